@@ -1,0 +1,56 @@
+"""Chooses among text, bitcode and containers. Each codec is imported when it is first needed."""
+
+import os
+from collections.abc import Callable
+
+from dxpass.formats.files import check_size, decode_text
+from dxpass.ir.diagnostics import Diagnostic, error_at
+from dxpass.ir.module import Module
+from dxpass.ir.spelling import to_bytes
+
+FILETYPES = ("asm", "bc", "obj")
+EXTENSIONS = {
+    **{".ll": "asm", ".bc": "bc"},
+    **dict.fromkeys([".dxil", ".dxo", ".cso", ".bin"], "obj"),
+}
+_BITCODE_MAGICS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+
+
+def filetype_of(path: str) -> str:
+    return EXTENSIONS.get(os.path.splitext(path)[1].lower(), "asm")
+
+
+def decode(data: bytes, origin: str, warn: Callable[[Diagnostic], object]) -> Module:
+    """A verified module. The content says what format it is in."""
+    check_size(len(data), origin)
+    if data.startswith(b"DXBC"):
+        from dxpass.formats.container.reader import read_container
+
+        return read_container(data, origin, warn)
+    if data.startswith(_BITCODE_MAGICS):
+        from dxpass.formats.bitcode.reader import read_bitcode
+
+        return read_bitcode(data, origin)
+    from dxpass.formats.text.module_parser import parse_module
+
+    return parse_module(decode_text(data, origin), origin)
+
+
+def encode(module: Module, filetype: str) -> bytes:
+    if filetype == "asm":
+        if module.container is None:
+            return to_bytes(str(module))
+        from dxpass.formats.container.listing import listing_text
+
+        return to_bytes(listing_text(module))
+    if not module.typed_pointers:
+        raise error_at(
+            module, "modern IR can only be written as text; run -passes=legalize,shader-flags first"
+        )
+    if filetype == "bc":
+        from dxpass.formats.bitcode.writer import write_bitcode
+
+        return write_bitcode(module)
+    from dxpass.formats.container.writer import write_container
+
+    return write_container(module)

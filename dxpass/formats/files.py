@@ -1,0 +1,73 @@
+"""Reads files within the size limit, and replaces files whole or not at all."""
+
+import os
+import stat
+from contextlib import suppress
+from typing import BinaryIO
+
+from dxpass.ir.diagnostics import error_in_file
+from dxpass.ir.limits import MAX_FILE_BYTES
+
+_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+
+def read_stream(stream: BinaryIO, origin: str) -> bytes:
+    chunks: list[bytes] = []
+    size = 0
+    while chunk := stream.read(1 << 20):
+        chunks.append(chunk)
+        size += len(chunk)
+        check_size(size, origin)
+    return b"".join(chunks)
+
+
+def check_size(size: int, origin: str) -> None:
+    if size > MAX_FILE_BYTES:
+        raise error_in_file(origin, f"the input is over the limit of {MAX_FILE_BYTES >> 20} MiB")
+
+
+def read_file(path: str) -> bytes:
+    try:
+        with open(path, "rb") as stream:
+            return read_stream(stream, path)
+    except OSError as cause:
+        raise error_in_file(path, f"cannot read the file: {cause.strerror}") from cause
+
+
+def decode_text(data: bytes, origin: str) -> str:
+    """UTF-8, less a byte-order mark and the NUL that DXC ends its listings with."""
+    text = data.decode("utf-8-sig", "surrogateescape").rstrip("\0\r\n")
+    if data.startswith(_WIDE_MARKS) or text[1:4:2] == "\0\0" or text[0:3:2] == "\0\0":
+        raise error_in_file(
+            origin,
+            "the file is UTF-16, as Windows PowerShell's '>' writes it, or is not text at all; "
+            "save it as UTF-8 (Out-File -Encoding utf8)",
+        )
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_file(path: str, data: bytes) -> None:
+    """A regular file gets all of `data` or stays as it was. Devices and pipes are written to."""
+    try:
+        mode = os.stat(path).st_mode if os.path.exists(path) else None
+        if mode is None or stat.S_ISREG(mode):
+            _replace(os.path.realpath(path), data, mode)
+        else:
+            with open(path, "wb") as stream:
+                stream.write(data)
+    except OSError as cause:
+        raise error_in_file(path, f"cannot write the file: {cause.strerror}") from cause
+
+
+def _replace(path: str, data: bytes, mode: int | None) -> None:
+    scratch = os.path.join(os.path.dirname(path), f".dxpass-{os.urandom(8).hex()}.tmp")
+    try:
+        with open(scratch, "xb") as stream:
+            stream.write(data)
+        if mode is not None:
+            os.chmod(scratch, stat.S_IMODE(mode))
+        os.replace(scratch, path)
+    except BaseException:
+        with suppress(OSError):
+            os.remove(scratch)
+        raise

@@ -1,0 +1,98 @@
+"""Checks that a module is well-formed IR. Whether it is legal DXIL is the validator's question."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from dxpass.ir.diagnostics import DxpassError, Place, diagnose
+from dxpass.ir.dominance import dominator_tree
+from dxpass.ir.instructions import Instruction
+from dxpass.ir.module import Block, Function, Module
+from dxpass.ir.opcodes import TERMINATORS
+from dxpass.ir.typing_rules import TYPING_RULES
+from dxpass.ir.values import Argument
+
+Faults = Iterator[tuple[Place, str]]
+_MOST_REPORTED = 20
+
+
+def verify(unit: Module | Function) -> None:
+    """Raises DxpassError with the first faults found."""
+    faults = _function_faults(unit) if isinstance(unit, Function) else _module_faults(unit)
+    found = [diagnose("error", *fault) for _, fault in zip(range(_MOST_REPORTED), faults)]
+    if found:
+        raise DxpassError(found)
+
+
+def _module_faults(module: Module) -> Faults:
+    for variable in module.variables.values():
+        if variable.initializer and variable.initializer.type is not variable.value_type:
+            yield variable, f"the initializer of @{variable.name} must be {variable.value_type}"
+    for function in module.definitions():
+        yield from _function_faults(function)
+
+
+def _function_faults(function: Function) -> Faults:
+    broken = list(_block_faults(function))
+    if broken:
+        yield from broken
+        return
+    tree = dominator_tree(function) if len(function.blocks) > 1 else None
+    functions = function.module.functions
+    for block in function.blocks:
+        earlier: set[Instruction] = set()
+        reachable = tree is None or block in tree
+        for inst in block.instructions():
+            opcode = inst.opcode
+            if wrong := TYPING_RULES[opcode](inst):
+                yield inst, f"invalid {opcode}: {wrong}"
+            if inst.callee is not None and functions.get(inst.callee.name) is not inst.callee:
+                yield inst, f"@{inst.callee.name} is not in the module"
+            if opcode in TERMINATORS and inst.next is not None:
+                yield inst, f"a {opcode} must be the last instruction of its block"
+            for index, operand in enumerate(inst.operands):
+                if isinstance(operand, Instruction):
+                    if operand in earlier and opcode != "phi":
+                        continue
+                    home = operand.block
+                    if home is None or home.function is not function:
+                        yield inst, f"operand {index} of this {opcode} is not in the function"
+                        continue
+                    user = inst.targets[index] if opcode == "phi" else block
+                    if home is user:
+                        available = opcode == "phi" or not reachable
+                    else:
+                        available = tree is not None and tree.dominates(home, user)
+                    if not available:
+                        yield inst, f"operand {index} is not computed on every path to this use"
+                elif isinstance(operand, Argument) and operand.function is not function:
+                    yield inst, f"operand {index} is an argument of another function"
+            if opcode == "phi" and inst.prev is not None and inst.prev.opcode != "phi":
+                yield inst, "a phi must come before the other instructions of its block"
+            earlier.add(inst)
+    yield from _phi_faults(function)
+
+
+def _block_faults(function: Function) -> Faults:
+    own = set(function.blocks)
+    for block in function.blocks:
+        if block.last is None or block.last.opcode not in TERMINATORS:
+            yield block.last or function, "a block must end in ret, br, switch or unreachable"
+        elif not own.issuperset(block.last.targets):
+            yield block.last, "it branches to a block that is not in the function"
+    if function.blocks[0].users:
+        yield next(iter(function.blocks[0].users)), "nothing may branch to the entry block"
+
+
+def _phi_faults(function: Function) -> Faults:
+    edges: dict[Block, list[Block]] = {}
+    for block in function.blocks:
+        for successor in block.successors:
+            edges.setdefault(successor, []).append(block)
+    for block in function.blocks:
+        phis = block.phis()
+        sources = Counter(edges.get(block, ())) if phis else None
+        for phi in phis:
+            if Counter(phi.targets) != sources:
+                yield phi, "a phi needs one entry for each edge into its block, and no others"
+            elif len(set(phi.incoming)) != len(set(phi.targets)):
+                yield phi, "a phi has different values for one predecessor"
