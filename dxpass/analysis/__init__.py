@@ -1,0 +1,1 @@
+"""Cached, read-only facts about modules and functions."""

@@ -1,0 +1,141 @@
+"""The `dxpass-opt` command."""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import Any
+
+import click
+
+from dxpass import __version__
+from dxpass.cli.command import (
+    LLVMCommand,
+    pause_collector,
+    read_input,
+    report,
+    write_output,
+    write_stderr,
+)
+from dxpass.dxil.target import NEWEST_MODEL, Version, parse_triple, version_text
+from dxpass.formats.codec import FILETYPES, decode, encode, filetype_of
+from dxpass.ir.diagnostics import Diagnostic
+from dxpass.pipeline.job import Job
+from dxpass.pipeline.llvm_names import LLVM_NAMES
+from dxpass.pipeline.manager import Observer, PassCrash
+
+_WATCHING_OPTIONS = (
+    *("print_before", "print_after", "print_before_all", "print_after_all", "print_changed"),
+    *("verify_each", "verify_behavior", "time_passes", "stats", "debug_pass_manager"),
+    "opt_bisect_limit",
+)
+_CHANGE_STYLES = ("", "quiet", "diff", "diff-quiet", "cdiff", "cdiff-quiet")
+
+
+class _OptCommand(LLVMCommand):
+    def unknown_option(self, ctx: click.Context, word: str, known: list[str]) -> list[str]:
+        if word.lstrip("-") in LLVM_NAMES:
+            return [f"--passes={word.lstrip('-')}"]
+        return super().unknown_option(ctx, word, known + list(LLVM_NAMES))
+
+
+def _version(ctx: click.Context, param: click.Parameter, text: str | None) -> Version | None:
+    if text is None:
+        return None
+    major = NEWEST_MODEL[0] if param.name == "shader_model" else 1
+    found = re.fullmatch(r"(\d)[._](\d\d?)", text)
+    version = (int(found[1]), int(found[2])) if found else (-1, 0)
+    if not (major, 0) <= version <= (major, NEWEST_MODEL[1]) and (major, version) != (1, (0, 0)):
+        newest = version_text((major, NEWEST_MODEL[1]))
+        raise click.BadParameter(f"'{text}' is not a version from {major}.0 to {newest}")
+    return version
+
+
+def _triple(ctx: click.Context, param: click.Parameter, text: str | None) -> str:
+    if text and parse_triple(text) is None:
+        raise click.BadParameter(f"'{text}' is not like dxil-pc-shadermodel6.6-compute")
+    return text or ""
+
+
+@click.command(
+    "dxpass-opt", cls=_OptCommand, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.argument("inputs", nargs=-1, metavar="[INPUT]...")
+@click.option(
+    "--passes", "-p", multiple=True, metavar="PIPELINE", help="As in a,function(b),c<x=1>."
+)
+@click.option("-o", "output", default="-", metavar="FILE", help="Its extension picks the format.")
+@click.option("-S", "as_text", is_flag=True, help="Write text.")
+@click.option("--filetype", type=click.Choice(FILETYPES), help="Text, bitcode or a container.")
+@click.option("--disable-output", is_flag=True, help="Write nothing.")
+@click.option("--mtriple", callback=_triple, metavar="TRIPLE", help="The stage and shader model.")
+@click.option("--shader-model", callback=_version, metavar="6.N", help="The model to target.")
+@click.option("--validator-version", callback=_version, metavar="1.N", help="The one to target.")
+@click.option("--load-pass-plugin", multiple=True, metavar="FILE", help="A Python file of passes.")
+@click.option("--print-passes", is_flag=True, help="List the passes and exit.")
+@click.option("--print-pipeline-passes", is_flag=True, help="Spell the pipeline out and exit.")
+@click.option("--print-before", multiple=True, metavar="PASSES", help="Print the IR before these.")
+@click.option("--print-after", multiple=True, metavar="PASSES", help="Print the IR after these.")
+@click.option("--print-before-all", is_flag=True, help="Print the IR before every pass.")
+@click.option("--print-after-all", is_flag=True, help="Print the IR after every pass.")
+@click.option(
+    "--print-changed",
+    type=click.Choice(_CHANGE_STYLES),
+    metavar="[=quiet|diff|diff-quiet|cdiff|cdiff-quiet]",
+    help="Print the IR after each pass that changes it.",
+)
+@click.option("--verify-each", is_flag=True, help="Verify the IR after every pass.")
+@click.option("--verify-behavior", metavar="YAML", help="Run the shader after each named pass.")
+@click.option("--time-passes", is_flag=True, help="Report where the time went.")
+@click.option("--stats", is_flag=True, help="Report what the passes counted.")
+@click.option("--debug-pass-manager", is_flag=True, help="Log passes and the analysis cache.")
+@click.option("--opt-bisect-limit", type=int, metavar="N", help="Run only the first N passes.")
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def main(inputs: tuple[str, ...], output: str, **options: Any) -> None:
+    """Run passes on DXIL or on clang's HLSL output: text, bitcode or a container.
+
+    Options take one dash or two. The main job is -passes=legalize,shader-flags.
+    """
+    filetype = "asm" if options["as_text"] else options["filetype"] or filetype_of(output)
+    job = Job(
+        ",".join(filter(None, options["passes"])),
+        None if options["disable_output"] else filetype,
+        options["load_pass_plugin"],
+        options["mtriple"],
+        options["shader_model"],
+        options["validator_version"],
+    )
+    if options["print_passes"]:
+        from dxpass.cli.pass_list import pass_list
+
+        write_output("-", pass_list(job.plugins).encode())
+    elif options["print_pipeline_passes"]:
+        write_output("-", f"{job.manager()}\n".encode())
+    elif len(inputs) > 1:
+        raise click.UsageError("several inputs need --output-dir")
+    else:
+        _run_one(job, inputs[0] if inputs else "-", output, _observers(options))
+
+
+def _run_one(job: Job, path: str, output: str, observers: list[Observer]) -> None:
+    pause_collector()
+    manager = job.manager()
+    if job.filetype in ("bc", "obj") and output == "-" and sys.stdout.isatty():
+        raise click.UsageError("binary output would garble the terminal; use -o or a pipe")
+    module = decode(*read_input(path), lambda warning: report([warning]))
+    job.retarget(module)
+    try:
+        report(manager.run(module, observers=observers, write=write_stderr).diagnostics)
+    except PassCrash as crash:
+        crash.diagnostics.append(Diagnostic("note", f"to reproduce: {job.command(path)}"))
+        raise
+    if job.filetype is not None:
+        write_output(output, encode(module, job.filetype))
+
+
+def _observers(options: dict[str, Any]) -> list[Observer]:
+    if all(options[name] in (None, ()) or options[name] is False for name in _WATCHING_OPTIONS):
+        return []
+    from dxpass.cli.instrumentation import observers_for
+
+    return observers_for(options)

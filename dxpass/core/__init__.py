@@ -1,0 +1,1 @@
+"""What passes and analyses are, and the context that they run in."""

@@ -1,0 +1,1 @@
+"""Facts about DXIL, and typed views of a module's DXIL metadata."""

@@ -1,0 +1,94 @@
+"""Reads the fields of DXIL's metadata records, with a diagnostic for one that is malformed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import TypeVar
+
+from dxpass.ir.constants import ConstantInt
+from dxpass.ir.diagnostics import DxpassError, diagnose
+from dxpass.ir.metadata import MDNode, MDOperand, md_tuple
+from dxpass.ir.module import Module
+
+E = TypeVar("E", bound=IntEnum)
+
+
+class Record:
+    """`what` names the record in messages, as in "a resource record"."""
+
+    def __init__(self, module: Module, node: MDNode, what: str, size: int | None = None) -> None:
+        self.module = module
+        self.node = node
+        self.what = what
+        if size is not None and len(node.operands) != size:
+            raise self.malformed(f"it has {len(node.operands)} fields and needs {size}")
+
+    @classmethod
+    def named(cls, module: Module, name: str, size: int | None = None) -> Record | None:
+        """The first node of named metadata, if there is one."""
+        nodes = module.named_metadata.get(name)
+        return cls(module, nodes[0], f"!{name}", size) if nodes else None
+
+    def __len__(self) -> int:
+        return len(self.node.operands)
+
+    def malformed(self, why: str) -> DxpassError:
+        message = f"{self.what} is malformed: {why}"
+        return DxpassError([diagnose("error", self.node, message, self.module, "Meta.WellFormed")])
+
+    def field(self, index: int) -> MDOperand:
+        if index >= len(self):
+            raise self.malformed(f"it has no field {index}")
+        return self.node.operands[index]
+
+    def number(self, index: int) -> int:
+        """An integer's unsigned value."""
+        field = self.field(index)
+        if not isinstance(field, ConstantInt):
+            raise self.malformed(f"field {index} must be an integer")
+        return field.value
+
+    def numbers(self) -> tuple[int, ...]:
+        return tuple(self.number(index) for index in range(len(self)))
+
+    def text(self, index: int) -> str:
+        field = self.field(index)
+        if not isinstance(field, str):
+            raise self.malformed(f"field {index} must be a string")
+        return field
+
+    def child(self, index: int, what: str = "", size: int | None = None) -> Record:
+        """A nested record; an empty one where the field is null."""
+        field = self.field(index)
+        if field is None:
+            return Record(self.module, MDNode(), what or self.what)
+        if not isinstance(field, MDNode):
+            raise self.malformed(f"field {index} must be a node")
+        return Record(self.module, field, what or self.what, size)
+
+    def children(self, what: str, size: int | None = None) -> list[Record]:
+        return [self.child(index, what, size) for index in range(len(self))]
+
+    def tags(self) -> dict[int, int]:
+        """For a list of tag and value pairs, the index of each tag's value."""
+        if len(self) % 2:
+            raise self.malformed("its tags and values do not pair up")
+        return {self.number(index): index + 1 for index in range(0, len(self), 2)}
+
+    def tagged_number(self, tag: int) -> int:
+        """0 where the tag is absent."""
+        index = self.tags().get(tag)
+        return 0 if index is None else self.number(index)
+
+
+def enum_member(kind: type[E], number: int, invalid: E) -> E:
+    try:
+        return kind(number)
+    except ValueError:
+        return invalid
+
+
+def tagged_list(values: Mapping[int, MDOperand]) -> MDNode | None:
+    """A list of tag and value pairs; null when there are none."""
+    return md_tuple(*[item for pair in values.items() for item in pair]) if values else None

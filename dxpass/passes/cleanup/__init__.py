@@ -1,0 +1,1 @@
+"""Passes that make code smaller or plainer, in either dialect."""

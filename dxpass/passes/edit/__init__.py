@@ -1,0 +1,1 @@
+"""Passes that change a compiled shader on request."""

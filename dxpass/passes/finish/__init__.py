@@ -1,0 +1,1 @@
+"""Passes that give a module DXIL's metadata, attributes and flags."""

@@ -1,0 +1,1 @@
+"""Passes over LinAlg matrices and cooperative vectors."""

@@ -1,0 +1,1 @@
+"""Passes that replace the intrinsics, instructions and integers that DXIL lacks."""

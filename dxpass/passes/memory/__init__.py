@@ -1,0 +1,1 @@
+"""Passes that turn pointers and aggregates into the few forms that DXIL allows."""

@@ -1,0 +1,1 @@
+"""Passes that print or draw, and change nothing."""

@@ -1,0 +1,1 @@
+"""Passes that bind resources and lower handles and their operations."""

@@ -1,0 +1,1 @@
+"""Passes that move compiled DXIL to another shader model."""

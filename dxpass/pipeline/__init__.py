@@ -1,0 +1,1 @@
+"""Pipelines: their grammar, the passes they can name, and running them."""
