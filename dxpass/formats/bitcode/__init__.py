@@ -1,0 +1,1 @@
+"""LLVM 3.7 bitcode, as DXC reads and writes it."""

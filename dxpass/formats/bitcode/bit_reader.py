@@ -1,0 +1,197 @@
+"""Reads LLVM's bitstream: nested blocks of records, each a code and a list of numbers."""
+
+from collections.abc import Callable, Iterator
+
+from dxpass.formats.bitcode.codes import MAGIC, WORD_MASK, Encoding, Entry, FormatError
+
+# Stands for a record's code where a block starts. The one operand is the block's id.
+SUBBLOCK = -1
+Abbreviation = list[tuple[int, int]]
+
+_CHAR6 = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"
+_SET_BLOCK_ID = 1
+_MAX_ABBREVIATION_OPERANDS = 64
+_MAX_FIELD_BITS = 64
+_WINDOW_BYTES = 24
+
+
+class BitReader:
+    """`start` is the bit where the latest record or block began, for errors."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._end = len(data) * 8
+        self._pos = len(MAGIC) * 8
+        self._shared: dict[int, list[Abbreviation]] = {}
+        self.start = 0
+
+    def next_top_block(self) -> int:
+        """The id of the next outermost block."""
+        self.start = self._pos
+        if self._fixed(2) != Entry.SUBBLOCK:
+            raise FormatError("a block should start here")
+        return self._vbr(8)
+
+    def skip_block(self) -> None:
+        self._pos = self._block_header()[1]
+
+    def read_shared_abbreviations(self) -> None:
+        """Read the block that defines abbreviations for other blocks."""
+        defined: list[Abbreviation] = []
+        for code, operands in self._entries([], lambda: defined):
+            if code == SUBBLOCK:
+                self.skip_block()
+            elif code == _SET_BLOCK_ID:
+                defined = self._shared.setdefault(operands[0], [])
+
+    def entries(self, block_id: int) -> Iterator[tuple[int, list[int]]]:
+        """Enter the block that was just announced. Read or skip each of its subblocks."""
+        abbreviations = list(self._shared.get(block_id, ()))
+        return self._entries(abbreviations, lambda: abbreviations)
+
+    def records(self, block_id: int) -> Iterator[tuple[int, list[int]]]:
+        """Like `entries`, passing over subblocks."""
+        for entry in self.entries(block_id):
+            if entry[0] == SUBBLOCK:
+                self.skip_block()
+            else:
+                yield entry
+
+    def _entries(
+        self, usable: list[Abbreviation], destination: Callable[[], list[Abbreviation]]
+    ) -> Iterator[tuple[int, list[int]]]:
+        outer_end = self._end
+        width, self._end = self._block_header()
+        while True:
+            self.start = self._pos
+            entry = self._fixed(width)
+            if entry == Entry.RECORD:
+                code, count = self._vbr6s(2)
+                yield code, self._vbr6s(count)
+            elif entry >= Entry.FIRST_ABBREVIATION:
+                if entry - Entry.FIRST_ABBREVIATION >= len(usable):
+                    raise FormatError(f"abbreviation {entry} is not defined")
+                operands = self._abbreviated(usable[entry - Entry.FIRST_ABBREVIATION])
+                yield operands.pop(0), operands
+            elif entry == Entry.SUBBLOCK:
+                yield SUBBLOCK, [self._vbr(8)]
+            elif entry == Entry.DEFINE_ABBREVIATION:
+                destination().append(self._abbreviation())
+            else:
+                break
+        self._align()
+        if self._pos != self._end:
+            raise FormatError("the block ends before the length in its header")
+        self._end = outer_end
+
+    def _block_header(self) -> tuple[int, int]:
+        width = self._vbr(4)
+        self._align()
+        size = self._fixed(32) * 4
+        if not 2 <= width <= 32:
+            raise FormatError(f"a block's entries cannot start with {width} bits")
+        if self._pos + size * 8 > self._end:
+            left = (self._end - self._pos) // 8
+            raise FormatError(f"truncated: this block claims {size} bytes, but {left} are left")
+        return width, self._pos + size * 8
+
+    def _abbreviation(self) -> Abbreviation:
+        count = self._vbr(5)
+        if not 0 < count <= _MAX_ABBREVIATION_OPERANDS:
+            raise FormatError(f"an abbreviation cannot have {count} operands")
+        operands = [self._abbreviation_operand() for _ in range(count)]
+        encodings = [encoding for encoding, _ in operands]
+        if encodings[0] == Encoding.ARRAY or Encoding.ARRAY in encodings[:-2] + encodings[-1:]:
+            raise FormatError("an abbreviation's array must be its last operand, and not the code")
+        if encodings[-2:] == [Encoding.ARRAY, Encoding.LITERAL]:
+            raise FormatError("an abbreviation's array has elements of no width")
+        return operands
+
+    def _abbreviation_operand(self) -> tuple[int, int]:
+        if self._fixed(1):
+            return Encoding.LITERAL, self._vbr(8)
+        encoding = self._fixed(3)
+        if encoding in (Encoding.ARRAY, Encoding.CHAR6):
+            return encoding, 6
+        if encoding not in (Encoding.FIXED, Encoding.VBR):
+            raise FormatError(f"DXIL's abbreviations have no encoding {encoding}")
+        width = self._vbr(5)
+        if width > _MAX_FIELD_BITS:
+            raise FormatError(f"a field cannot have {width} bits")
+        return (encoding, width) if width else (Encoding.LITERAL, 0)
+
+    def _abbreviated(self, abbreviation: Abbreviation) -> list[int]:
+        values = []
+        for encoding, argument in abbreviation:
+            if encoding == Encoding.LITERAL:
+                values.append(argument)
+            elif encoding == Encoding.FIXED:
+                values.append(self._fixed(argument))
+            elif encoding == Encoding.VBR:
+                values.append(self._vbr(argument))
+            elif encoding == Encoding.CHAR6:
+                values.append(_CHAR6[self._fixed(6)])
+            else:
+                return values + self._array(self._vbr(6), *abbreviation[-1])
+        return values
+
+    def _array(self, count: int, encoding: int, width: int) -> list[int]:
+        self._check_count(count, width)
+        if encoding == Encoding.VBR:
+            return [self._vbr(width) for _ in range(count)]
+        if width == 8:
+            return list(self._fixed(count * 8).to_bytes(count, "little"))
+        values = [self._fixed(width) for _ in range(count)]
+        return [_CHAR6[value] for value in values] if encoding == Encoding.CHAR6 else values
+
+    def _check_count(self, count: int, width: int) -> None:
+        if self._pos + count * width > self._end:
+            raise FormatError(f"{count} more operands do not fit in the rest of the block")
+
+    def _align(self) -> None:
+        self._pos += -self._pos % 32
+
+    def _fixed(self, width: int) -> int:
+        pos = self._pos
+        self._pos = end = pos + width
+        if end > self._end:
+            raise FormatError("truncated: the data ends in the middle of an entry")
+        word = int.from_bytes(self._data[pos >> 3 : end + 7 >> 3], "little")
+        return word >> (pos & 7) & (1 << width) - 1
+
+    def _vbr(self, width: int) -> int:
+        more = 1 << width - 1
+        value = 0
+        for shift in range(0, _MAX_FIELD_BITS, max(1, width - 1)):
+            chunk = self._fixed(width)
+            value |= (chunk & more - 1) << shift
+            if chunk < more and not value >> _MAX_FIELD_BITS:
+                return value
+        raise FormatError("a number has more than 64 bits")
+
+    def _vbr6s(self, count: int) -> list[int]:
+        """Most of a file is read here, from a window of bits that is refilled as it drains."""
+        self._check_count(count, 6)
+        data, pos = self._data, self._pos
+        values = []
+        window = refill_at = value = shift = 0
+        while count:
+            if pos >= refill_at:
+                byte = pos >> 3
+                window = int.from_bytes(data[byte : byte + _WINDOW_BYTES], "little") >> (pos & 7)
+                refill_at = (byte + _WINDOW_BYTES - 1) * 8
+            value |= (window & 31) << shift
+            if window & 32:
+                shift += 5
+                if shift > _MAX_FIELD_BITS:
+                    raise FormatError("a number has more than 64 bits")
+            else:
+                values.append(value if shift < 60 else value & WORD_MASK)
+                value = shift = 0
+                count -= 1
+            window >>= 6
+            pos += 6
+        if pos > self._end:
+            raise FormatError("truncated: the data ends in the middle of a record")
+        self._pos = pos
+        return values
