@@ -69,6 +69,10 @@ def _choose_slots(
     types = {variable.value_type, *[_accessed_type(inst) for inst, _ in accesses.direct]}
     if any(leaf_count(type, counts) > MAX_SLOTS for type in types):
         return None
+    # DXIL cannot take a struct or array value apart, or put one together.
+    is_aggregate = any(counts[_accessed_type(inst)] > 1 for inst, _ in accesses.direct)
+    if is_aggregate and variable.type.parts:
+        return None
     views = {
         (at, type, inst.opcode): None
         for inst, offset in accesses.direct
