@@ -1,0 +1,1 @@
+"""DXIL containers: the files that Direct3D loads."""

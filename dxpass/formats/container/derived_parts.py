@@ -1,0 +1,34 @@
+"""The parts that follow from the module. Microsoft's validator builds them too, and compares."""
+
+from dxpass.dxil.entry_points import entry_points, stored_flags
+from dxpass.dxil.enums import Stage
+from dxpass.dxil.flags import feature_mask
+from dxpass.dxil.target import target_of
+from dxpass.formats.container.binary import Layout
+from dxpass.formats.container.contents import container_of
+from dxpass.formats.container.pipeline_state import pipeline_state_part
+from dxpass.formats.container.signature_parts import same_signature, signature_parts
+from dxpass.ir.diagnostics import error_at
+from dxpass.ir.module import Module
+
+DERIVED_PARTS = ("SFI0", "ISG1", "OSG1", "PSG1", "PSV0", "RDAT")
+_FEATURES = Layout("the feature mask", "mask:Q")
+
+
+def derived_parts(module: Module) -> dict[str, bytes]:
+    """SFI0, and RDAT for a library or the signatures and PSV0 for any other shader."""
+    target, entries = target_of(module), entry_points(module)
+    if target.stage is Stage.invalid or not entries:
+        missing = "!dx.shaderModel" if entries else "!dx.entryPoints"
+        raise error_at(
+            module, f"a container needs a valid {missing}; without one, write text or bitcode"
+        )
+    parts = {"SFI0": _FEATURES.pack(mask=feature_mask(stored_flags(module)))}
+    if target.is_library:
+        from dxpass.formats.container.runtime_data import runtime_data_part
+
+        return parts | {"RDAT": runtime_data_part(module)}
+    for name, built in signature_parts(module, entries[0]).items():
+        old = container_of(module).part(name)
+        parts[name] = old.data if old and same_signature(old, built) else built
+    return parts | {"PSV0": pipeline_state_part(module, entries[0])}

@@ -1,0 +1,136 @@
+"""The lowest shader model and the stages that a library's function can be linked for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from dxpass.dxil.entry_points import EntryPoint
+from dxpass.dxil.enums import Stage
+from dxpass.dxil.flags import Flag
+from dxpass.dxil.ops import Op, OpInfo, is_op_function, op_of
+from dxpass.dxil.target import Version
+from dxpass.formats.container.versions import format_version
+from dxpass.ir.constants import int_value
+from dxpass.ir.instructions import Instruction
+from dxpass.ir.module import Function, Module
+from dxpass.ir.types import I64
+
+
+def _mask(stages: Iterable[int]) -> int:
+    return sum(1 << stage for stage in stages)
+
+
+_ANY_STAGE = _mask(range(Stage.invalid))
+_GROUP_STAGES = _mask([Stage.compute, Stage.mesh, Stage.amplification])
+_BEFORE_MESH, _BEFORE_NODE = _mask(range(Stage.mesh)), _mask(range(Stage.node))
+# The linker can rewrite these for any shader model.
+_TRANSLATED = (
+    *(Op.RawBufferLoad, Op.RawBufferStore, Op.CreateHandleForLib, Op.AnnotateHandle),
+    *(Op.CreateHandleFromBinding, Op.QuadVote, Op.BarrierByMemoryType),
+)
+_FIRST_DERIVATIVES = (
+    *(Op.Sample, Op.SampleBias, Op.SampleCmp, Op.CalculateLOD),
+    *(Op.DerivCoarseX, Op.DerivCoarseY, Op.DerivFineX, Op.DerivFineY),
+)
+_STAGE_MODELS = {
+    **dict.fromkeys(range(Stage.raygeneration, Stage.mesh), (6, 3)),
+    **{Stage.mesh: (6, 5), Stage.amplification: (6, 5), Stage.node: (6, 8)},
+}
+_FLAG_MODELS = {
+    Flag.ViewID | Flag.Barycentrics: (6, 1),
+    Flag.ShadingRate: (6, 4),
+    Flag.Raytracing_1_1 | Flag.SamplerFeedback: (6, 5),
+    Flag.AtomicInt64OnTypedResource | Flag.AtomicInt64OnGroupShared: (6, 6),
+    Flag.AtomicInt64OnHeapResource | Flag.ResourceHeapIndexing | Flag.SamplerHeapIndexing: (6, 6),
+    Flag.AdvancedTextureOps | Flag.WriteableMSAATextures: (6, 7),
+    Flag.SampleCmpGradientOrBias | Flag.ExtendedCommandInfo: (6, 8),
+}
+_NATIVE_16BIT = Flag.LowPrecisionPresent | Flag.NativeLowPrecisionMode
+# A barrier's memory types, then its semantics, then the older operation's one mode without a group.
+_UAV, _GROUPSHARED, _NODE_RECORDS, _ALL_MEMORY = 1, 2, 12, 15
+_GROUP_SYNC, _GROUP_SCOPE, _REORDER_SCOPE = 1, 2, 8
+_DEVICE_FENCE = 2
+
+
+class Requirement(NamedTuple):
+    """`stages` has a bit for each stage that will do."""
+
+    model: Version = (6, 0)
+    stages: int = _ANY_STAGE
+
+    def joined(self, other: Requirement) -> Requirement:
+        return Requirement(max(self.model, other.model), self.stages & other.stages)
+
+
+def function_requirements(
+    module: Module, entries: Mapping[Function | None, EntryPoint], flags: Mapping[Function, int]
+) -> dict[Function, Requirement]:
+    """As the module's validator reckons them. Before 1.8, callees do not count."""
+    version = format_version(module)
+    needs = dict.fromkeys(module.definitions(), Requirement())
+    for callee in filter(is_op_function, module.functions.values()):
+        for call in callee.calls():
+            if op := op_of(call):
+                needs[call.function] = needs[call.function].joined(_of_call(call, op, version))
+    pending = list(needs) if version >= (1, 8) else []
+    while pending:
+        callee = pending.pop()
+        for caller in [call.function for call in callee.calls()]:
+            if (joined := needs[caller].joined(needs[callee])) != needs[caller]:
+                needs[caller] = joined
+                pending.append(caller)
+    return {
+        function: need.joined(_of_function(entries.get(function), flags[function], version))
+        for function, need in needs.items()
+    }
+
+
+def _of_function(entry: EntryPoint | None, flags: int, version: Version) -> Requirement:
+    models = [(6, 0), *[model for mask, model in _FLAG_MODELS.items() if flags & mask]]
+    if version < (1, 8):
+        models = [model for model in models if model <= (6, 1)]
+    if flags & _NATIVE_16BIT == _NATIVE_16BIT:
+        models.append((6, 2))
+    if entry is None or entry.stage is Stage.library:
+        known = _BEFORE_MESH if version < (1, 5) else _BEFORE_NODE
+        return Requirement(max(models), known if version < (1, 8) else _ANY_STAGE)
+    if version >= (1, 8):
+        models.append(_STAGE_MODELS.get(entry.stage, (6, 0)))
+        if flags & Flag.UsesDerivatives and 1 << entry.stage & _GROUP_STAGES:
+            models.append((6, 6))
+        if entry.wave_size and entry.wave_size[0]:
+            models.append((6, 8) if entry.wave_size[1] else (6, 6))
+    return Requirement(max(models), 1 << entry.stage)
+
+
+def _of_call(call: Instruction, op: OpInfo, version: Version) -> Requirement:
+    need = Requirement((6, 0) if op in _TRANSLATED else op.min_model, _mask(op.stages) & _ANY_STAGE)
+    if version < (1, 8) and op in _FIRST_DERIVATIVES:
+        return need._replace(stages=need.stages & ~_GROUP_STAGES)
+    if version < (1, 5):
+        return need._replace(stages=_BEFORE_MESH) if "wave" in op.traits else need
+    if "barrier" in op.traits:
+        return need.joined(_of_barrier(call, op))
+    is_wide_atomic = op in (Op.AtomicBinOp, Op.AtomicCompareExchange) and call.type is I64
+    is_new_handle = version == (1, 6) and op in (Op.AnnotateHandle, Op.CreateHandleFromBinding)
+    return need._replace(model=(6, 6)) if is_wide_atomic or is_new_handle else need
+
+
+def _of_barrier(call: Instruction, op: OpInfo) -> Requirement:
+    group = _GROUP_STAGES | _mask([Stage.library, Stage.node])
+    if op is Op.Barrier:
+        mode = int_value(op.arg(call, "barrierMode"))
+        return Requirement(stages=_ANY_STAGE if mode in (None, _DEVICE_FENCE) else group)
+    semantics = int_value(op.arg(call, "SemanticFlags")) or 0
+    if semantics & _REORDER_SCOPE and op is not Op.BarrierByNodeRecordHandle:
+        return Requirement((6, 9), _mask([Stage.library, Stage.raygeneration]))
+    memory = int_value(call.operands[1]) or 0 if op is Op.BarrierByMemoryType else 0
+    # "All memory" means all that the stage has, so it asks for no stage.
+    named = 0 if memory == _ALL_MEMORY else memory
+    has_effect = memory & _GROUPSHARED or semantics & _GROUP_SYNC or (memory & _UAV and semantics)
+    model = (6, 0) if has_effect and not named & _NODE_RECORDS else (6, 8)
+    if op is Op.BarrierByNodeRecordHandle or named & _NODE_RECORDS:
+        return Requirement(model, _mask([Stage.library, Stage.node]))
+    needs_group = named & _GROUPSHARED or semantics & (_GROUP_SYNC | _GROUP_SCOPE)
+    return Requirement(model, group if needs_group else _ANY_STAGE)
