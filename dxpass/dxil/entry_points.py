@@ -89,12 +89,18 @@ def entry_functions(module: Module) -> list[Function]:
 
 def stored_flags(module: Module) -> int:
     """The mask in the first entry point's record; 0 if there is none."""
+    return stated_flags(module) or 0
+
+
+def stated_flags(module: Module) -> int | None:
     record = Record.named(module, "dx.entryPoints", 5)
-    return record.child(4).tagged_number(Tag.ShaderFlags) if record else 0
+    index = record.child(4).tags().get(Tag.ShaderFlags) if record else None
+    return record.child(4).number(index) if record and index else None
 
 
 def store_flags(module: Module, mask: int) -> None:
-    if mask != stored_flags(module):
+    """An empty mask is left out, as DXC leaves it."""
+    if stated_flags(module) != (mask or None):
         set_property(module, 0, Tag.ShaderFlags, const_int(I64, mask) if mask else None)
 
 

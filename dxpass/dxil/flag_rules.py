@@ -5,7 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from dxpass.dxil.entry_points import EntryPoint, entry_points, has_native_16bit, stored_flags
+from dxpass.dxil.entry_points import (
+    EntryPoint,
+    entry_points,
+    has_native_16bit,
+    stated_flags,
+    stored_flags,
+)
 from dxpass.dxil.enums import Semantic, Stage
 from dxpass.dxil.flag_calls import CLAMPED_SAMPLES, CallRules, Facts
 from dxpass.dxil.flag_scan import Scan, scan_function
@@ -198,10 +204,9 @@ def inherit_from_callees(
 def option_flags(module: Module) -> int:
     """The flags that record compiler options. ResMayNotAlias means that it may be set."""
     if module.typed_pointers:
-        record = entry_points(module)[:1]
+        stated = stated_flags(module)
         # DXC takes a module that stores no mask at all for one with the default options.
-        stated = record and 0 in record[0].properties.tags()
-        return stored_flags(module) & OPTION_FLAGS if stated else Flag.ResMayNotAlias
+        return Flag.ResMayNotAlias if stated is None else stated & OPTION_FLAGS
     entries = [entry.function for entry in entry_points(module) if entry.function]
     unoptimized = any("optnone" in function.attributes.function for function in entries)
     return (

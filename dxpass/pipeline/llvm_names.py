@@ -1,3 +1,24 @@
 """LLVM's names for its DirectX passes, and the passes here that do the same work."""
 
-LLVM_NAMES: dict[str, str] = {}
+LLVM_NAMES: dict[str, str] = {
+    "dxil-finalize-linkage": "finalize-linkage",
+    "dxil-forward-handle-accesses": "forward-handles",
+    "dxil-resource-access": "lower-pointer-access",
+    "dxil-cbuffer-access": "lower-pointer-access",
+    "dxil-data-scalarization": "flatten-memory",
+    "dxil-flatten-arrays": "flatten-memory",
+    "dxil-intrinsic-expansion": "lower-intrinsics",
+    "scalarizer": "split-vectors",
+    "dxil-legalize": "legalize-instructions,legalize-integers",
+    "dxil-resource-implicit-binding": "place-bindings",
+    "dxil-post-optimization-validation": "check-resources",
+    "dxil-translate-metadata": "declare-resources<wide-components>,emit-metadata,update-flags",
+    "dxil-op-lower": (
+        "lower-resource-ops,lower-intrinsics,legalize-lifetimes<stores-only>,annotate-op-effects"
+    ),
+    "dxil-prepare": "strip-modern",
+    "dxil-pretty-printer": "print<llvm-bindings>",
+    "print-dx-shader-flags": "print<llvm-flags>",
+    "print<dxil-resources>": "print<llvm-resources>",
+    "print<dxil-metadata>": "print<llvm-metadata>",
+}

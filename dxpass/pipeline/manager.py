@@ -93,13 +93,14 @@ class _Run:
 
     def steps(self, steps: Iterable[Step], depth: int) -> None:
         module = self._cx.module
+        version_at_start = module.version
         for step in steps:
             if isinstance(step, FunctionSteps):
                 for function in module.definitions():
                     for inner in step.steps:
                         self._observed(inner, function, depth)
             elif isinstance(step, Group) and step.condition:
-                if CONDITIONS[step.condition](module):
+                if CONDITIONS[step.condition](module, module.version != version_at_start):
                     self.steps(step.steps, depth)
             else:
                 self._observed(step, module, depth)

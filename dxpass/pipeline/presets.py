@@ -8,4 +8,31 @@ class Preset(NamedTuple):
     pipeline: str
 
 
-PRESETS: dict[str, Preset] = {}
+# Resources are declared before any clean-up, so that an unused one still counts and can overlap.
+_FROM_CLANG = """
+    check-target, drop-hints, finalize-linkage, when<calls>(inline),
+    forward-handles, when<locals>(promote-locals),
+    place-bindings, check-resources,
+    lower-pointer-access, flatten-memory, lower-load-status, lower-resource-ops,
+    lower-intrinsics, split-vectors, legalize-instructions, legalize-integers,
+    when<locals>(promote-locals), simplify,
+    when<lifetimes>(legalize-lifetimes), when<root-signature>(embed-root-signature),
+    emit-metadata, when<debug-info>(downgrade-debug-info), drop-unused, check-linkage,
+    type-pointers, strip-modern, lower-resource-symbols, drop-unused
+"""
+_FROM_DXIL = """
+    retarget, scalarize-vectors, when<lifetimes>(legalize-lifetimes),
+    when<changed>(simplify, drop-unused)
+"""
+
+PRESETS: dict[str, Preset] = {
+    "legalize": Preset(
+        "All that it takes to give legal DXIL for the target. Legal DXIL comes back unchanged.",
+        f"when<linalg>(check-linalg), when<dxil>({_FROM_DXIL}), when<modern>({_FROM_CLANG}), "
+        "update-flags",
+    ),
+    "scalarize-vectors": Preset(
+        "Split the vectors that the target cannot keep: in buffer accesses, memory and values.",
+        "legalize-buffer-ops, flatten-memory, split-vectors",
+    ),
+}

@@ -1,0 +1,14 @@
+"""The `print<llvm-bindings>` pass."""
+
+from dxpass.analysis.resource_map import resource_map
+from dxpass.core.context import Context
+from dxpass.core.passes import module_pass
+from dxpass.dxil.binding_table import binding_table
+from dxpass.ir.module import Module
+
+
+@module_pass("print<llvm-bindings>")
+def print_llvm_bindings(module: Module, cx: Context) -> None:
+    """Print the table of bindings in the format of LLVM's `dxil-pretty-printer`."""
+    lines = ["", *binding_table(cx.get(resource_map, module).resources, count_width=9), ""]
+    cx.print(*[f"; {line}".rstrip() for line in lines])
