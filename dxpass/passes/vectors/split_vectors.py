@@ -1,0 +1,103 @@
+"""The pass that splits vector instructions, and its rules for which ones."""
+
+from __future__ import annotations
+
+from dxpass.core.context import Context
+from dxpass.core.passes import function_pass
+from dxpass.dxil.enums import MAX_NATIVE_LANES, Stage
+from dxpass.dxil.ops import op_of
+from dxpass.dxil.target import Target, target_of
+from dxpass.ir.constants import ConstantInt
+from dxpass.ir.instructions import Instruction
+from dxpass.ir.module import Function
+from dxpass.ir.opcodes import BINARY, CASTS, COMPARES
+from dxpass.ir.types import Type
+from dxpass.passes.lowering.intrinsic_table import row_of
+from dxpass.passes.vectors.lane_splitter import LANE_MIXING_OPS, LaneSplitter
+
+# Before 6.9, these stages may still carry vectors to and from memory and other functions.
+CARRYING_STAGES = (Stage.library, Stage.mesh, Stage.amplification)
+_LARGEST_MATRIX = 16
+_CARRYING = frozenset({"extractelement", "insertelement", "shufflevector", "load", "store", "phi"})
+_SPLITTABLE = _CARRYING | BINARY | CASTS | COMPARES | {"select", "fneg", "freeze", "call"}
+
+
+@function_pass("split-vectors")
+def split_vectors(function: Function, cx: Context) -> None:
+    """Split the vector instructions that the target cannot keep into one for each lane.
+
+    From shader model 6.9 that leaves all but one-lane vectors, vectors of over 1,024 lanes and
+    bitcasts that change the number of lanes. Arguments, results and the operands of other calls
+    stay whole: see split-signatures and legalize-buffer-ops.
+    """
+    found = _vector_instructions(function)
+    if not found:
+        return
+    target = target_of(function.module)
+    if any(inst.opcode in ("insertvalue", "extractvalue") for inst in found):
+        from dxpass.passes.vectors.aggregate_splitter import split_aggregates
+
+        if not function.module.typed_pointers and split_aggregates(function):
+            found = _vector_instructions(function)
+    wanted = [inst for inst in found if inst.opcode in _SPLITTABLE and _can_split(inst)]
+    if target.has_native_vectors:
+        wanted = [inst for inst in wanted if not _is_native(inst, target)]
+    elif function.module.typed_pointers and target.stage in CARRYING_STAGES:
+        wanted = [] if all(map(_only_carries, wanted)) else wanted
+    if wanted:
+        cx.count("instructions split", LaneSplitter(function, target).run(set(wanted).__contains__))
+
+
+def has_native_form(type: Type, target: Target) -> bool:
+    return not type.lanes or (target.has_native_vectors and 1 < type.lanes <= MAX_NATIVE_LANES)
+
+
+def _vector_instructions(function: Function) -> list[Instruction]:
+    found = []
+    for inst in function.instructions():
+        if inst.type.lanes:
+            found.append(inst)
+            continue
+        for operand in inst.operands:
+            if operand.type.lanes:
+                found.append(inst)
+                break
+    return found
+
+
+def _can_split(inst: Instruction) -> bool:
+    if inst.callee is None:
+        return True
+    if op := op_of(inst):
+        is_elementwise = op.result in ("$o", "$o_i1", "$o_i32") and op.parameters[0].type == "$o"
+        return (is_elementwise or op in LANE_MIXING_OPS) and _is_well_typed(inst)
+    row = row_of(inst.intrinsic) if inst.type.lanes and inst.intrinsic else None
+    return row is not None and not row.mixes_lanes and row.accepts(inst.callee.value_type)
+
+
+def _is_well_typed(call: Instruction) -> bool:
+    op, overloads = op_of(call), [call.operands[1].type]
+    assert op is not None and call.callee is not None
+    return op.allows(overloads) and call.callee.value_type is op.signature(overloads)
+
+
+def _is_native(inst: Instruction, target: Target) -> bool:
+    if inst.opcode == "bitcast" and inst.type.lanes != inst.operands[0].type.lanes:
+        return False
+    values = (inst, *inst.operands)
+    is_exempt = inst.function.module.typed_pointers and target.is_library and _only_carries(inst)
+    return is_exempt or all(has_native_form(value.type, target) for value in values)
+
+
+def _only_carries(inst: Instruction) -> bool:
+    """Whether DXC leaves such an instruction at the boundaries of a function."""
+    if inst.opcode not in _CARRYING:
+        return False
+    if inst.opcode in ("extractelement", "insertelement"):
+        vector = inst.operands[0]
+        is_built_here = isinstance(vector, Instruction) and vector.opcode == "insertelement"
+        if is_built_here and inst.opcode == "extractelement":
+            return False
+        if not isinstance(inst.operands[-1], ConstantInt):
+            return False
+    return all(value.type.lanes <= _LARGEST_MATRIX for value in (inst, *inst.operands))
