@@ -1,4 +1,4 @@
-"""Finds the LinAlg and cooperative-vector operations. Every `legalize` imports it: keep it light."""
+"""Finds LinAlg and cooperative-vector operations. Every `legalize` imports it: keep it light."""
 
 from __future__ import annotations
 

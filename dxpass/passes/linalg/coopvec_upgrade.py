@@ -1,0 +1,66 @@
+"""The coopvec-upgrade pass."""
+
+from __future__ import annotations
+
+from dxpass.analysis.resource_map import resource_map
+from dxpass.core.context import Context
+from dxpass.core.passes import module_pass
+from dxpass.dxil.enums import ResourceClass, ResourceKind
+from dxpass.dxil.linalg import LINALG_MODEL, LINALG_VALIDATOR, STRIDED_LAYOUTS, Scope, k_limits
+from dxpass.dxil.linalg_ops import COOPVEC_OPS
+from dxpass.dxil.ops import Op
+from dxpass.dxil.resources import Resource
+from dxpass.dxil.target import set_shader_model, set_validator_version, target_of
+from dxpass.ir.constants import int_value
+from dxpass.ir.module import Module
+from dxpass.passes.linalg.coopvec_translation import Translation
+from dxpass.passes.linalg.matrix_calls import checked_calls, drop_unused_declarations
+
+
+@module_pass("coopvec-upgrade")
+def coopvec_upgrade(module: Module, cx: Context) -> None:
+    """Rewrite cooperative-vector operations to LinAlg, for shader model 6.10.
+
+    The validator version rises with the shader model. A product that LinAlg cannot express is an
+    error; linalg-emulate takes those too.
+    """
+    calls = checked_calls(module, cx)
+    translations = [Translation(call, op) for call, op in calls.items() if op in COOPVEC_OPS]
+    if not translations:
+        return
+    resources = cx.get(resource_map, module)
+    for old in translations:
+        if old.op in (Op.MatVecMul, Op.MatVecMulAdd):
+            _check_product(old, resources.properties_of(old.arg("matrixBuffer")), cx)
+        if old.op is not Op.VectorAccumulate and old.layout not in STRIDED_LAYOUTS:
+            _warn_of_opaque_layout(old, cx)
+    cx.raise_errors()
+    for old in translations:
+        old.run()
+    cx.count("operations upgraded", len(translations))
+    drop_unused_declarations(module)
+    target = target_of(module)
+    set_shader_model(module, max(target.model, LINALG_MODEL))
+    set_validator_version(module, max(target.validator, LINALG_VALIDATOR))
+
+
+def _check_product(old: Translation, buffer: Resource | None, cx: Context) -> None:
+    refusal = f"this {old.op} cannot be upgraded"
+    depth, limits = old.number("matrixK"), k_limits(Scope.Thread)
+    if depth not in limits:
+        cause = f"its K is {depth}, and LinAlg allows {limits[0]} to {limits[-1]}"
+        cx.error(old.call, f"{refusal}: {cause}; split or pad the matrix, or use linalg-emulate")
+    found = buffer and (buffer.resource_class, buffer.kind)
+    if found != (ResourceClass.SRV, ResourceKind.RawBuffer):
+        cause = "LinAlg loads such a matrix only from an SRV, not from a UAV"
+        cx.error(old.call, f"{refusal}: {cause}; bind a ByteAddressBuffer, or use linalg-emulate")
+
+
+def _warn_of_opaque_layout(old: Translation, cx: Context) -> None:
+    cx.warning(
+        old.call,
+        f"the {old.layout.name} layout is opaque and may differ under LinAlg; "
+        "convert the matrix data again with the LinAlg host API",
+    )
+    if int_value(old.arg("matrixStride")) != 0:
+        cx.warning(old.call, f"the {old.layout.name} layout has no stride, so this one becomes 0")
