@@ -1,8 +1,8 @@
 """Reads LLVM's bitstream: nested blocks of records, each a code and a list of numbers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from dxpass.formats.bitcode.codes import MAGIC, WORD_MASK, Encoding, Entry, FormatError
+from dxpass.formats.bitcode.codes import MAGIC, WORD_MASK, BlockId, Encoding, Entry, FormatError
 
 # Stands for a record's code where a block starts. The one operand is the block's id.
 SUBBLOCK = -1
@@ -23,6 +23,7 @@ class BitReader:
         self._end = len(data) * 8
         self._pos = len(MAGIC) * 8
         self._shared: dict[int, list[Abbreviation]] = {}
+        self._described: list[Abbreviation] = []
         self.start = 0
 
     def next_top_block(self) -> int:
@@ -37,29 +38,13 @@ class BitReader:
 
     def read_shared_abbreviations(self) -> None:
         """Read the block that defines abbreviations for other blocks."""
-        defined: list[Abbreviation] = []
-        for code, operands in self._entries([], lambda: defined):
-            if code == SUBBLOCK:
-                self.skip_block()
-            elif code == _SET_BLOCK_ID:
-                defined = self._shared.setdefault(operands[0], [])
+        for code, operands in self.records(BlockId.INFO):
+            if code == _SET_BLOCK_ID:
+                self._described = self._shared.setdefault(operands[0], [])
 
     def entries(self, block_id: int) -> Iterator[tuple[int, list[int]]]:
         """Enter the block that was just announced. Read or skip each of its subblocks."""
-        abbreviations = list(self._shared.get(block_id, ()))
-        return self._entries(abbreviations, lambda: abbreviations)
-
-    def records(self, block_id: int) -> Iterator[tuple[int, list[int]]]:
-        """Like `entries`, passing over subblocks."""
-        for entry in self.entries(block_id):
-            if entry[0] == SUBBLOCK:
-                self.skip_block()
-            else:
-                yield entry
-
-    def _entries(
-        self, usable: list[Abbreviation], destination: Callable[[], list[Abbreviation]]
-    ) -> Iterator[tuple[int, list[int]]]:
+        usable = list(self._shared.get(block_id, ()))
         outer_end = self._end
         width, self._end = self._block_header()
         while True:
@@ -76,13 +61,23 @@ class BitReader:
             elif entry == Entry.SUBBLOCK:
                 yield SUBBLOCK, [self._vbr(8)]
             elif entry == Entry.DEFINE_ABBREVIATION:
-                destination().append(self._abbreviation())
+                (self._described if block_id == BlockId.INFO else usable).append(
+                    self._abbreviation()
+                )
             else:
                 break
         self._align()
         if self._pos != self._end:
             raise FormatError("the block ends before the length in its header")
         self._end = outer_end
+
+    def records(self, block_id: int) -> Iterator[tuple[int, list[int]]]:
+        """Like `entries`, passing over subblocks."""
+        for entry in self.entries(block_id):
+            if entry[0] == SUBBLOCK:
+                self.skip_block()
+            else:
+                yield entry
 
     def _block_header(self) -> tuple[int, int]:
         width = self._vbr(4)

@@ -52,9 +52,11 @@ class MetadataReader(ConstantReader):
                 node = MDNode()
                 self.metadata.append(node)
                 nodes.append((self.bits.start, node, code, operands))
-        for self.bits.start, node, code, operands in nodes:
+        for start, node, code, operands in nodes:
+            self.bits.start = start
             self._fill(node, code, operands)
-        for self.bits.start, name, operands in named:
+        for start, name, operands in named:
+            self.bits.start = start
             earlier = self.module.named_metadata.get(name, ())
             self.spend(len(earlier))
             self.module.set_metadata(name, (*earlier, *map(self.node_at, operands)))

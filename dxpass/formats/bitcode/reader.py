@@ -79,7 +79,8 @@ class _ModuleReader(FunctionReader):
         self._check_nothing_awaited()
         if self._awaiting_body:
             raise FormatError("the module ends before the bodies of its functions")
-        for self.bits.start, variable, index in self._initializers:
+        for start, variable, index in self._initializers:
+            self.bits.start = start
             variable.initializer = self.constant_at(index)
             if variable.initializer.type is not variable.value_type:
                 raise FormatError(f"the initializer of a variable must be {variable.value_type}")
@@ -129,7 +130,7 @@ class _ModuleReader(FunctionReader):
         type_id, details, initializer, linkage, align, section = record[:6]
         type, addrspace = self.type(type_id), details >> 2
         if not details & codes.VARIABLE_EXPLICIT_TYPE and isinstance(type, PointerType):
-            type, addrspace = type.parts[0], type.addrspace
+            addrspace, type = type.addrspace, type.parts[0]
         if not is_first_class(type):
             raise FormatError(f"no variable can have the type {type}")
         variable = GlobalVariable(self.module, "", type, self.pointer(type, addrspace).addrspace)

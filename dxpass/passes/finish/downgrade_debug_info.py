@@ -1,0 +1,18 @@
+"""The `downgrade-debug-info` pass."""
+
+from dxpass.core.context import Context
+from dxpass.core.passes import module_pass
+from dxpass.ir.module import Module
+
+
+@module_pass("downgrade-debug-info")
+def downgrade_debug_info(module: Module, cx: Context) -> None:
+    """Rewrite today's debug info in the form of LLVM 3.7, which DXC and PIX read.
+
+    Lines, scopes, types and variables are kept. Labels, macros and checksums are dropped, and a
+    variable that 3.7's expressions cannot describe is marked as having no value there.
+    """
+    if not module.typed_pointers and "llvm.dbg.cu" in module.named_metadata:
+        from dxpass.passes.finish.debug_attachments import downgrade_module
+
+        downgrade_module(module, cx)
