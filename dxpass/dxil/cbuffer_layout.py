@@ -13,7 +13,7 @@ from dxpass.dxil.records import Record, enum_member
 from dxpass.ir.constants import int_value
 from dxpass.ir.layout import align_up
 from dxpass.ir.metadata import MDNode
-from dxpass.ir.module import Module
+from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import ArrayType, FloatType, StructType, TargetType, Type, scalar_bits
 from dxpass.ir.values import Value
 
@@ -79,6 +79,7 @@ class LayoutReader:
         self._native_16bit = has_native_16bit(module)
         self._annotations: dict[Type, Record] = {}
         self._members: dict[Type, tuple[Member, ...]] = {}
+        self._clang_names = _clang_member_names(module)
         for node in annotations:
             if node.operands and int_value(node.operands[0]) == _STRUCT_ANNOTATIONS:
                 listed = Record(module, node, "a list of type annotations")
@@ -93,6 +94,7 @@ class LayoutReader:
         return self._members[type]
 
     def _lay_out(self, type: Type) -> Iterator[Member]:
+        names = iter(self._clang_names.get(type, ()))
         stated: tuple[int, ...] = ()
         if isinstance(type, TargetType) and type.types:
             type, stated = type.types[0], type.ints[1:]
@@ -109,7 +111,7 @@ class LayoutReader:
             else:
                 offset = stated[index] if index < len(stated) else _packed_offset(member, end)
             end = offset + member.size
-            yield member._replace(offset=offset)
+            yield member._replace(offset=offset, name=next(names, member.name))
 
     def _member(self, type: Type, notes: Record | None) -> Member:
         tags = notes.tags() if notes else {}
@@ -156,6 +158,17 @@ class LayoutReader:
         size = bits // 8 if bits == 64 or (bits == 16 and self._native_16bit) else 4
         type_name = names.get(component.name, type.text)
         return Member("", 0, type_name, size, component=component, scalar_size=size)
+
+
+def _clang_member_names(module: Module) -> dict[Type, list[str]]:
+    """`!hlsl.cbs` lists each buffer's handle, then a global for each member that is still used."""
+    names = {}
+    for node in module.named_metadata.get("hlsl.cbs", ()):
+        handle = node.operands[0] if node.operands else None
+        if isinstance(handle, GlobalVariable) and handle.value_type.parts:
+            members = [item.name if isinstance(item, Value) else "" for item in node.operands[1:]]
+            names[handle.value_type.parts[0]] = members
+    return names
 
 
 def _array_shape(type: Type) -> tuple[Type, tuple[int, ...]]:

@@ -76,6 +76,8 @@ def unpack_root_signature(part: Part) -> RootSignature:
             range_bytes += table["count"] * layout.size
             if range_bytes > len(part.data):
                 raise part.error(at, "the root signature's descriptor tables overlap")
+            if any(row["class"] >= len(ResourceClass) for row in parameter["ranges"]):
+                raise part.error(table["at"], "a descriptor range has an unknown type")
         elif kind in PARAMETER_CLASSES:
             parameter |= part.read(layout, at)
         else:
