@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from typing import Any
@@ -90,6 +91,11 @@ def _triple(ctx: click.Context, param: click.Parameter, text: str | None) -> str
 @click.option("--stats", is_flag=True, help="Report what the passes counted.")
 @click.option("--debug-pass-manager", is_flag=True, help="Log passes and the analysis cache.")
 @click.option("--opt-bisect-limit", type=int, metavar="N", help="Run only the first N passes.")
+@click.option("--output-dir", metavar="DIR", help="For many inputs: write the same tree here.")
+@click.option(
+    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes to use for them."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to use for them.")
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def main(inputs: tuple[str, ...], output: str, **options: Any) -> None:
     """Run passes on DXIL or on clang's HLSL output: text, bitcode or a container.
@@ -111,10 +117,24 @@ def main(inputs: tuple[str, ...], output: str, **options: Any) -> None:
         write_output("-", pass_list(job.plugins).encode())
     elif options["print_pipeline_passes"]:
         write_output("-", f"{job.manager()}\n".encode())
-    elif len(inputs) > 1:
-        raise click.UsageError("several inputs need --output-dir")
+    elif options["output_dir"] is not None:
+        _run_many(job, inputs, output, options)
+    elif len(inputs) > 1 or options["scheduler"] or any(map(os.path.isdir, inputs)):
+        raise click.UsageError("several inputs, a folder and --scheduler need --output-dir")
     else:
         _run_one(job, inputs[0] if inputs else "-", output, _observers(options))
+
+
+def _run_many(job: Job, inputs: tuple[str, ...], output: str, options: dict[str, Any]) -> None:
+    from dxpass.cli.batch import run_batch_command
+
+    if not inputs or "-" in inputs or output != "-":
+        raise click.UsageError("--output-dir takes files and folders, and no -o")
+    if _observers(options):
+        raise click.UsageError("the options that watch passes work on one shader at a time")
+    sys.exit(
+        run_batch_command(job, inputs, options["output_dir"], options["jobs"], options["scheduler"])
+    )
 
 
 def _run_one(job: Job, path: str, output: str, observers: list[Observer]) -> None:

@@ -134,7 +134,7 @@ def _packed(type: Type) -> tuple[int, int, tuple[int, ...]]:
 
 @lru_cache(maxsize=1024)
 def cbuffer_size(type: Type) -> int:
-    """The bytes up to a type's last scalar in a constant buffer, under either of clang's schemes."""
+    """The bytes up to a type's last scalar in a constant buffer, in either of clang's schemes."""
     if isinstance(type, TargetType):
         return type.ints[0] if type.ints else 0
     if isinstance(type, ArrayType):

@@ -37,7 +37,7 @@ def check_target(module: Module, cx: Context) -> None:
         raise error_at(
             module,
             f"the target '{module.triple}' is not a shader stage of shader model 6.0 to "
-            f"{version_text(NEWEST_MODEL)}; give one, as in -mtriple=dxil-pc-shadermodel6.6-compute",
+            f"{version_text(NEWEST_MODEL)}; give one: -mtriple=dxil-pc-shadermodel6.6-compute",
         )
     if "dx.valver" not in module.named_metadata:
         set_validator_version(module, max(_CLANG_VALIDATOR, target.dxil_version))

@@ -65,7 +65,7 @@ def _typed_words(access: Access, type: Type) -> tuple[Type, int]:
 def typed_result(
     access: Access, type: Type, load: Callable[[Type], Instruction]
 ) -> tuple[Value, Instruction]:
-    """A value of `type` from the operation that `load` emits for an overload; and that operation."""
+    """A value of `type` from the operation that `load` emits for an overload, and that call."""
     builder = access.builder
     moved, count = _typed_words(access, type)
     piece = load(moved)

@@ -5,8 +5,8 @@ from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.enums import ComponentType
 from dxpass.dxil.resources import Resource, write_resources
+from dxpass.dxil.symbol_types import symbol_type
 from dxpass.ir.module import Module
-from dxpass.passes.resources.symbol_types import symbol_type
 
 _WIDE_COMPONENTS = (ComponentType.I64, ComponentType.U64, ComponentType.F64)
 

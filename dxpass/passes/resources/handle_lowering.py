@@ -2,9 +2,10 @@
 
 from dxpass.dxil.bindings import FROM_BINDING, FROM_HEAP, FROM_IMPLICIT_BINDING, INDEX_OPERAND
 from dxpass.dxil.enums import ResourceClass, ResourceKind
+from dxpass.dxil.handle_builder import annotated, bound_handle
 from dxpass.dxil.handles import HandleTracer
 from dxpass.dxil.ops import Op, emit
-from dxpass.dxil.resources import Resource, binding_constant, properties_constant
+from dxpass.dxil.resources import Resource
 from dxpass.dxil.target import Target, version_text
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import TRUE, Constant
@@ -41,28 +42,22 @@ class HandleLowering:
         return found
 
     def _create(self, call: Instruction, resource: Resource) -> Value:
-        builder = Builder.before(call)
-        annotated = self._target.model >= Op.AnnotateHandle.min_model
-        if call.intrinsic == FROM_HEAP:
-            if not annotated:
-                model = version_text(self._target.model)
-                raise error_at(call, f"a descriptor heap needs shader model 6.6, not {model}")
-            if not call.args or call.args[0].type is not I32:
-                raise error_at(call, f"{FROM_HEAP} takes an i32 index")
-            index = call.args[0]
-            is_sampler = resource.resource_class is ResourceClass.Sampler
-            varies = index in self._non_uniform or TRUE in call.args[1:]
-            handle = emit(builder, Op.CreateHandleFromHeap, index, is_sampler, varies)
-        else:
+        builder, model = Builder.before(call), self._target.model
+        # Up to clang 21, an i1 argument says whether the index is non-uniform.
+        varies = TRUE in call.args or not self._non_uniform.isdisjoint(call.args)
+        if call.intrinsic != FROM_HEAP:
             index = call.args[INDEX_OPERAND]
-            varies = resource.size != 1 and (index in self._non_uniform or TRUE in call.args)
-            register = builder.offset(index, resource.lower_bound)
-            if not annotated:
-                identity = (resource.resource_class, resource.id)
-                return emit(builder, Op.CreateHandle, *identity, register, varies)
-            binding = binding_constant(resource)
-            handle = emit(builder, Op.CreateHandleFromBinding, binding, register, varies)
-        return emit(builder, Op.AnnotateHandle, handle, properties_constant(resource))
+            handle = bound_handle(builder, model, resource, index, varies and resource.size != 1)
+        elif model < Op.CreateHandleFromHeap.min_model:
+            raise error_at(
+                call, f"a descriptor heap needs shader model 6.6, not {version_text(model)}"
+            )
+        elif not call.args or call.args[0].type is not I32:
+            raise error_at(call, f"{FROM_HEAP} takes an i32 index")
+        else:
+            is_sampler = resource.resource_class is ResourceClass.Sampler
+            handle = emit(builder, Op.CreateHandleFromHeap, call.args[0], is_sampler, varies)
+        return annotated(builder, model, handle, resource)
 
 
 def _why_untraceable(handle: Value) -> str:

@@ -3,17 +3,14 @@
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.dxil.op_types import HANDLE
-from dxpass.dxil.ops import Op, emit, op_of
+from dxpass.dxil.handle_builder import library_handle, library_symbol
+from dxpass.dxil.ops import Op, op_of
 from dxpass.dxil.resources import Resource, write_resources
 from dxpass.dxil.target import target_of
 from dxpass.ir.builder import Builder
-from dxpass.ir.constants import TRUE, Constant, const_expr, undef
+from dxpass.ir.constants import TRUE, Constant, undef
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.metadata import md_tuple
-from dxpass.ir.module import GlobalVariable, Module
-from dxpass.ir.types import ArrayType, array_type
-from dxpass.ir.values import Value
+from dxpass.ir.module import Module
 
 
 @module_pass("lower-resource-symbols")
@@ -36,32 +33,18 @@ def lower_resource_symbols(module: Module, cx: Context) -> None:
             module.erase(variable)
             symbol: Constant = undef(variable.type)
             if makers:
-                as_handle = target.model >= Op.AnnotateHandle.min_model
-                symbol = _load_handles_from_global(variable, resource, makers, as_handle)
+                symbol = library_symbol(module, variable.name, variable.value_type)
             resource = resource._replace(symbol=symbol)
+            for maker in makers:
+                _load_from_global(maker, resource)
         resources.append(resource)
     if resources != found.resources:
         write_resources(module, resources)
 
 
-def _load_handles_from_global(
-    old: GlobalVariable, resource: Resource, makers: list[Instruction], as_handle: bool
-) -> Constant:
-    """From 6.6 the global holds handles, and the table casts it to the HLSL type."""
-    type = old.value_type
-    if as_handle:
-        type = array_type(HANDLE, type.count) if isinstance(type, ArrayType) else HANDLE
-    variable = old.module.add_variable(old.name, type)
-    variable.is_constant, variable.align = True, 4
-    for maker in makers:
-        builder = Builder.before(maker)
-        register, non_uniform = maker.operands[-2:]
-        pointer: Value = variable
-        if isinstance(type, ArrayType):
-            index = builder.offset(register, -resource.lower_bound)
-            pointer = element = builder.gep(type, variable, [0, index], ("inbounds",))
-            if non_uniform is TRUE:
-                element.set_metadata("dx.nonuniform", md_tuple(1))
-        loaded = builder.load(type.element if isinstance(type, ArrayType) else type, pointer, 4)
-        maker.replace_with(emit(builder, Op.CreateHandleForLib, loaded))
-    return const_expr("bitcast", old.type, [variable]) if as_handle else variable
+def _load_from_global(maker: Instruction, resource: Resource) -> None:
+    assert resource.variable is not None
+    builder = Builder.before(maker)
+    register, non_uniform = maker.operands[-2:]
+    index = builder.offset(register, -resource.lower_bound)
+    maker.replace_with(library_handle(builder, resource.variable, index, non_uniform is TRUE))

@@ -1,0 +1,42 @@
+"""The `dot-cfg` pass."""
+
+from collections.abc import Iterator
+
+from dxpass.core.context import Context
+from dxpass.core.passes import module_pass
+from dxpass.ir.constants import ConstantInt
+from dxpass.ir.module import Function, Module
+from dxpass.ir.printer import Printer
+from dxpass.passes.report.graphviz import file_stem, label, write_graph
+
+
+@module_pass("dot-cfg")
+def dot_cfg(module: Module, cx: Context, *, prefix: str = "cfg", names_only: bool = False) -> None:
+    """Write each function's control-flow graph to `PREFIX.FUNCTION.dot`.
+
+    `names-only` leaves the instructions out.
+    """
+    printer = Printer(module)
+    taken: set[str] = set()
+    for number, function in enumerate(module.definitions()):
+        stem = file_stem(function.name)
+        while stem.lower() in taken:
+            stem += f".{number}"
+        taken.add(stem.lower())
+        statements = _statements(function, printer, names_only)
+        write_graph(f"{prefix}.{stem}.dot", f"CFG of {function.name}", statements, cx)
+
+
+def _statements(function: Function, printer: Printer, names_only: bool) -> Iterator[str]:
+    numbers = {block: number for number, block in enumerate(function.blocks)}
+    for block, number in numbers.items():
+        code = "".join(f"\n  {printer.instruction_text(inst)}" for inst in block if not names_only)
+        text = f"{printer.block_name(block)}:{code}"
+        yield f"b{number} [label={label(*text.splitlines())}]"
+        end = block.terminator
+        choices = ["T", "F"] if end.operands else [""]
+        if end.opcode == "switch":
+            cases = [case for case in end.operands[1:] if isinstance(case, ConstantInt)]
+            choices = ["default", *[str(case.signed) for case in cases]]
+        for successor, choice in zip(end.targets, choices):
+            yield f'b{number} -> b{numbers[successor]} [label="{choice}"]'
