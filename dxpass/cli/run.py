@@ -1,0 +1,68 @@
+"""`dxpass-run`: runs a compute shader on the CPU."""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from dxpass import __version__
+from dxpass.cli.command import LLVMCommand, pause_collector, read_input, report, write_output
+from dxpass.execute.options import WAVE_SIZES, Options
+from dxpass.formats.codec import decode
+from dxpass.formats.files import decode_text
+from dxpass.pipeline.manager import PassManager
+
+
+@click.command(
+    "dxpass-run", cls=LLVMCommand, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.argument("pipeline")
+@click.argument("shader")
+@click.option("-o", "output", metavar="FILE", help="Write the buffers here, even with Results.")
+@click.option("--quiet", is_flag=True, help="Do not print the buffers.")
+@click.option(
+    "--wave-size", type=click.Choice(WAVE_SIZES), help="The default is the shader's, or 32."
+)
+@click.option(
+    "--step-limit",
+    type=click.IntRange(1),
+    default=Options().step_limit,
+    show_default=True,
+    help="The instructions to run before giving up.",
+)
+@click.option("--allow-races", is_flag=True, help="Do not look for groupshared races.")
+# The offloader takes these. Checks of that kind are always on here.
+@click.option("--validation-layer", "--debug-layer", is_flag=True, hidden=True, expose_value=False)
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def main(
+    pipeline: str,
+    shader: str,
+    output: str | None,
+    quiet: bool,
+    wave_size: int | None,
+    step_limit: int,
+    allow_races: bool,
+) -> None:
+    """Run a compute shader on the CPU, as the PIPELINE file says.
+
+    The file has the format of llvm/offload-test-suite. Its Results are checked; without any, the
+    buffers are printed. SHADER is DXIL or clang's IR: text, bitcode or a container.
+    """
+    pause_collector()
+    # Starting a pool of threads for linear algebra takes longer than most shaders do.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from dxpass.execute.buffers import listing
+    from dxpass.execute.pipeline_file import parse_pipeline_file
+    from dxpass.execute.pipeline_run import run_file
+
+    data, origin = read_input(pipeline)
+    file = parse_pipeline_file(decode_text(data, origin), origin)
+    module = decode(*read_input(shader), lambda warning: report([warning]))
+    if not module.typed_pointers:
+        report(PassManager("legalize").run(module).diagnostics)
+    outcome = run_file(module, file, Options(wave_size, step_limit, not allow_races))
+    outcome.check()
+    report(outcome.warnings)
+    if output or not (quiet or file.results):
+        write_output(output or "-", listing(list(outcome.buffers.values())).encode())

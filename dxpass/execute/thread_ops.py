@@ -1,0 +1,53 @@
+"""Thread numbers and barriers."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dxpass.dxil.ops import Op, OpInfo
+from dxpass.execute.lanes import Array, uniform
+from dxpass.execute.threads import Handler, Threads
+
+_SYNC_GROUP = 1
+_MODE_FENCES_GROUPSHARED = 8
+_MEMORY_GROUPSHARED = 2
+
+
+def _axis(threads: Threads, component: Array) -> int:
+    return threads.choice(component, range(3), "component")
+
+
+def _thread_id(threads: Threads, component: Array) -> Array:
+    axis = _axis(threads, component)
+    return threads.group_id[axis] * threads.launch.group_shape[axis] + threads.id_in_group[axis]
+
+
+def _barrier(threads: Threads, flags: Array, fences_groupshared: bool) -> None:
+    """Threads run in lockstep, so there is nothing to wait for: this only checks."""
+    if not flags[0] & _SYNC_GROUP:
+        return
+    arrived = threads.by_group(threads.mask).any(axis=1)
+    missing = arrived[threads.group] & threads.exists & ~threads.mask
+    if missing.any():
+        absent = int(missing.argmax())
+        present = int((threads.mask & (threads.group == threads.group[absent])).argmax())
+        message = f"it waits at a barrier that {threads.name(absent)} does not reach with it"
+        raise threads.error(message, present)
+    if fences_groupshared:
+        threads.variables.synchronize(arrived)
+
+
+HANDLERS: dict[OpInfo, Handler] = {
+    Op.ThreadId: _thread_id,
+    Op.GroupId: lambda threads, axis: threads.group_id[_axis(threads, axis)],
+    Op.ThreadIdInGroup: lambda threads, axis: threads.id_in_group[_axis(threads, axis)],
+    Op.FlattenedThreadIdInGroup: lambda threads: threads.index_in_group.astype(np.uint32),
+    Op.IsHelperLane: lambda threads: uniform(False, bool),
+    Op.Barrier: lambda threads, mode: _barrier(
+        threads, mode, bool(mode[0] & _MODE_FENCES_GROUPSHARED)
+    ),
+    Op.BarrierByMemoryType: lambda threads, memory, flags: _barrier(
+        threads, flags, bool(memory[0] & _MEMORY_GROUPSHARED)
+    ),
+    Op.BarrierByMemoryHandle: lambda threads, handle, flags: _barrier(threads, flags, False),
+}

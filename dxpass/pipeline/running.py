@@ -1,0 +1,55 @@
+"""Runs shaders of either dialect on the CPU. Modern IR is legalized first, on a copy."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dxpass.execute.arrays import run_arrays
+from dxpass.execute.options import Options
+from dxpass.execute.pipeline_file import PipelineFile, read_pipeline
+from dxpass.execute.pipeline_run import Outcome, run_file
+from dxpass.formats.text.module_parser import parse_module
+from dxpass.ir.module import Module
+from dxpass.pipeline.manager import PassManager
+
+
+def as_dxil(module: Module) -> Module:
+    """The module if it is DXIL, and else a legalized copy."""
+    if not module.typed_pointers:
+        module = parse_module(str(module), f"{module.origin} (as dxpass prints it)")
+        PassManager("legalize").run(module)
+    return module
+
+
+def run(
+    module: Module,
+    inputs: Mapping[str | int, Any],
+    groups: int | Sequence[int] = 1,
+    *,
+    entry: str = "",
+    **options: Any,
+) -> dict[str | int, Any]:
+    """Run a compute shader on copies of NumPy arrays, and return the copies by the same keys.
+
+    A key is a resource's name, a register such as `u0` or `t1:space2`, or an index into a heap.
+    A value is an array, a `View` or a `Sampler`, or a list of them for a resource array.
+    The options are `wave_size`, `step_limit` and `check_races`.
+    """
+    counts = [groups] if isinstance(groups, int) else groups
+    outputs, found = run_arrays(as_dxil(module), inputs, counts, Options(**options), entry)
+    for warning in found:
+        warnings.warn(str(warning), RuntimeWarning, stacklevel=2)
+    return outputs
+
+
+def run_pipeline(
+    module: Module, pipeline: PipelineFile | str | os.PathLike[str], **options: Any
+) -> Outcome:
+    """Run a shader as a pipeline file says. Raises DxpassError if one of its `Results` fails."""
+    file = pipeline if isinstance(pipeline, PipelineFile) else read_pipeline(os.fspath(pipeline))
+    outcome = run_file(as_dxil(module), file, Options(**options))
+    outcome.check()
+    return outcome
