@@ -118,7 +118,7 @@ def _cast_float(opcode: str, number: ConstantFloat, to: Type) -> Constant | None
 
 
 def fold_numbers(inst: Instruction, operands: Sequence[Constant]) -> Constant | None:
-    """One lane of an arithmetic, comparing or casting instruction; None if it is left to the GPU."""
+    """One lane of an operator, comparison or cast; None if it is left to the GPU."""
     opcode, type = inst.opcode, inst.type.scalar
     match operands:
         case (ConstantInt() as a,):

@@ -117,10 +117,7 @@ class _CallSite:
         """A phi's operands and a terminator's targets are left to set."""
         call, entry = self.call, self.call.function.blocks[0]
         for inst in body:
-            name = inst.intrinsic
-            if name.startswith("llvm.dbg.") and "dbg" not in call.metadata:
-                continue
-            if name == "llvm.experimental.convergence.entry" and call.attributes.bundles:
+            if inst.intrinsic == "llvm.experimental.convergence.entry" and call.attributes.bundles:
                 self.values[inst] = call.operands[-1]
                 continue
             copy = inst.clone(() if inst.opcode == "phi" else map(self._value, inst.operands))
@@ -146,9 +143,10 @@ class _CallSite:
 
     def _metadata(self, attached: Mapping[str, MDNode]) -> dict[str, MDNode]:
         kept = {kind: node for kind, node in attached.items() if kind not in _PER_CALL_METADATA}
-        own, site = kept.pop("dbg", None), self.call.metadata.get("dbg")
+        site = self.call.metadata.get("dbg")
         if site is None:
             return kept
+        own = kept.pop("dbg", None)
         return {"dbg": site if own is None else self._inlined_at(own, site), **kept}
 
     def _inlined_at(self, location: MDNode, site: MDNode) -> MDNode:

@@ -35,7 +35,7 @@ def split_variable(
 ) -> Slots | None:
     """Move every access to new allocas and leave the variable unused; None if that cannot be."""
     accesses = find_accesses(variable, layout)
-    slots = accesses and _choose_slots(variable, accesses, layout)
+    slots = _choose_slots(variable, accesses, layout) if accesses else None
     if accesses is None or slots is None:
         return None
     if accesses.transfers:
