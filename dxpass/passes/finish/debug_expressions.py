@@ -8,7 +8,7 @@ _DEREF, _PLUS, _PIECE = MDWord("DW_OP_deref"), MDWord("DW_OP_plus"), MDWord("DW_
 def downgrade_expression(expression: MDNode) -> tuple[MDNode, bool]:
     """The expression, and whether it means the same. If not, only its piece is left."""
     match expression.operands:
-        case [*rest, "DW_OP_LLVM_fragment" | "DW_OP_bit_piece", int(offset), int(size)]:
+        case [*rest, "DW_OP_LLVM_fragment", int(offset), int(size)]:
             piece: list[MDOperand] = [_PIECE, offset, size]
         case operands:
             rest, piece = list(operands), []
@@ -22,7 +22,7 @@ def _steps(rest: list[MDOperand]) -> list[MDOperand] | None:
         match rest:
             case ["DW_OP_deref", *rest]:
                 steps.append(_DEREF)
-            case ["DW_OP_plus_uconst" | "DW_OP_plus", int(offset), *rest]:
+            case ["DW_OP_plus_uconst", int(offset), *rest]:
                 steps += (_PLUS, offset)
             case ["DW_OP_constu", _, "DW_OP_swap", "DW_OP_xderef", *rest]:
                 pass  # This only names the address space.

@@ -157,26 +157,24 @@ class DebugGraph:
         language, emission = unit.get("language"), unit.get("emissionKind")
         return {
             "language": language if language in dwarf.LANGUAGES else MDWord("DW_LANG_C_plus_plus"),
-            "emissionKind": _EMISSION_KINDS.get(str(emission), emission),
+            "emissionKind": _EMISSION_KINDS.get(str(emission)),
             "enums": _listed(_items(unit.get("enums")), "DICompositeType") or MDNode(),
             "retainedTypes": _listed(
                 map(_counterpart, _items(unit.get("retainedTypes"))), *_TYPE_KINDS
             ),
-            "subprograms": _listed(
-                (*_items(unit.get("subprograms")), *subprograms), "DISubprogram"
-            ),
+            "subprograms": _listed(subprograms, "DISubprogram"),
             "globals": _listed(map(_counterpart, _items(unit.get("globals"))), "DIGlobalVariable"),
             "imports": _listed((*_items(unit.get("imports")), *retained), "DIImportedEntity"),
         }
 
     def _subprogram(self, subprogram: MDNode) -> Fields:
         variables = (
-            *_items(subprogram.get("retainedNodes") or subprogram.get("variables")),
+            *_items(subprogram.get("retainedNodes")),
             *self._variables.get(subprogram, ()),
         )
         fields: Fields = {
-            "isDefinition": subprogram.get("isDefinition") or MDWord("false"),
-            "function": self._functions.get(subprogram) or subprogram.get("function"),
+            "isDefinition": MDWord("false"),
+            "function": self._functions.get(subprogram),
             "variables": _listed(variables, "DILocalVariable"),
         }
         for flag in _words(subprogram.get("spFlags")):
@@ -186,7 +184,7 @@ class DebugGraph:
         return fields
 
     def _global_variable(self, variable: MDNode) -> Fields:
-        return {"variable": self._globals.get(variable) or variable.get("variable")}
+        return {"variable": self._globals.get(variable)}
 
     def _composite_type(self, type: MDNode) -> Fields:
         elements = type.get("elements")

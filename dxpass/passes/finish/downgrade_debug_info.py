@@ -2,6 +2,7 @@
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
+from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Module
 
 
@@ -12,7 +13,13 @@ def downgrade_debug_info(module: Module, cx: Context) -> None:
     Lines, scopes, types and variables are kept. Labels, macros and checksums are dropped, and a
     variable that 3.7's expressions cannot describe is marked as having no value there.
     """
-    if not module.typed_pointers and "llvm.dbg.cu" in module.named_metadata:
+    units = module.named_metadata.get("llvm.dbg.cu", ())
+    if not module.typed_pointers and not all(map(_is_downgraded, units)):
         from dxpass.passes.finish.debug_attachments import downgrade_module
 
         downgrade_module(module, cx)
+
+
+def _is_downgraded(unit: MDNode) -> bool:
+    """Today's LLVM spells the emission kind as a word."""
+    return isinstance(unit.get("emissionKind"), int)

@@ -1,0 +1,86 @@
+"""What a worker does with one shader. Only bytes go in and out, so it needs no shared files."""
+
+import gc
+import os
+from functools import lru_cache
+from typing import NamedTuple
+
+from dxpass.formats.codec import decode, encode
+from dxpass.formats.files import read_file
+from dxpass.ir.diagnostics import Diagnostic, DxpassError, Location
+from dxpass.pipeline.job import Job
+from dxpass.pipeline.manager import PassCrash, PassManager
+
+
+class Order(NamedTuple):
+    """A job with its plugins' source. `batch_id` keeps batches from sharing a plugin's state."""
+
+    job: Job
+    plugin_sources: tuple[bytes, ...]
+    batch_id: bytes
+
+
+class Product(NamedTuple):
+    """`data` is None after an error, or if the job writes nothing."""
+
+    data: bytes | None
+    diagnostics: tuple[Diagnostic, ...]
+    printed: str = ""
+
+
+def order_for(job: Job) -> Order:
+    """Raises DxpassError if the pipeline or a plugin is wrong, which no shader would survive."""
+    order = Order(job, tuple(map(read_file, job.plugins)), os.urandom(16))
+    _manager(order)
+    return order
+
+
+def failure(path: str, message: str) -> Product:
+    return Product(None, (Diagnostic("error", message, Location(path)),))
+
+
+def process(order: Order, path: str, data: bytes) -> Product:
+    """`path` only names the shader."""
+    try:
+        return _transform(order, path, data)
+    except (Exception, SystemExit) as cause:
+        return failure(path, f"processing stopped: {type(cause).__name__}: {cause}")
+    finally:
+        # Where the collector is paused, one sweep of the young objects frees the module's cycles.
+        if not gc.isenabled():
+            gc.collect(0)
+
+
+def _transform(order: Order, path: str, data: bytes) -> Product:
+    job = order.job
+    diagnostics: list[Diagnostic] = []
+    printed: list[str] = []
+    result = None
+    try:
+        module = decode(data, path, diagnostics.append)
+        job.retarget(module)
+        diagnostics += _manager(order).run(module, write=printed.append).diagnostics
+        if job.filetype is not None:
+            result = encode(module, job.filetype)
+    except DxpassError as error:
+        diagnostics += error.diagnostics
+        if isinstance(error, PassCrash):
+            diagnostics.append(Diagnostic("note", f"to reproduce: {job.command(path)}"))
+    return Product(result, tuple(diagnostics), "".join(printed))
+
+
+@lru_cache(maxsize=4)
+def _manager(order: Order) -> PassManager:
+    """Plugins load from their own files where those are here, and else from copies."""
+    plugins = list(zip(order.job.plugins, order.plugin_sources))
+    if all(os.path.isfile(path) and read_file(path) == source for path, source in plugins):
+        return order.job.manager()
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        copies = []
+        for index, (path, source) in enumerate(plugins):
+            copies.append(os.path.join(folder, f"{index}-{os.path.basename(path)}"))
+            with open(copies[-1], "wb") as stream:
+                stream.write(source)
+        return order.job._replace(plugins=tuple(copies)).manager()
