@@ -30,6 +30,14 @@ class Component(NamedTuple):
     def per_lane(self) -> int:
         return 1 if self.native else 32 // self.bits
 
+    @property
+    def lane_type(self) -> Type:
+        return self.native or I32
+
+    def count_in(self, vector: Type) -> int:
+        """How many elements a vector has room for."""
+        return vector.lanes * (self.per_lane if vector.scalar is I32 else 1)
+
     def lanes_for(self, count: int) -> int:
         return -(-count // self.per_lane)
 

@@ -13,7 +13,7 @@ from dxpass.dxil.linalg import (
     Use,
     declare_matrix_type,
 )
-from dxpass.dxil.linalg_components import Component, component_of, is_packed
+from dxpass.dxil.linalg_components import Component, component_of
 from dxpass.dxil.linalg_coopvec import (
     COOPVEC_LAYOUTS,
     INPUT_INTERPRETATIONS,
@@ -23,7 +23,6 @@ from dxpass.dxil.linalg_coopvec import (
 from dxpass.dxil.ops import Op, OpInfo, emit
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import int_value, undef
-from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.types import I32, VectorType, vector_type
 from dxpass.ir.values import Value
@@ -31,7 +30,7 @@ from dxpass.passes.linalg.element_numbers import decode
 
 
 class Translation:
-    """For a call that has passed check-linalg."""
+    """For a call that `checked_calls` has passed."""
 
     def __init__(self, call: Instruction, op: OpInfo) -> None:
         self.call = call
@@ -81,12 +80,7 @@ class Translation:
         rows, depth = self.number("matrixM"), self.number("matrixK")
         vector, kind = self.arg("inputVector"), self.number("inputInterpretation")
         inputs = INPUT_INTERPRETATIONS[kind]
-        packed = kind in PACKED_INTERPRETATIONS
-        fits = is_packed(vector.type, inputs, depth) if packed else vector.type.lanes == depth
-        if not fits or self.call.type.lanes != rows:
-            product = f"take {vector.type} to {self.call.type}"
-            raise error_at(self.call, f"a {rows}x{depth} matrix cannot {product}")
-        if not packed:
+        if kind not in PACKED_INTERPRETATIONS:
             own = component_of(vector.type, not self.number("isInputUnsigned"))
             vector = self._convert(vector, own, inputs)
         weights = MEMORY_INTERPRETATIONS[self.number("matrixInterpretation")]
@@ -115,7 +109,7 @@ class Translation:
             ]
             bias = builder.vector([decode(builder, bits, stored) for bits in halves])
             return self._convert(bias, component_of(bias.type), output)
-        type = vector_type(stored.native or I32, stored.lanes_for(count))
+        type = vector_type(stored.lane_type, stored.lanes_for(count))
         bias = self._convert(self._load(type, stored.size * stored.per_lane), stored, output)
         if bias.type.lanes == count:
             return bias
@@ -133,5 +127,5 @@ class Translation:
     def _convert(self, vector: Value, source: Component, to: Component) -> Value:
         if source is to:
             return vector
-        type = vector_type(to.native or I32, to.lanes_for(vector.type.lanes * source.per_lane))
+        type = vector_type(to.lane_type, to.lanes_for(vector.type.lanes * source.per_lane))
         return emit(self.builder, Op.LinAlgConvert, vector, source.code, to.code, result=type)

@@ -16,7 +16,6 @@ from dxpass.ir.types import (
     I16,
     I32,
     ArrayType,
-    FloatType,
     Type,
     VectorType,
     array_type,
@@ -158,11 +157,6 @@ class GroupsharedMemory(ElementMemory):
             raise error_at(call, "the memory of a matrix must be one groupshared array of numbers")
         scalar, count = leaves(variable.value_type)
         bits = scalar_bits(scalar)
-        if isinstance(scalar, FloatType) and scalar is not component.native:
-            advice = "use an array of that type, or of integers"
-            raise error_at(
-                call, f"an array of {scalar} cannot hold {component.code.name}; {advice}"
-            )
         if bits == 16 and not has_native_16bit(builder.module):
             raise error_at(call, "a minimum-precision array has no layout to keep a matrix in")
         fits = bits == component.bits and not (atomic and bits < 32)

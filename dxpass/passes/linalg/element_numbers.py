@@ -10,7 +10,7 @@ from dxpass.dxil.enums import ComponentType
 from dxpass.dxil.linalg_components import COMPONENTS, Component
 from dxpass.dxil.ops import Op, emit
 from dxpass.ir.builder import Builder
-from dxpass.ir.constants import const_float, const_int, float_from_bits, i32, zero
+from dxpass.ir.constants import const_float, const_int, i32, zero
 from dxpass.ir.types import DOUBLE, FLOAT, I32, I64, FloatType, Type, scalar_bits
 from dxpass.ir.values import Value
 
@@ -57,7 +57,8 @@ def decode(builder: Builder, bits: Value, component: Component) -> Value:
     value = builder.binary("fmul", emit(builder, Op.LegacyF16ToF32, half), scale)
     magnitude = builder.binary("and", bits, component.nan_code)
     is_nan = builder.compare("eq", magnitude, component.nan_code)
-    return builder.select(is_nan, float_from_bits(FLOAT, 0x7FC00000), value)
+    nan = builder.cast("bitcast", builder.binary("or", top, _F32.nan_code), FLOAT)
+    return builder.select(is_nan, nan, value)
 
 
 def encode(builder: Builder, value: Value, component: Component) -> Value:

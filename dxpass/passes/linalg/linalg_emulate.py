@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from dxpass.analysis.calls import callees
+from dxpass.analysis.linalg_meaning import checked_calls
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.entry_points import EntryPoint, entry_points
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.linalg import TARGET_TYPES, is_matrix, read_matrix_types
-from dxpass.dxil.linalg_ops import COOPVEC_OPS
+from dxpass.dxil.linalg_ops import COOPVEC_OPS, drop_unused_declarations
 from dxpass.dxil.ops import op_of
 from dxpass.dxil.resources import Resource
 from dxpass.ir.constants import Undef
@@ -22,10 +23,10 @@ from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Function, GlobalVariable, Module
 from dxpass.ir.types import Type
 from dxpass.ir.values import Value
+from dxpass.passes.cleanup.inline import inline
 from dxpass.passes.finish.update_flags import update_flags
 from dxpass.passes.linalg.coopvec_translation import Translation
 from dxpass.passes.linalg.loop_builder import LoopBuilder, code_before, make_room
-from dxpass.passes.linalg.matrix_calls import checked_calls, drop_unused_declarations
 from dxpass.passes.linalg.matrix_operations import OPERATIONS, Operation
 from dxpass.passes.linalg.matrix_values import MatrixValues, ModuleStorage
 from dxpass.passes.linalg.vector_values import Elements, put_together
@@ -52,6 +53,7 @@ def linalg_emulate(module: Module, cx: Context) -> None:
     for call, op in calls.items():
         if op in COOPVEC_OPS:
             Translation(call, op).run()
+    _inline_matrix_functions(module, cx)
     storage = ModuleStorage(module, read_matrix_types(module))
     properties_of = cx.get(resource_map, module).properties_of
     for function, entries in _entries_reaching(module, cx).items():
@@ -62,6 +64,20 @@ def linalg_emulate(module: Module, cx: Context) -> None:
     _check_groupshared_size(module, list(storage.staging.variables.values()))
     update_flags(module, cx)
     cx.count("operations emulated", len(calls))
+
+
+def _inline_matrix_functions(module: Module, cx: Context) -> None:
+    """A matrix is emulated within one function, so none may take or give one."""
+    passing = [f for f in module.definitions() if _holds_matrix(f.value_type)]
+    if not passing:
+        return
+    for function in passing:
+        if function.linkage == "external":
+            advice = "link the library first"
+            raise error_at(function, f"cannot emulate a matrix in an exported signature; {advice}")
+        words = tuple(word for word in function.attributes.function if word != "noinline")
+        function.update(attributes=function.attributes._replace(function=words))
+    inline(module, cx)
 
 
 def _entries_reaching(module: Module, cx: Context) -> dict[Function, list[EntryPoint]]:

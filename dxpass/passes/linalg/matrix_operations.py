@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from dxpass.dxil.enums import ResourceKind
 from dxpass.dxil.linalg import COLUMN_LAYOUTS, STRIDED_LAYOUTS, Layout, MatrixType, Scope, Use
 from dxpass.dxil.linalg_components import COMPONENTS, Component, component_of, sum_component
 from dxpass.dxil.ops import Op, OpInfo, emit
 from dxpass.dxil.resources import Resource
 from dxpass.ir.constants import Constant, i32, int_value, zero
-from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.types import I32, VOID
 from dxpass.ir.values import Value
 from dxpass.passes.linalg.element_memory import BufferMemory, ElementMemory, GroupsharedMemory
 from dxpass.passes.linalg.element_numbers import add, carrier, convert, multiply, narrow, widen
@@ -49,10 +46,7 @@ class Operation:
         return COMPONENTS[self.matrices.describe(matrix)[0].component]
 
     def named_component(self, operand: Value) -> Component:
-        component = COMPONENTS.get(int_value(operand) or 0)
-        if component is None:
-            raise error_at(self.call, "a component type here must be a constant that LinAlg allows")
-        return component
+        return COMPONENTS[int_value(operand) or 0]
 
     def read(self, matrix: Value, element: Element, to: Component) -> Value:
         value = self.matrices.read(self.builder, matrix, element)
@@ -63,24 +57,18 @@ class Operation:
         return convert(self.builder, widen(self.builder, value, own), own, to)
 
     def elements(self, vector: Value, component: Component, count: int) -> Elements:
-        lanes = vector.type.lanes
-        if lanes != count and (
-            lanes != component.lanes_for(count) or not _holds(vector, component)
-        ):
-            wanted = f"{count} elements of {component.code.name}"
-            raise error_at(self.call, f"{vector.type} does not hold the {wanted} needed here")
         known = self.vectors.get(vector)
-        if known and known.component is component and lanes == component.lanes_for(count):
+        if (
+            known
+            and known.component is component
+            and vector.type.lanes == component.lanes_for(count)
+        ):
             return known
         return take_apart(self.builder, vector, component, count)
 
     def buffer(self, handle: Value, component: Component) -> BufferMemory:
         resource = self.properties_of(handle)
-        if resource is None or resource.kind is not ResourceKind.RawBuffer:
-            raise error_at(self.call, "matrix and vector data must be in a byte-address buffer")
-        if not resource.is_uav and self.call.type is VOID:
-            raise error_at(self.call, "the destination must be an RWByteAddressBuffer")
-        return BufferMemory(component, handle, writable=resource.is_uav)
+        return BufferMemory(component, handle, writable=resource is not None and resource.is_uav)
 
     def addressing(
         self, matrix: MatrixType, step: int, offset: Value, stride: Value, layout: Value
@@ -90,12 +78,10 @@ class Operation:
             by_columns = builder.compare("eq", layout, Layout.ColumnMajor)
             down: Value = builder.select(by_columns, i32(step), stride)
             across: Value = builder.select(by_columns, stride, i32(step))
-        elif number in list(Layout):
+        else:
             if number not in STRIDED_LAYOUTS:
                 stride = i32(matrix.tight_stride(number) * step)
             down, across = (i32(step), stride) if number in COLUMN_LAYOUTS else (stride, i32(step))
-        else:
-            raise error_at(self.call, f"there is no matrix layout {number}")
         return lambda b, e: b.offset(
             b.offset(offset, b.times(e.row, down)), b.times(e.column, across)
         )
@@ -107,7 +93,7 @@ class Operation:
         def formula(builder: LoopBuilder, element: Element) -> Value:
             return memory.load(builder, address(builder, element))
 
-        if matrix.scope == Scope.Thread and isinstance(memory, BufferMemory):
+        if matrix.scope == Scope.Thread:
             # Nothing writes the buffer before the matrix is used, so it needs no copy.
             self.matrices.formulas[self.call] = formula
             return
@@ -177,8 +163,6 @@ class Operation:
         return narrow(self.builder, value, self.call.type)
 
     def set_element(self, matrix: Value, slot: Value, value: Value) -> None:
-        if matrix.type is not self.call.type:
-            raise error_at(self.call, "setting an element cannot change the type of a matrix")
         self.copy(matrix, ZERO)
         with self.builder.when(self.builder.compare("ult", slot, self.length(matrix))):
             slots = self.matrices.array(self.builder, self.call)
@@ -274,8 +258,6 @@ class Operation:
 
     def outer_product(self, *vectors: Value) -> None:
         matrix, component = self.matrices.describe(self.call)[0], self.component(self.call)
-        if matrix.scope != Scope.Thread:
-            raise error_at(self.call, "an outer product must have Thread scope")
         wide = sum_component(component)
         left, right = (self.elements(v, component, n).array for v, n in zip(vectors, matrix.shape))
 
@@ -287,12 +269,8 @@ class Operation:
 
     def convert_vector(self, vector: Value, source: Value, target: Value) -> None:
         start, to = self.named_component(source), self.named_component(target)
-        if not _holds(self.call, to):
-            raise error_at(self.call, f"{self.call.type} cannot hold {to.code.name}")
-        count = vector.type.lanes * (start.per_lane if _holds(vector, start) else 1)
-        elements = self.elements(vector, start, count)
-        wanted = self.call.type.lanes * to.per_lane
-        self.vectors[self.call] = converted(self.builder, elements, to, wanted)
+        elements = self.elements(vector, start, start.count_in(vector.type))
+        self.vectors[self.call] = converted(self.builder, elements, to, to.count_in(self.call.type))
 
     def add_vector_to_buffer(self, handle: Value, offset: Value, _: Value, vector: Value) -> None:
         builder, component = self.builder, component_of(vector.type)
@@ -301,10 +279,6 @@ class Operation:
         with builder.loop(vector.type.lanes) as index:
             address = builder.offset(offset, builder.scale(index, memory.step))
             memory.accumulate(builder, address, builder.get(array, index))
-
-
-def _holds(vector: Value, component: Component) -> bool:
-    return vector.type.scalar is (component.native or I32)
 
 
 OPERATIONS: dict[OpInfo, Callable[..., Value | None]] = {
