@@ -16,7 +16,7 @@ from dxpass.ir.constants import (
     constant_members,
     zero,
 )
-from dxpass.ir.diagnostics import DxpassError, error_at
+from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Function
 from dxpass.ir.opcodes import INTEGER_BINARY
@@ -44,13 +44,6 @@ def promote_integers(function: Function, illegal: Collection[Type]) -> int:
 
         split_long_integers(function)
     return _Promotion(function, illegal).run()
-
-
-def unsupported(inst: Instruction, type: Type) -> DxpassError:
-    what = "a call" if inst.callee is not None else f"`{inst.opcode}`"
-    return error_at(
-        inst, f"DXIL has no {type}, and {what} cannot do without it; use 16, 32 or 64 bits"
-    )
 
 
 class _Promotion:
@@ -171,8 +164,8 @@ class _Promotion:
         if opcode == "bitcast":
             return self._bitcast(e, inst)
         if opcode not in _PROMOTABLE and opcode not in _RESIZES:
-            narrow = (value.type for value in (inst, *inst.operands))
-            raise unsupported(inst, next(type for type in narrow if type.scalar in self.illegal))
+            type = next(v.type for v in (inst, *inst.operands) if v.type.scalar in self.illegal)
+            raise error_at(inst, f"DXIL has no {type}, and this `{opcode}` cannot do without it")
         operands = self._operands(e, inst)
         if opcode == "switch":
             inst.set_operands(operands)

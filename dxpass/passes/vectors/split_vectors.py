@@ -4,20 +4,16 @@ from __future__ import annotations
 
 from dxpass.core.context import Context
 from dxpass.core.passes import function_pass
-from dxpass.dxil.enums import MAX_NATIVE_LANES, Stage
 from dxpass.dxil.ops import op_of
 from dxpass.dxil.target import Target, target_of
+from dxpass.dxil.vector_forms import has_native_form, may_carry
 from dxpass.ir.constants import ConstantInt
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Function
 from dxpass.ir.opcodes import BINARY, CASTS, COMPARES
-from dxpass.ir.types import Type
 from dxpass.passes.lowering.intrinsic_table import row_of
 from dxpass.passes.vectors.lane_splitter import LANE_MIXING_OPS, LaneSplitter
 
-# Before 6.9, these stages may still carry vectors to and from memory and other functions.
-CARRYING_STAGES = (Stage.library, Stage.mesh, Stage.amplification)
-_LARGEST_MATRIX = 16
 _CARRYING = frozenset({"extractelement", "insertelement", "shufflevector", "load", "store", "phi"})
 _SPLITTABLE = _CARRYING | BINARY | CASTS | COMPARES | {"select", "fneg", "freeze", "call"}
 
@@ -42,14 +38,10 @@ def split_vectors(function: Function, cx: Context) -> None:
     wanted = [inst for inst in found if inst.opcode in _SPLITTABLE and _can_split(inst)]
     if target.has_native_vectors:
         wanted = [inst for inst in wanted if not _is_native(inst, target)]
-    elif function.module.typed_pointers and target.stage in CARRYING_STAGES:
-        wanted = [] if all(map(_only_carries, wanted)) else wanted
+    if function.module.typed_pointers and all(_only_carries(inst, target) for inst in wanted):
+        return
     if wanted:
         cx.count("instructions split", LaneSplitter(function, target).run(set(wanted).__contains__))
-
-
-def has_native_form(type: Type, target: Target) -> bool:
-    return not type.lanes or (target.has_native_vectors and 1 < type.lanes <= MAX_NATIVE_LANES)
 
 
 def _vector_instructions(function: Function) -> list[Instruction]:
@@ -84,12 +76,10 @@ def _is_well_typed(call: Instruction) -> bool:
 def _is_native(inst: Instruction, target: Target) -> bool:
     if inst.opcode == "bitcast" and inst.type.lanes != inst.operands[0].type.lanes:
         return False
-    values = (inst, *inst.operands)
-    is_exempt = inst.function.module.typed_pointers and target.is_library and _only_carries(inst)
-    return is_exempt or all(has_native_form(value.type, target) for value in values)
+    return all(has_native_form(value.type, target) for value in (inst, *inst.operands))
 
 
-def _only_carries(inst: Instruction) -> bool:
+def _only_carries(inst: Instruction, target: Target) -> bool:
     """Whether DXC leaves such an instruction at the boundaries of a function."""
     if inst.opcode not in _CARRYING:
         return False
@@ -100,4 +90,4 @@ def _only_carries(inst: Instruction) -> bool:
             return False
         if not isinstance(inst.operands[-1], ConstantInt):
             return False
-    return all(value.type.lanes <= _LARGEST_MATRIX for value in (inst, *inst.operands))
+    return all(may_carry(value.type, target) for value in (inst, *inst.operands))

@@ -1,0 +1,19 @@
+"""Which vectors a target can keep."""
+
+from dxpass.dxil.enums import MAX_NATIVE_LANES, Stage
+from dxpass.dxil.target import Target
+from dxpass.ir.types import Type
+
+# In any shader model, these stages may carry vectors to and from memory and other functions.
+CARRYING_STAGES = (Stage.library, Stage.mesh, Stage.amplification)
+_LARGEST_MATRIX = 16
+
+
+def has_native_form(type: Type, target: Target) -> bool:
+    """Whether the target can compute with values of this type as they are."""
+    return not type.lanes or (target.has_native_vectors and 1 < type.lanes <= MAX_NATIVE_LANES)
+
+
+def may_carry(type: Type, target: Target) -> bool:
+    """Whether DXC would leave a value of this type whole at the boundaries of a function."""
+    return target.stage in CARRYING_STAGES and type.lanes <= _LARGEST_MATRIX
