@@ -1,0 +1,71 @@
+"""Chooses the variables that need another form. `flattening` gives it to them."""
+
+from __future__ import annotations
+
+from dxpass.core.context import Context
+from dxpass.core.passes import module_pass
+from dxpass.dxil.target import Target, target_of
+from dxpass.ir.module import GlobalVariable, Module
+from dxpass.ir.types import ArrayType, PointerType, StructType, Type, VectorType, scalar_bits
+from dxpass.ir.values import Value
+
+_VARIABLE_SPACES = (0, 3)
+_LONGEST_SHORT_VECTOR = 4
+
+
+@module_pass("flatten-memory")
+def flatten_memory(module: Module, cx: Context) -> None:
+    """Turn local, static and groupshared variables into scalars and one-dimensional arrays.
+
+    Byte offsets, block copies, accesses of another type and choices among pointers become plain
+    element accesses. From shader model 6.9, vectors stay whole. A variable that is passed to a
+    function keeps its members, and legal DXIL is left alone.
+    """
+    functions = module.definitions()
+    variables = [
+        *filter(_is_data, module.variables.values()),
+        *[i for function in functions for i in function.instructions() if i.opcode == "alloca"],
+    ]
+    roots: list[Value] = []
+    if module.typed_pointers:
+        target = target_of(module)
+        roots += [variable for variable in variables if not _is_legal(variable.value_type, target)]
+    else:
+        arguments = [arg for function in functions for arg in function.args]
+        roots += [*variables, *[arg for arg in arguments if isinstance(arg.type, PointerType)]]
+    if roots:
+        from dxpass.passes.memory.flattening import Flattening
+
+        Flattening(module, cx).run(roots)
+
+
+def _is_data(variable: GlobalVariable) -> bool:
+    """Whether the shader keeps numbers in it. Resources and their names are for other passes."""
+    space, module = variable.type.addrspace, variable.module
+    if space not in _VARIABLE_SPACES or variable.name.startswith(("llvm.", "dx.")):
+        return False
+    if not space and variable.initializer is None:
+        return False
+    is_name = all(".resource.handlefrom" in user.intrinsic for user in variable.users)
+    return not (is_name and (variable.users or module.typed_pointers)) and _holds_only_numbers(
+        variable.value_type
+    )
+
+
+def _holds_only_numbers(type: Type) -> bool:
+    if isinstance(type, ArrayType | StructType):
+        return all(map(_holds_only_numbers, dict.fromkeys(type.parts)))
+    return bool(scalar_bits(type))
+
+
+def _is_legal(type: Type, target: Target, *, inner: bool = False) -> bool:
+    if isinstance(type, VectorType):
+        if target.is_library:
+            return target.has_native_vectors or type.lanes <= _LONGEST_SHORT_VECTOR
+        return target.has_native_vectors and type.lanes > 1
+    if isinstance(type, ArrayType):
+        nested = isinstance(type.element, ArrayType) and not inner
+        return not nested and _is_legal(type.element, target, inner=True)
+    if isinstance(type, StructType):
+        return all(_is_legal(field, target, inner=True) for field in dict.fromkeys(type.fields))
+    return True
