@@ -23,7 +23,16 @@ from dxpass.ir.layout import DataLayout
 from dxpass.ir.limits import MAX_EXPANSION
 from dxpass.ir.metadata import MDNode, MDWord
 from dxpass.ir.module import GlobalVariable
-from dxpass.ir.types import I8, I64, ArrayType, StructType, Type, member_count, scalar_bits
+from dxpass.ir.types import (
+    I8,
+    I64,
+    ArrayType,
+    StructType,
+    Type,
+    array_type,
+    member_count,
+    scalar_bits,
+)
 from dxpass.ir.values import MetadataValue, Value
 from dxpass.passes.memory.columns import Columns, Part
 from dxpass.passes.memory.pieces import bits_of, from_bits
