@@ -31,6 +31,7 @@ from dxpass.passes.memory.offsets import Site
 from dxpass.passes.memory.resource_roots import (
     CBUFFER_SPACE,
     call_again,
+    handle_locals,
     holds_handles,
     index_argument,
     is_target,
@@ -49,8 +50,21 @@ def forward_handles(module: Module, cx: Context) -> None:
     if module.typed_pointers:
         return
     holders = [v for v in module.variables.values() if holds_handles(v.value_type)]
-    if not holders:
-        return
+    if holders:
+        _remove_holders(module, cx, holders)
+    copies = [
+        (end, local.value_type)
+        for local in handle_locals(module)
+        for end in Uses(local).ends
+        if end.opcode == "load" and scalar_bits(end.type)
+    ]
+    if copies:
+        from dxpass.passes.memory.handle_copies import retype_handle_copies
+
+        retype_handle_copies(module, copies)
+
+
+def _remove_holders(module: Module, cx: Context, holders: list[GlobalVariable]) -> None:
     members = _forward_cbuffers(module, cx)
     entries = {function for function in entry_functions(module) if not function.users}
     if any(user.function not in entries for holder in holders for user in holder.users):
@@ -240,7 +254,11 @@ def _is_spent(constructor: Value) -> bool:
             root = addresses.trace(inst.operands[1])[0]
             if not isinstance(root, Instruction) or root.opcode != "alloca":
                 return False
-        elif has_side_effects(inst) and inst.opcode not in ("ret", "br"):
-            if index_argument(inst) is None:
-                return False
+        elif inst.opcode not in ("ret", "br") and _acts(inst):
+            return False
     return True
+
+
+def _acts(inst: Instruction) -> bool:
+    is_bookkeeping = inst.intrinsic.startswith(("llvm.lifetime.", "llvm.dbg."))
+    return has_side_effects(inst) and not is_bookkeeping and index_argument(inst) is None

@@ -28,7 +28,7 @@ def resolve_handle_choices(
     inputs: dict[Value, list[Value]] = {choice: list(options_of(choice)) for choice in choices}
     stores = [store for local in locals for store in _link_slots(local, Addresses(module), inputs)]
     inner = {*inputs, *stores}
-    used = [node for node in inputs if not inner.issuperset(node.users)]
+    used = {node: None for node in inputs if not inner.issuperset(node.users)}
     nodes = [node for node in postorder(used, lambda n: inputs.get(n, ())) if node in inputs]
     origins, varying = _find_origins(nodes, inputs)
     merges = [node for node in nodes if isinstance(node, Instruction)]
@@ -56,10 +56,13 @@ def resolve_handle_choices(
     doomed = [node for node in inputs if isinstance(node, Instruction)]
     for node in doomed:
         example = examples.get(node, poison(node.type))
-        if isinstance(example, Instruction) and index_argument(example) is not None:
-            if not inner.issuperset(node.users):
-                example = _bind(node, example, indices.get(node), node in varying)
-                cx.count("handle choices moved to the index")
+        if (
+            node in used
+            and isinstance(example, Instruction)
+            and index_argument(example) is not None
+        ):
+            example = _bind(node, example, indices.get(node), node in varying)
+            cx.count("handle choices moved to the index")
         node.replace_uses_with(example)
     erase_all(doomed)
     erase_if_dead(*indices.values())

@@ -24,7 +24,7 @@ from dxpass.passes.memory.cbuffer_storage import ConstantBuffer, RowShapes, cbuf
 from dxpass.passes.memory.interlocked import lower_interlocked
 from dxpass.passes.memory.offsets import Offset
 from dxpass.passes.memory.pointer_uses import simplify_uses
-from dxpass.passes.memory.resource_roots import POINTER_CALLS, holds_handles, is_target
+from dxpass.passes.memory.resource_roots import POINTER_CALLS, handle_locals, is_target
 from dxpass.passes.memory.shapes import Shape, Shapes
 from dxpass.passes.memory.transfers import Transfers
 
@@ -74,13 +74,12 @@ def lower_pointer_access(module: Module, cx: Context) -> None:
 
 
 def _resolve_handles(module: Module, cx: Context) -> None:
-    instructions = [inst for function in module.definitions() for inst in function.instructions()]
-    locals = [i for i in instructions if i.opcode == "alloca" and holds_handles(i.value_type)]
+    locals = handle_locals(module)
     if locals:
         shapes = Shapes(DataLayout.of(module))
         known: dict[Value, Shape] = {local: shapes.of(local.value_type) for local in locals}
         simplify_uses(module, locals, known.get)
-        instructions = [i for function in module.definitions() for i in function.instructions()]
+    instructions = [inst for function in module.definitions() for inst in function.instructions()]
     choices = [i for i in instructions if i.opcode in CHOICES and isinstance(i.type, TargetType)]
     if choices or locals:
         from dxpass.passes.memory.handle_choices import resolve_handle_choices

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.module import Module
 from dxpass.ir.types import TargetType, Type
 from dxpass.ir.values import Value
 
@@ -37,6 +38,15 @@ def holds_handles(type: Type) -> bool:
     if isinstance(type, TargetType):
         return type.name not in ("dx.Padding", "dx.Layout")
     return any(map(holds_handles, dict.fromkeys(type.parts)))
+
+
+def handle_locals(module: Module) -> list[Instruction]:
+    return [
+        inst
+        for function in module.definitions()
+        for inst in function.instructions()
+        if inst.opcode == "alloca" and holds_handles(inst.value_type)
+    ]
 
 
 def call_again(call: Instruction, args: list[Value]) -> Instruction:

@@ -133,7 +133,7 @@ class Record(Shape):
 
 
 class Shapes:
-    """Builds the shapes of variables, whose two offsets agree. Subclasses place targets otherwise."""
+    """Builds the shapes of variables, whose two offsets agree. Subclasses move the targets."""
 
     def __init__(self, layout: DataLayout) -> None:
         self.layout = layout

@@ -46,7 +46,7 @@ class VariableStorage:
         return site.store(value, pointer, _alignment(held))
 
     def atomic(self, site: Site, cell: Cell, inst: Instruction, values: list[Value]) -> Value:
-        pointer, held = cell.place
+        pointer = cell.place[0]
         word = values[0].type
         if pointer.type.addrspace != GROUPSHARED_SPACE:
             # No other thread can see it.
