@@ -1,0 +1,75 @@
+"""The struct layouts in `!dx.typeAnnotations`."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from dxpass.dxil.enums import ComponentType
+from dxpass.dxil.records import Record, enum_member
+from dxpass.ir.metadata import MDNode
+from dxpass.ir.module import Module
+from dxpass.ir.types import StructType, Type
+from dxpass.ir.values import Value
+
+STRUCT_LIST, FUNCTION_LIST = 0, 1
+_MATRIX_TAG, _OFFSET_TAG, _NAME_TAG, _COMPONENT_TAG = 2, 3, 6, 7
+_KNOWN_TAGS = range(2, 14)
+_COLUMN_MAJOR = 2
+
+
+class Member(NamedTuple):
+    """`matrix` is the registers that a matrix takes and the numbers in each, or else empty."""
+
+    name: str
+    type: Type
+    offset: int
+    component: ComponentType
+    matrix: tuple[int, ...]
+    node: MDNode
+
+
+class StructAnnotation(NamedTuple):
+    size: int
+    members: list[Member]
+
+
+def struct_annotations(module: Module) -> dict[Type, StructAnnotation]:
+    found: dict[Type, StructAnnotation] = {}
+    for node in module.named_metadata.get("dx.typeAnnotations", ()):
+        listed = Record(module, node, "a list of type annotations")
+        if len(listed) % 2 == 0:
+            raise listed.malformed("its types and annotations do not pair up")
+        if listed.number(0) != STRUCT_LIST:
+            continue
+        for index in range(1, len(listed), 2):
+            sample = listed.field(index)
+            if not isinstance(sample, Value) or not isinstance(sample.type, StructType):
+                raise listed.malformed(f"field {index} must be a struct constant")
+            found[sample.type] = _read(listed.child(index + 1, "a struct annotation"), sample.type)
+    return found
+
+
+def _read(record: Record, struct: StructType) -> StructAnnotation:
+    # An empty struct has one member in the IR and none in its annotation.
+    types = struct.fields if len(record) > 1 else ()
+    members = [_member(record.child(at), type) for at, type in enumerate(types, 1)]
+    return StructAnnotation(record.number(0), members)
+
+
+def _member(record: Record, type: Type) -> Member:
+    tags = record.tags()
+    if unknown := [tag for tag in tags if tag not in _KNOWN_TAGS]:
+        raise record.malformed(f"tag {unknown[0]} means nothing here; remove it")
+    matrix: tuple[int, ...] = ()
+    if _MATRIX_TAG in tags:
+        shape = record.child(tags[_MATRIX_TAG], size=3)
+        rows, columns = shape.number(0), shape.number(1)
+        matrix = (columns, rows) if shape.number(2) == _COLUMN_MAJOR else (rows, columns)
+    return Member(
+        record.text(tags[_NAME_TAG]) if _NAME_TAG in tags else "",
+        type,
+        record.tagged_number(_OFFSET_TAG),
+        enum_member(ComponentType, record.tagged_number(_COMPONENT_TAG), ComponentType.Invalid),
+        matrix,
+        record.node,
+    )
