@@ -125,10 +125,11 @@ class LayoutReader:
                 dimensions = dimensions[:-1]
             lines, line = (rows, columns) if order == _ROW_MAJOR else (columns, rows)
             scalar = self._scalar(type.scalar, notes)
+            prefix = "row_major " if order == _ROW_MAJOR else ""
             line_size = line * scalar.scalar_size
             return scalar._replace(
                 name=name,
-                type_name=f"{'row_major ' * (order == _ROW_MAJOR)}{scalar.type_name}{rows}x{columns}",
+                type_name=f"{prefix}{scalar.type_name}{rows}x{columns}",
                 element_size=(lines - 1) * align_up(line_size, ROW_BYTES) + line_size,
                 dimensions=dimensions,
                 rows=rows,

@@ -13,6 +13,8 @@ from dxpass.ir.module import Module
 
 DERIVED_PARTS = ("SFI0", "ISG1", "OSG1", "PSG1", "PSV0", "RDAT")
 _FEATURES = Layout("the feature mask", "mask:Q")
+# PSV0 counts these in one byte.
+_MAX_COUNT = 255
 
 
 def derived_parts(module: Module) -> dict[str, bytes]:
@@ -28,6 +30,10 @@ def derived_parts(module: Module) -> dict[str, bytes]:
         from dxpass.formats.container.runtime_data import runtime_data_part
 
         return parts | {"RDAT": runtime_data_part(module)}
+    for elements in entries[0].signatures:
+        if len(elements) > _MAX_COUNT or any(len(e.semantic_indices) > _MAX_COUNT for e in elements):
+            message = f"a container cannot hold a signature of over {_MAX_COUNT} elements or rows"
+            raise error_at(elements[0].node, message, module)
     for name, built in signature_parts(module, entries[0]).items():
         old = container_of(module).part(name)
         parts[name] = old.data if old and same_signature(old, built) else built

@@ -7,6 +7,8 @@ from dxpass.formats.container.binary import pack_words
 
 PREVIEW_DIGEST = b"\x02" * 16
 BYPASS_DIGEST = b"\x01" * 16
+# Importing hashlib takes as long as hashing this many bytes here.
+_WORTH_AN_IMPORT = 16 << 10
 _MASK = 0xFFFFFFFF
 # Multiplying by this puts a word beside its copy, so that one shift rotates it.
 _TWICE = 0x100000001
@@ -22,6 +24,15 @@ def container_digest(body: bytes) -> bytes:
     tail = (bits + rest) if len(rest) <= 56 else (rest.ljust(64, b"\0") + bits)
     tail += bytes(60 - len(tail) % 64) + pack_words([len(body) * 2 | 1])
     return pack_words(_compress(body[:whole] + tail))
+
+
+def md5_digest(data: bytes) -> bytes:
+    if len(data) > _WORTH_AN_IMPORT:
+        from hashlib import md5
+
+        return md5(data, usedforsecurity=False).digest()
+    tail = b"\x80" + bytes((55 - len(data)) % 64) + struct.pack("<Q", 8 * len(data))
+    return pack_words(_compress(data + tail))
 
 
 def _round_table(number: int) -> list[tuple[int, ...]]:

@@ -44,6 +44,13 @@ def reflection_of(module: Module) -> Reflection:
     return container.reflection
 
 
+def ships_reflection(module: Module) -> bool:
+    """Whether the container has its resource names in the DXIL part instead of STAT."""
+    container = container_of(module)
+    program = None if container.part("STAT") else container.part("DXIL")
+    return program is not None and any(r.name for r in read_resources(read_program(program)))
+
+
 def type_annotations(module: Module) -> tuple[MDNode, ...]:
     """STAT's `!dx.typeAnnotations`, which is the fuller one, or else the module's."""
     name = "dx.typeAnnotations"

@@ -39,7 +39,7 @@ _CONSTANTS = Layout("root constants", "register space values")
 
 
 class RootSignature(NamedTuple):
-    """Elements are dicts of the layouts' fields, with floats as their bits. A table has `ranges`."""
+    """Elements are dicts of their fields, with floats as their bits. A table has `ranges`."""
 
     version: int
     flags: int

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from dxpass.dxil.entry_points import with_field
+from dxpass.dxil.records import Record
 from dxpass.dxil.resource_edits import NAME_FIELD, edit_resource_records
 from dxpass.dxil.target import set_validator_version
 from dxpass.formats.container.reflection import named_resources, reflection_of, type_annotations
-from dxpass.formats.container.versions import UNVALIDATED
+from dxpass.formats.container.versions import UNVALIDATED, format_version
 from dxpass.ir.constants import Constant, int_value, map_constant
 from dxpass.ir.metadata import MDNode, MDOperand, reachable_nodes
 from dxpass.ir.module import Function, Global, Module
@@ -29,7 +31,10 @@ def statistics_module(module: Module) -> Module:
         declared.update(is_constant=variable.is_constant, align=variable.align)
     for function in module.definitions():
         statistics.add_function(function.name, function.value_type, function.attributes)
-    metadata = {**module.named_metadata, "dx.typeAnnotations": _live_annotations(module)}
+    metadata = module.named_metadata | {
+        "dx.typeAnnotations": _live_annotations(module),
+        "dx.entryPoints": _entry_records(module),
+    }
     wanted = {name: metadata[name] for name in _COPIED if metadata.get(name)}
     copies = _copy_nodes(wanted, statistics)
     for name, nodes in wanted.items():
@@ -42,6 +47,16 @@ def statistics_module(module: Module) -> Module:
 
         statistics.set_metadata("dx.counters", [instruction_counters(module)])
     return statistics
+
+
+def _entry_records(module: Module) -> tuple[MDNode, ...]:
+    """Before validator 1.5, only STAT's signatures say which components are used."""
+    records = module.named_metadata["dx.entryPoints"]
+    old = reflection_of(module).metadata.get("dx.entryPoints", ())
+    if format_version(module) >= (1, 5):
+        return records
+    known = {r.text(1): r.field(2) for r in [Record(module, node, "an entry") for node in old]}
+    return tuple(with_field(n, 2, known.get(str(n.operands[1]), n.operands[2])) for n in records)
 
 
 def _live_annotations(module: Module) -> tuple[MDNode, ...]:

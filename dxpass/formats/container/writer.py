@@ -1,13 +1,12 @@
 """Writes a container."""
 
-from hashlib import md5
-
 from dxpass.dxil.resources import read_resources
 from dxpass.dxil.target import NEWEST_RELEASED_MODEL, module_flag, target_of
 from dxpass.formats.bitcode.writer import write_bitcode
 from dxpass.formats.container.binary import Layout
 from dxpass.formats.container.contents import Container, container_of, is_as_read
 from dxpass.formats.container.derived_parts import DERIVED_PARTS, derived_parts
+from dxpass.formats.container.digest import md5_digest
 from dxpass.formats.container.envelope import pack_container, pack_program
 from dxpass.formats.container.versions import format_version
 from dxpass.ir.module import Module
@@ -68,10 +67,11 @@ def _stripped_copy(module: Module, bitcode: bytes) -> Module:
     """What Direct3D gets of a module with debug info."""
     from dxpass.dxil.stripping import strip_debug_info, strip_reflection
     from dxpass.formats.bitcode.reader import read_bitcode
+    from dxpass.formats.container.reflection import ships_reflection
 
     stripped = read_bitcode(bitcode, module.origin)
     strip_debug_info(stripped)
-    if format_version(module) >= (1, 5):
+    if not ships_reflection(module):
         strip_reflection(stripped)
     stripped.container = module.container
     stripped.set_metadata("dx.subobjects", module.named_metadata.get("dx.subobjects"))
@@ -82,7 +82,7 @@ def _shader_hash(container: Container, debug: bytes | None, shipped: bytes) -> b
     """Of the debug module if the old hash was, as after `dxc -Zss`."""
     old = container.part("HASH")
     source = debug if old and old.read(SHADER_HASH)["includes_source"] else None
-    digest = md5(source or shipped, usedforsecurity=False).digest()
+    digest = md5_digest(source or shipped)
     return SHADER_HASH.pack(includes_source=source is not None, digest=digest)
 
 

@@ -4,9 +4,8 @@ from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.stripping import strip_debug_info, strip_reflection
 from dxpass.formats.container.contents import container_of, edit_container
-from dxpass.formats.container.reflection import Reflection, reflection_of
+from dxpass.formats.container.reflection import Reflection, reflection_of, ships_reflection
 from dxpass.formats.container.root_signature import set_root_signature
-from dxpass.formats.container.versions import format_version
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Module
 
@@ -35,7 +34,7 @@ def strip(
     if debug:
         strip_debug_info(module)
         # The debug module has every name. The one that ships leaves them to STAT.
-        if container.part("ILDB") and format_version(module) >= (1, 5):
+        if container.part("ILDB") and not ships_reflection(module):
             strip_reflection(module)
         _drop_parts(module, cx, _DEBUG_PARTS)
     if reflection:

@@ -34,6 +34,12 @@ def embed_root_signature(module: Module, cx: Context) -> None:
     elif attached:
         signature = read_root_signature(attached[0])
         check_coverage(signature, attached[0], cx)
+        if signature.version >= 3:
+            cx.warning(
+                attached[0].node,
+                "a static sampler's flags need root signature 1.2, which Microsoft's validator "
+                "refuses up to version 1.10",
+            )
         set_root_signature(module, pack_root_signature(signature))
         cx.count("root signatures embedded")
     module.set_metadata(_CLANG_METADATA, None)

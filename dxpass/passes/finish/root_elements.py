@@ -81,6 +81,9 @@ def read_root_signature(record: Record) -> RootSignature:
             parameters.append({"kind": kind, **_fields(element, names, _DATA_FLAGS)})
         else:
             raise element.malformed(f"'{name}' is no kind of element")
+    # Version 1.2 only adds samplers' flags, and Microsoft's validator does not know it.
+    if not any(sampler.get("flags") for sampler in samplers):
+        version = min(version, 2)
     signature = RootSignature(version, flags, parameters, samplers)
     if clash := first_clash(signature):
         message = f"in the root signature, {clash[0]} and {clash[1]} bind the same register"
