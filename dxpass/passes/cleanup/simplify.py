@@ -9,6 +9,7 @@ from dxpass.ir.module import Function
 from dxpass.passes.cleanup.behaviour import Behaviours
 from dxpass.passes.cleanup.branch_folding import remove_needless_blocks
 from dxpass.passes.cleanup.dead_code import remove_dead_code
+from dxpass.passes.cleanup.endless_loops import give_loops_exits
 from dxpass.passes.cleanup.value_sweep import ValueSweep
 
 # One sweep follows a chain of any length. Another is needed only when the blocks or a loop's
@@ -24,6 +25,7 @@ def simplify(function: Function, cx: Context) -> None:
     or merged.
     """
     kinds = Behaviours()
+    has_lost_edges = False
     _remove_unreachable_blocks(function, cx)
     for _ in range(_MOST_ROUNDS):
         sweep = ValueSweep(cx.get(block_order, function), cx.get(dominators, function), kinds)
@@ -35,8 +37,11 @@ def simplify(function: Function, cx: Context) -> None:
         cx.count("dead instructions deleted", remove_dead_code(function, kinds))
         removed = remove_needless_blocks(function, cx.get(block_order, function))
         cx.count("blocks merged", removed)
+        has_lost_edges |= sweep.branches_folded > 0
         if not (sweep.branches_folded or sweep.phis_removed or removed):
             break
+    if has_lost_edges:
+        give_loops_exits(function, cx.get(block_order, function))
 
 
 def _remove_unreachable_blocks(function: Function, cx: Context) -> None:

@@ -1,0 +1,84 @@
+"""`specialize`, checked by running a shader whose constant buffers hold only zeros."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import dxpass
+from dxpass.dxil.enums import ResourceClass
+from dxpass.execute.dispatch import dispatch
+from dxpass.execute.memory import Memory
+from dxpass.execute.options import Options
+from dxpass.execute.views import Slot, View
+
+SHADER = Path(__file__).parent.parent / "Inputs" / "cleanup" / "specialize.ll"
+
+
+def specialized(settings, before=""):
+    module = dxpass.load(SHADER)
+    passes = f"{before}specialize<{settings}>,simplify,drop-unused,shader-flags,verify"
+    dxpass.PassManager(passes).run(module)
+    return module
+
+
+def outputs(module):
+    """The elements of `Out` that are not zero."""
+    slots = [
+        (ResourceClass.UAV, 0, 0),
+        (ResourceClass.CBV, 0, 0),
+        (ResourceClass.CBV, 1, 2),
+    ]
+    data = np.zeros((len(slots), 32), np.float32)
+    views = {
+        Slot(*at): View("", Memory(row.view(np.uint8)), row.dtype) for at, row in zip(slots, data)
+    }
+    dispatch(module, views, (1, 1, 1), Options())
+    return {index: value for index, value in enumerate(data[0].tolist()) if value}
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ("Quality=-3;Gain=1.5;Scene.Bias=2", {2: -3, 3: 1.5, 4: 2}),
+        ("Precise=true;Scale=0.25;Bias=8", {4: 8, 6: 2}),
+        ("Big=0x500000000", {7: 5}),
+        ("Lights[1].color.y=4", {1: 4}),
+        ("Lights=1,2,3,4,5,6", {0: 2, 1: 5}),
+        ("Turn=1,2,3,4", {5: 2}),
+        ("b0+12=2;b0+0=7;b2:space1+16=9;b0+48=1,6", {1: 6, 2: 7, 4: 2, 5: 9}),
+    ],
+)
+def test_fixed_members_are_read(settings, expected):
+    assert outputs(specialized(settings)) == expected
+
+
+def test_a_place_needs_no_reflection():
+    module = specialized("b0+12=2;b0+0=7;b0+8=3", before="strip<reflection>,")
+    assert outputs(module) == {2: 7, 3: 3, 4: 2}
+
+
+def test_a_dead_branch_takes_its_features_with_it():
+    kept, dropped = (str(specialized(f"Precise={value}")) for value in ("true", "false"))
+    assert "Double-precision" in kept
+    assert "Double-precision" not in dropped
+    assert "br " not in dropped
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ("Qualty=1", "no constant buffer has a member 'Qualty'; did you mean 'Quality'"),
+        ("Quality=0.5", "'0.5' is not an integer"),
+        ("Quality=4294967296", "does not fit in 32 bits"),
+        ("Gain=1e6", "does not fit in 16 bits"),
+        ("Precise=2", "does not fit in a bool"),
+        ("Turn=1,2", "takes 4 numbers"),
+        ("Bias=1;b0+12=2", "byte 12 is fixed to another value"),
+        ("b0+13=1", "no number starts at byte 13"),
+        ("b2+0=1", "no constant buffer starts at b2"),
+    ],
+)
+def test_refusal(settings, message):
+    with pytest.raises(dxpass.DxpassError, match=message):
+        specialized(settings)

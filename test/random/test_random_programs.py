@@ -1,0 +1,55 @@
+"""Each way of transforming a random program must keep its results.
+
+DXPASS_RANDOM_SEEDS=START:STOP chooses the programs, as in `0:2000` for a long run.
+"""
+
+import os
+
+import numpy as np
+import pytest
+from random_programs import Program
+
+import dxpass
+from dxpass.dxil.enums import ResourceClass
+from dxpass.dxil.target import set_shader_model
+from dxpass.execute.dispatch import dispatch
+from dxpass.execute.memory import Memory
+from dxpass.execute.options import Options
+from dxpass.execute.views import Slot, View
+
+SEEDS = range(*map(int, os.environ.get("DXPASS_RANDOM_SEEDS", "0:12").split(":")))
+# Each route is a list of shader models, each with the passes to run for it.
+ROUTES = {
+    "legalize": [((6, 6), "legalize")],
+    "simplify-first": [((6, 2), "simplify,inline,simplify,promote-locals,simplify,legalize")],
+    "take-down": [
+        ((6, 9), "legalize"),
+        ((6, 6), "legalize"),
+        ((6, 6), "inline,promote-locals,simplify,drop-unused,shader-flags"),
+    ],
+}
+
+
+def run(module, words):
+    data = words.copy()
+    view = View("buffer", Memory(data.view(np.uint8)), data.dtype)
+    dispatch(module, {Slot(ResourceClass.UAV, 0, 0): view}, (1, 1, 1), Options())
+    return data
+
+
+@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize("seed", SEEDS)
+def test_results_are_kept(seed, route):
+    program = Program(seed)
+    module = dxpass.parse(program.text)
+    for model, passes in ROUTES[route]:
+        set_shader_model(module, model)
+        dxpass.PassManager(f"{passes},verify,validate").run(module)
+        np.testing.assert_array_equal(run(module, program.initial), program.expected, str(model))
+
+
+def test_a_changed_program_is_noticed():
+    program = Program(0)
+    module = dxpass.parse(program.text.replace("store i32 %", "; store i32 %"))
+    dxpass.PassManager("legalize").run(module)
+    assert not np.array_equal(run(module, program.initial), program.expected)
