@@ -11,6 +11,7 @@ import re
 import shlex
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 from dxpass.formats.files import write_file
@@ -57,7 +58,7 @@ def checks_for(prefix: str, name: str, body: list[str]) -> list[str]:
         return f"[[{variables[text]}:%[^ ,)]+]]"
 
     lines = [f"; {prefix}-LABEL: define {{{{.*}}}}{name}("]
-    for previous, line in zip(body, body[1:]):
+    for previous, line in pairwise(body):
         follows = previous is not body[0] and not re.match(r"\s+(br|ret|unreachable|\])", previous)
         directive = f"{prefix}-NEXT" if follows or line == "}" else prefix
         lines.append(f"; {directive}: {LOCAL_OR_STRING.sub(generalize, line)}")

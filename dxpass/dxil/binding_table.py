@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from dxpass.dxil.enums import ResourceKind
-from dxpass.dxil.resources import UNBOUNDED, Resource
+from dxpass.dxil.resources import Resource
 from dxpass.ir.spelling import printable
 
 # For each class: its name, the prefix of its IDs, and that of its registers.
@@ -46,7 +46,7 @@ def _row(resource: Resource) -> tuple[str, ...]:
         _dimension(resource),
         f"{id_prefix}{resource.id}",
         f"{register_prefix}{resource.lower_bound}{space}",
-        "unbounded" if resource.size == UNBOUNDED else str(resource.size),
+        resource.count_text,
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from dxpass.dxil.entry_points import (
     EntryPoint,
@@ -20,9 +20,12 @@ from dxpass.dxil.handles import HandleTracer
 from dxpass.dxil.ops import op_of
 from dxpass.dxil.resources import Resource
 from dxpass.dxil.signatures import SignatureElement
-from dxpass.dxil.target import Version, module_flag, target_of
+from dxpass.dxil.target import NEWEST_MODEL, Target, Version, module_flag, target_of
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Function, Module
+
+if TYPE_CHECKING:
+    from dxpass.ir.printer import Printer
 
 # A string says which compiler option it was.
 Cause: TypeAlias = Instruction | Resource | SignatureElement | str
@@ -57,7 +60,7 @@ class ShaderFlags:
         scan: Callable[[Function], Scan] = scan_function,
     ) -> None:
         self._module = module
-        self._facts = Facts(target_of(module), handles)
+        self._facts = Facts(_target_for_flags(module), handles)
         self._rules = CallRules()
         self._entries = {entry.function: entry for entry in entry_points(module)}
         options = option_flags(module)
@@ -181,6 +184,13 @@ class ShaderFlags:
         return inherit_from_callees(flags, self._entries)
 
 
+def _target_for_flags(module: Module) -> Target:
+    """To DXC, validator 0.0 means the newest. To LLVM it is below every threshold."""
+    target = target_of(module)
+    unvalidated = module.typed_pointers and target.validator == (0, 0)
+    return target._replace(validator=(1, NEWEST_MODEL[1])) if unvalidated else target
+
+
 def inherit_from_callees(
     own: dict[Function, int], entries: dict[Function | None, EntryPoint]
 ) -> dict[Function, int]:
@@ -221,6 +231,14 @@ def option_flags(module: Module) -> int:
 def function_flags(module: Module) -> dict[Function, int]:
     """DXC's mask for each function, as a library's runtime data stores it."""
     own = ShaderFlags(module, HandleTracer(module)).own
-    if target_of(module).validator < (1, 8):
+    if _target_for_flags(module).validator < (1, 8):
         return own
     return inherit_from_callees(own, {entry.function: entry for entry in entry_points(module)})
+
+
+def cause_text(cause: Cause, printer: Printer) -> str:
+    if isinstance(cause, Instruction):
+        return " ".join(printer.instruction_text(cause).split("\n"))
+    if isinstance(cause, Resource):
+        return f"the resource {cause.label}"
+    return cause if isinstance(cause, str) else f"the signature element {cause.name}"

@@ -70,6 +70,9 @@ def scan_function(function: Function, *, vectors_count: bool = False) -> Scan:
         if vectors_count:
             in_vectors, flags = 0, flags | in_vectors
         needed, added = _EXTENSIONS.get(opcode, (0, 0))
+        # In clang's IR, an atomic outside groupshared memory will become a resource's.
+        if modern and not flags & Flag.RequiresGroup:
+            added &= ~Flag.AtomicInt64OnGroupShared
         for found, mask in ((scan.causes, flags), (scan.hidden, in_vectors)):
             if mask:
                 found.append((mask | added if mask & needed else mask, inst))

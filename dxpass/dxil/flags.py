@@ -102,6 +102,11 @@ _MINIMUM_PRECISION = FlagInfo(
 _NATIVE_LOW_PRECISION = FlagInfo(
     Flag.LowPrecisionPresent, "native-16bit", 18, "Native low-precision data types"
 )
+FEATURE_KEYS = [
+    info.key
+    for info in (*FLAGS, _MINIMUM_PRECISION, _NATIVE_LOW_PRECISION)
+    if info.feature_bit is not None and not info.mask & (FUNCTION_ONLY_FLAGS | Flag.Reserved)
+]
 
 
 def features_of(mask: int) -> list[FlagInfo]:

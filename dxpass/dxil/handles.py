@@ -27,10 +27,10 @@ class HandleTracer:
     bindings placed. `declarations` holds what could not be placed.
     """
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, table: list[Resource] | None = None) -> None:
         self._module = module
         self.declarations = declared_resources(module)
-        self.resources = read_resources(module)
+        self.resources = read_resources(module) if table is None else table
         # These hold positions in `resources`. A value keeps two at most: it is ambiguous by then.
         self._sources: dict[Value, tuple[int, ...]] = {}
         self._positions: dict[tuple[int, int], int] = {}

@@ -83,6 +83,20 @@ class Resource(NamedTuple):
         return f"'{self.name}' ({self.register})" if self.name else self.register
 
     @property
+    def count_text(self) -> str:
+        return "unbounded" if self.size == UNBOUNDED else str(self.size)
+
+    @property
+    def element_text(self) -> str:
+        """What one element is: `4 x f32`, `stride 16`, `32 bytes`."""
+        if self.kind.is_typed:
+            count = f"{self.component_count} x " * (self.component_count > 1)
+            return count + self.component.name.lower()
+        if self.kind is ResourceKind.StructuredBuffer:
+            return f"stride {self.stride}"
+        return f"{self.byte_size} bytes" if self.kind is ResourceKind.CBuffer else ""
+
+    @property
     def variable(self) -> GlobalVariable | None:
         """The global behind `symbol`. Only libraries and clang's IR have one."""
         base = self.symbol.operands[0] if isinstance(self.symbol, ConstantExpr) else self.symbol

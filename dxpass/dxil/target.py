@@ -28,7 +28,8 @@ class Target(NamedTuple):
 
     @property
     def dxil_version(self) -> Version:
-        return (1, self.model[1] if self.model[0] == 6 else 0)
+        """A library for any model, `lib_6_x`, has the newest."""
+        return (1, min(self.model[1], NEWEST_MODEL[1]) if self.model[0] == 6 else 0)
 
     @property
     def is_library(self) -> bool:

@@ -14,8 +14,9 @@ _FROM_CLANG = """
     forward-handles, when<locals>(promote-locals),
     place-bindings, check-resources,
     lower-pointer-access, flatten-memory, lower-load-status, lower-resource-ops,
-    lower-intrinsics, split-vectors, legalize-instructions, legalize-integers,
-    when<locals>(promote-locals), simplify,
+    lower-intrinsics<emulate>, when<calls>(split-signatures), split-vectors,
+    legalize-instructions, legalize-integers,
+    when<locals>(promote-locals), simplify, legalize-instructions,
     when<lifetimes>(legalize-lifetimes), when<root-signature>(embed-root-signature),
     emit-metadata, when<debug-info>(downgrade-debug-info), drop-unused, check-linkage,
     type-pointers, strip-modern, lower-resource-symbols, drop-unused
@@ -33,6 +34,6 @@ PRESETS: dict[str, Preset] = {
     ),
     "scalarize-vectors": Preset(
         "Split the vectors that the target cannot keep: in buffer accesses, memory and values.",
-        "legalize-buffer-ops, flatten-memory, split-vectors",
+        "legalize-buffer-ops, when<calls>(split-signatures), flatten-memory, split-vectors",
     ),
 }

@@ -7,7 +7,6 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
 from dxpass.ir.printer import Printer
 from dxpass.ir.spelling import printable
-from dxpass.passes.report.wording import count_text, element_text
 
 
 @module_pass("print<resource-map>")
@@ -15,8 +14,8 @@ def print_resource_map(module: Module, cx: Context) -> None:
     """Print each resource with its handles and uses, then any overlaps."""
     found, printer = cx.get(resource_map, module), Printer(module)
     for resource in found.resources:
-        facts = [resource.resource_class.name, resource.kind.name, element_text(resource)]
-        facts += [f"count {count_text(resource)}", "counter" * resource.has_counter]
+        facts = [resource.resource_class.name, resource.kind.name, resource.element_text]
+        facts += [f"count {resource.count_text}", "counter" * resource.has_counter]
         cx.print(printable(f"Resource {resource.label}: {', '.join(filter(None, facts))}"))
         for role, values in (("handle", found.handles(resource)), ("use", found.uses(resource))):
             for value in values:

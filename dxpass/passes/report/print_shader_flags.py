@@ -3,11 +3,11 @@
 from dxpass.analysis.shader_flags import shader_flags
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
+from dxpass.dxil.flag_rules import cause_text
 from dxpass.dxil.flags import FLAGS, FUNCTION_ONLY_FLAGS, describe_flags
 from dxpass.ir.module import Module
 from dxpass.ir.printer import Printer
 from dxpass.ir.spelling import printable
-from dxpass.passes.report.wording import cause_text
 
 _CAUSES_SHOWN = 3
 
@@ -35,6 +35,6 @@ def print_shader_flags(module: Module, cx: Context) -> None:
     for info in FLAGS:
         found = causes.get(info.mask, [])
         lines += [f"{info.description}, because of:"] * bool(found)
-        lines += [f"  {cause_text(cause, printer)}" for cause in found[:_CAUSES_SHOWN]]
+        lines += [f"  {printable(cause_text(cause, printer))}" for cause in found[:_CAUSES_SHOWN]]
         lines += [f"  and {len(found) - _CAUSES_SHOWN} more"] * (len(found) > _CAUSES_SHOWN)
     cx.print(*[f"; {line}".rstrip() for line in lines])
