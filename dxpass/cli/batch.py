@@ -35,8 +35,6 @@ def run_batch_command(
     job: Job, inputs: Sequence[str], output_dir: str, jobs: int | None, scheduler: str | None
 ) -> int:
     """The exit status. Without `jobs`, there is a worker for each processor."""
-    if not inputs or "-" in inputs:
-        raise click.UsageError("--output-dir needs files or folders, not standard input")
     started = time.perf_counter()
     order = order_for(job)
     tasks = plan_batch(inputs, output_dir, job.filetype)

@@ -52,7 +52,9 @@ def run_batch(
     """
     order = order_for(Job(job) if isinstance(job, str) else job)
     paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    tasks = plan_batch(map(os.fspath, paths), os.fspath(output_dir), order.job.filetype)
+    tasks = plan_batch(
+        [os.fspath(path) for path in paths], os.fspath(output_dir), order.job.filetype
+    )
     return run_tasks(order, tasks, executor, workers or os.cpu_count() or 1, on_outcome)
 
 
@@ -119,7 +121,7 @@ def _size(task: Task) -> int:
 
 
 class _Dispatcher:
-    """A worker that dies takes its neighbours' tasks with it, so each lost task is retried alone."""
+    """A dying worker takes other tasks with it, so each lost task is retried alone."""
 
     def __init__(self, order: Order, executor: Executor, renew: Callable[[], Executor]) -> None:
         self._order = order
@@ -164,4 +166,5 @@ class _Dispatcher:
             except Exception as cause:
                 lost.append((task, cause))
         if any(isinstance(cause, BrokenExecutor) for _, cause in lost):
+            self._executor.shutdown()
             self._executor = self._renew()

@@ -58,7 +58,9 @@ class BlockWriter:
         """A record that ends in text. Records of one code need equally many leading numbers."""
         start = self._text_starts.get(code) or self._define_text_record(code, len(leading))
         data = to_bytes(text)
+        # The extra bit keeps the leading zeros, and is cut off with the prefix.
         digits = bin(int.from_bytes(data + b"\x01", "little"))[3:]
+        self._digits[digits] = digits
         self._fields += (start, *leading, len(data), digits)
 
     def add(self, block: BlockWriter) -> None:

@@ -1,6 +1,7 @@
 """Turns instructions into records. Flags that LLVM 3.7 lacks are hints, and are left out."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 
 from dxpass.formats.bitcode import codes
 from dxpass.formats.bitcode.codes import FormatError, FunctionCode, encode_signed
@@ -22,12 +23,13 @@ _CALL_MARKERS = {"tail": codes.CALL_TAIL, "musttail": codes.CALL_TAIL | codes.CA
 _SINGLE_THREAD = ("singlethread", 'syncscope("singlethread")')
 
 
-def _flag_fields(inst: Instruction) -> list[int]:
+@cache
+def _flag_fields(opcode: str, flags: tuple[str, ...]) -> tuple[int, ...]:
     stored = 0
-    for word, bits in codes.FLAG_BITS.get(inst.opcode, ()):
-        if word in inst.flags:
+    for word, bits in codes.FLAG_BITS.get(opcode, ()):
+        if word in flags:
             stored |= bits
-    return [stored] if stored else []
+    return (stored,) if stored else ()
 
 
 def _ordering_fields(inst: Instruction) -> list[int]:
@@ -97,7 +99,9 @@ class InstructionWriter:
         left, right = inst.operands
         fields = self._pair(left, right, here)
         fields.append(_BINARY_CODES[inst.opcode])
-        return FunctionCode.BINARY, fields + _flag_fields(inst) if inst.flags else fields
+        if inst.flags:
+            fields += _flag_fields(inst.opcode, inst.flags)
+        return FunctionCode.BINARY, fields
 
     def _cast(self, inst: Instruction, here: int) -> Record:
         fields = self._typed(inst.operands, here)
@@ -108,7 +112,8 @@ class InstructionWriter:
         left, right = inst.operands
         fields = self._pair(left, right, here)
         if inst.opcode == "fcmp":
-            fields += (opcodes.FCMP_PREDICATES.index(inst.predicate), *_flag_fields(inst))
+            fields.append(opcodes.FCMP_PREDICATES.index(inst.predicate))
+            fields += _flag_fields(inst.opcode, inst.flags)
         else:
             fields.append(
                 codes.FIRST_ICMP_PREDICATE + opcodes.ICMP_PREDICATES.index(inst.predicate)

@@ -33,7 +33,10 @@ def read_modern_bitcode(data: bytes, origin: str, offset: int) -> Module:
         cause = error.strerror if isinstance(error, OSError) else "it took too long"
     else:
         if finished.returncode == 0:
-            return parse_module(from_bytes(finished.stdout), origin)
+            module = parse_module(from_bytes(finished.stdout), origin)
+            # The user has never seen that text, so diagnostics must not cite its lines.
+            module.source_lines = []
+            return module
         cause = from_bytes(finished.stderr).strip().rpartition("\n")[2] or "it crashed"
     raise error_in_file(
         origin,
