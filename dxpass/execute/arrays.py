@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -39,8 +40,7 @@ def run_arrays(
         members = [_copy(member) for member in (given if isinstance(given, list) else [given])]
         outputs[key] = members if isinstance(given, list) else members[0]
         for offset, member in enumerate(members):
-            slot = _slot(module, resources, key, isinstance(member, Sampler))
-            slot = slot._replace(index=slot.index + offset)
+            slot = _slot(module, resources, key, isinstance(member, Sampler)).after(offset)
             if isinstance(member, np.ndarray):
                 member = _view(str(key), member, _resource_at(resources, slot))
             bindings[slot] = member
@@ -48,8 +48,6 @@ def run_arrays(
 
 
 def _copy(member: object) -> Array | View | Sampler:
-    from copy import deepcopy
-
     if isinstance(member, Sampler | View):
         return deepcopy(member)
     if not isinstance(member, np.ndarray) or member.dtype.kind not in "iufV":
@@ -73,7 +71,7 @@ def _slot(module: Module, resources: list[Resource], key: str | int, is_sampler:
 def _resource_at(resources: list[Resource], slot: Slot) -> Resource | None:
     for resource in resources:
         is_same_space = (resource.resource_class, resource.space) == slot[:2]
-        if is_same_space and resource.lower_bound <= slot.index <= resource.upper_bound:
+        if is_same_space and resource.lower_bound <= slot.number <= resource.upper_bound:
             return resource
     return None
 

@@ -51,7 +51,7 @@ def _raw_offsets(
     alignment = min(size, 4)
     misaligned = f"its address in '{name}' is not a multiple of {alignment}"
     threads.forbid((start & alignment - 1) != 0, misaligned)
-    return start[:, None] + components * size
+    return np.asarray(start[:, None] + components * size)
 
 
 def _raw_load(

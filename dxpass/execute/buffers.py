@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from json import dumps
 from typing import NamedTuple
 
 import numpy as np
@@ -44,10 +45,10 @@ class Buffer(NamedTuple):
 
     def view(self, member: int, *, texture: bool = False) -> View:
         row = self.data[member]
-        channels = max(self.channels, self.stride // row.itemsize)
         name = self.name if len(self.data) == 1 else f"{self.name}[{member}]"
-        view = View(name, Memory(row.view(np.uint8)), row.dtype, channels)
+        view = View(name, Memory(row.view(np.uint8)), row.dtype, self.channels)
         if texture:
+            view.channels = max(self.channels, self.stride // row.itemsize)
             view.extent, view.mip_levels = self.extent, self.mip_levels
         return view
 
@@ -123,8 +124,6 @@ def listing(buffers: list[Buffer]) -> str:
 
 
 def _buffer_lines(buffer: Buffer) -> Iterator[str]:
-    from json import dumps
-
     name = buffer.name if buffer.name.isidentifier() else dumps(buffer.name)
     yield f"  - {'Name:':<17}{name}"
     is_array, counts = len(buffer.data) > 1, buffer.counts()

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dxpass.core.context import Context
 from dxpass.dxil.entry_points import EntryPoint, entry_points, has_native_16bit
 from dxpass.dxil.enums import Stage
+from dxpass.dxil.linalg_ops import matrix_op_functions
 from dxpass.dxil.resources import read_resources
 from dxpass.dxil.target import target_of
 from dxpass.execute.interpreter import Interpreter
@@ -46,6 +48,7 @@ def dispatch(
     """Run DXIL. The views in `bindings` change in place. `entry` chooses among a library's."""
     point = _compute_entry(module, entry)
     assert point.function is not None
+    _check_matrices(module)
     program = Program(module)
     codes = [program.compile(function) for function in (*_constructors(module), point.function)]
     wave_size, threads = _wave_size(point, options.wave_size), math.prod(point.num_threads)
@@ -96,6 +99,14 @@ def _compute_entry(module: Module, name: str) -> EntryPoint:
     if len(threads) != 3 or not 0 < math.prod(threads) <= _MAX_GROUP_THREADS:
         raise error_at(function, f"numthreads must give 1 to {_MAX_GROUP_THREADS} threads")
     return point
+
+
+def _check_matrices(module: Module) -> None:
+    """The handlers of matrix operations rely on shapes that fit together."""
+    if matrix_op_functions(module):
+        from dxpass.analysis.linalg_meaning import checked_calls
+
+        checked_calls(module, Context(module))
 
 
 def _constructors(module: Module) -> list[Function]:

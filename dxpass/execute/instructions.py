@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dxpass.dxil.op_types import HANDLE
+from dxpass.dxil.linalg import is_matrix
 from dxpass.execute import arithmetic
 from dxpass.execute.lanes import Array, Lanes, choose, dtype_of, is_object, unsigned
 from dxpass.execute.layout import Layout, scaled_index
@@ -95,9 +95,9 @@ def _element_pointer(inst: Instruction, layout: Layout) -> Handler:
 
 
 def _require_storable(inst: Instruction, type: Type) -> None:
-    if isinstance(type, PointerType) or (is_object(type) and type is not HANDLE):
+    if isinstance(type, PointerType):
         raise error_at(inst, f"the executor cannot keep a {type} in memory")
-    if type is not HANDLE:
+    if not is_object(type):
         for part in type.parts:
             _require_storable(inst, part)
 
@@ -109,11 +109,13 @@ def _lane_addresses(layout: Layout, pointer: Array, type: Type) -> Array:
 
 
 def _has_members(type: Type) -> bool:
-    return isinstance(type, ArrayType | StructType) and type is not HANDLE
+    return isinstance(type, ArrayType | StructType) and not is_object(type)
 
 
 def _load(inst: Instruction, layout: Layout) -> Handler:
     def load(threads: Threads, pointer: Array, type: Type = inst.type) -> Lanes:
+        if is_matrix(type):
+            return threads.variables.load_matrix(pointer)
         if _has_members(type):
             return tuple(load(threads, pointer + at, part) for at, part in layout.members(type))
         return threads.variables.load(_lane_addresses(layout, pointer, type), dtype_of(type))
@@ -126,7 +128,9 @@ def _store(inst: Instruction, layout: Layout) -> Handler:
     stored = inst.operands[0].type
 
     def store(threads: Threads, value: Lanes, pointer: Array, type: Type = stored) -> None:
-        if isinstance(value, tuple):
+        if is_matrix(type):
+            threads.variables.store_matrix(pointer, value)
+        elif isinstance(value, tuple):
             for member, (offset, part) in zip(value, layout.members(type)):
                 store(threads, member, pointer + offset, part)
         else:

@@ -89,7 +89,7 @@ class Layout:
         base, *indices = expression.operands
         if not isinstance(base.type, PointerType) or not isinstance(expression.type, PointerType):
             raise error_at(place, f"the executor cannot run a constant {expression.opcode}")
-        return np.asarray(self.value(base, place)) + self.steps(base.type, indices)[0]
+        return np.asarray(np.add(self.value(base, place), self.steps(base.type, indices)[0]))
 
     def _describe(self, symbol: GlobalVariable | Instruction) -> Variable:
         type = symbol.value_type

@@ -61,7 +61,7 @@ def _halves(wide: Array) -> tuple[Array, Array]:
 
 def _wide_product(kind: str) -> Combine:
     def multiply(a: Array, b: Array) -> Array:
-        return a.view(f"{kind}4").astype(f"{kind}8") * b.view(f"{kind}4")
+        return np.asarray(a.view(f"{kind}4").astype(f"{kind}8") * b.view(f"{kind}4"))
 
     return multiply
 

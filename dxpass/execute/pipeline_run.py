@@ -53,7 +53,7 @@ class _Binder:
         for binding in [binding for listed in self._file.sets for binding in listed]:
             assert binding.slot is not None
             for offset, member in enumerate(self._members(binding)):
-                slot = binding.slot._replace(index=binding.slot.index + offset)
+                slot = binding.slot.after(offset)
                 if bindings.setdefault(slot, member) is not member:
                     raise binding.node.error(f"{slot} is bound twice")
         if self._file.root_parameters:

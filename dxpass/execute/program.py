@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from dxpass.dxil.ops import is_op_function, op_of
+from dxpass.dxil.linalg import is_matrix
+from dxpass.dxil.op_types import cbuffer_return
+from dxpass.dxil.ops import Op, OpInfo, is_op_function, op_of
 from dxpass.dxil.resources import read_resources
+from dxpass.execute.denormals import with_flushing
 from dxpass.execute.handle_ops import load_library_resource, resource_behind
 from dxpass.execute.handlers import handler_of
 from dxpass.execute.instructions import MAKERS
@@ -19,7 +23,7 @@ from dxpass.ir.diagnostics import Diagnostic, DxpassError, error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.limits import MAX_NESTING
 from dxpass.ir.module import Block, Function, Module
-from dxpass.ir.types import VOID, Type, scalar_bits
+from dxpass.ir.types import VOID, FunctionType, StructType, Type, scalar_bits
 from dxpass.ir.values import Value
 
 _IGNORED_INTRINSICS = ("llvm.dbg.", "llvm.lifetime.", "llvm.assume", "llvm.donothing")
@@ -56,11 +60,12 @@ class BlockCode(NamedTuple):
 
 
 class Code(NamedTuple):
-    """`blocks` is by position in the schedule."""
+    """`blocks` is by position in the schedule. `height` is how deep calls nest, with this one."""
 
     function: Function
     blocks: list[BlockCode]
     constants: dict[Value, Any]
+    height: int
 
 
 class Program:
@@ -90,7 +95,9 @@ class Program:
             for block in dict.fromkeys(schedule.order)
         }
         self._depth -= 1
-        code = Code(function, [blocks[block] for block in schedule.order], constants)
+        actions = [step.action for block in blocks.values() for step in block.steps]
+        height = 1 + max([call.height for call in actions if isinstance(call, Code)], default=0)
+        code = Code(function, [blocks[block] for block in schedule.order], constants, height)
         self._compiled[function] = code
         return code
 
@@ -105,7 +112,7 @@ class Program:
                     users = [user for user in _using_blocks(inst) if user is not block]
                     merges = any(schedule.can_rerun_before(block, user) for user in users)
                     operands = inst.operands[1:] if op_of(inst) else inst.operands
-                    steps.append(Step(inst, self._action(inst), operands, merges, []))
+                    steps.append(Step(inst, self._action(inst, operands), operands, merges, []))
             except DxpassError as error:
                 self._problems.setdefault(error.diagnostics[0].message, error.diagnostics[0])
         self._note_lifetimes(block, steps)
@@ -123,9 +130,11 @@ class Program:
             if isinstance(value, Constant) and value not in constants:
                 constants[value] = self.layout.value(value, inst)
 
-    def _action(self, inst: Instruction) -> Handler | Code:
-        if inst.callee is not None:
-            return self._call(inst, inst.callee)
+    def _action(self, inst: Instruction, operands: tuple[Value, ...]) -> Handler | Code:
+        action = self._call(inst, inst.callee) if inst.callee else self._instruction(inst)
+        return action if isinstance(action, Code) else with_flushing(inst, operands, action)
+
+    def _instruction(self, inst: Instruction) -> Handler:
         if inst.opcode == "load" and (found := resource_behind(inst.operands[0], self._resources)):
             return load_library_resource(found, self.layout)
         if inst.opcode not in MAKERS:
@@ -137,16 +146,20 @@ class Program:
             self.has_lane_operations |= op.is_lane_dependent and "barrier" not in op.traits
             if (handler := handler_of(op)) is None:
                 raise error_at(call, f"the executor cannot run the operation {op}")
+            if not _is_well_typed(op, callee.value_type):
+                raise error_at(call, f"the operation {op} has no overload {callee.value_type}")
             return handler
         if is_op_function(callee):
             raise error_at(call, f"this call of @{callee.name} is no DXIL operation")
         if not callee.blocks:
             raise error_at(call, f"the executor cannot call @{callee.name}, which has no body")
-        if self._depth > MAX_NESTING:
-            raise error_at(call, f"calls nest deeper than the limit of {MAX_NESTING}")
-        code = self._compiled[callee] if callee in self._compiled else self._code(callee)
-        if code is None:
+        if callee not in self._compiled and self._depth < MAX_NESTING:
+            self._code(callee)
+        code = self._compiled.get(callee)
+        if code is None and callee in self._compiled:
             raise error_at(call, f"@{callee.name} is recursive, which a shader may not be")
+        if code is None or self._depth + code.height > MAX_NESTING:
+            raise error_at(call, f"calls nest deeper than the limit of {MAX_NESTING}")
         return code
 
     def _note_lifetimes(self, block: Block, steps: list[Step]) -> None:
@@ -169,8 +182,24 @@ class Program:
     def _bytes(self, type: Type) -> int:
         if type is VOID:
             return 0
-        is_matrix = is_object(type) and "Matrix" in type.text
-        return _MATRIX_BYTES if is_matrix else self.layout.sizes.size_of(type)
+        return _MATRIX_BYTES if is_matrix(type) else self.layout.sizes.size_of(type)
+
+
+@lru_cache(maxsize=1024)
+def _is_well_typed(op: OpInfo, type: FunctionType) -> bool:
+    """Handlers trust their operands' types, which the IR's verifier knows nothing about."""
+    overloads = op.overloads_from(type.result, type.params[1:])
+    if not op.allows(overloads):
+        return False
+    wanted = op.signature(overloads)
+    results = [wanted.result]
+    if op is Op.CBufferLoadLegacy:
+        results.append(cbuffer_return(overloads[0], min_precision=True))
+    return type.params == wanted.params and _unnamed(type.result) in map(_unnamed, results)
+
+
+def _unnamed(type: Type) -> object:
+    return type.fields if isinstance(type, StructType) and not is_object(type) else type
 
 
 def _using_blocks(inst: Instruction) -> Iterator[Block]:

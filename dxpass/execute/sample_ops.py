@@ -25,6 +25,11 @@ _ADDRESSING: dict[str, Callable[[Array, Array], Array]] = {
     "MirrorOnce": lambda at, size: np.minimum(np.maximum(at, ~at), size - 1),
     "Border": lambda at, size: at,
 }
+_REDUCTIONS: dict[str, tuple[np.ufunc, float]] = {
+    "Average": (np.add, -0.0),
+    "Minimum": (np.minimum, np.inf),
+    "Maximum": (np.maximum, -np.inf),
+}
 _GATHER_CORNERS = ((0, 1), (1, 1), (1, 0), (0, 0))
 _FAR = 1 << 40
 _ZERO = uniform(0, np.int64)
@@ -78,9 +83,8 @@ class _Lookup:
             return self.texel(cells, nearest, dtype)
         if sampler.mip_filter == "Nearest":
             return self._in_level(_whole(np.ceil(level - 0.5)), linear).astype(dtype)
-        share = (level % 1)[:, None]
         fine, coarse = (self._in_level(_whole(at), linear) for at in (level, np.ceil(level)))
-        return np.where(share > 0, fine * (1 - share) + coarse * share, fine).astype(dtype)
+        return self._blend([(1 - level % 1, fine), (level % 1, coarse)]).astype(dtype)
 
     def scaled(self, level: Array) -> list[Array]:
         """The position in texels of a mip level."""
@@ -115,14 +119,21 @@ class _Lookup:
     def _in_level(self, level: Array, linear: Array) -> Array:
         positions = [at - 0.5 * linear for at in self.scaled(level)]
         shares = [np.where(linear & np.isfinite(at), at % 1, 0) for at in positions]
-        total = np.full((1, 4), -0.0)
+        terms = []
         for corner in itertools.product((0, 1) if linear.any() else (0,), repeat=len(positions)):
-            weight = stacked(*[s if step else 1 - s for s, step in zip(shares, corner)]).prod(
-                axis=1
-            )
+            weights = [share if step else 1 - share for share, step in zip(shares, corner)]
             cells = [_whole(at) + step for at, step in zip(positions, corner)]
             texel = self.texel(cells, level, np.dtype(np.float32))
-            total = np.where(weight[:, None] > 0, total + weight[:, None] * texel, total)
+            terms.append((stacked(*weights).prod(axis=1), texel))
+        return self._blend(terms)
+
+    def _blend(self, terms: list[tuple[Array, Array]]) -> Array:
+        """Pairs of a weight and a texel. One of no weight has no say, even if it is infinite."""
+        combine, identity = _REDUCTIONS[self.sampler.reduction]
+        total = np.full((1, 4), identity)
+        for weight, texel in terms:
+            term = weight[:, None] * texel if combine is np.add else texel
+            total = np.where(weight[:, None] > 0, combine(total, term), total)
         return total
 
     def _vector(self, prefix: str, count: int) -> Array:

@@ -14,19 +14,18 @@ from dxpass.ir.module import Module
 _ADDRESS_MODES = dict(enumerate(["Repeat", "Mirror", "Clamp", "Border", "MirrorOnce"], 1))
 _COMPARISONS = dict(enumerate(COMPARISONS, 1))
 _BORDERS = {0: (0, 0, 0, 0), 1: (0, 0, 0, 1), 2: (1, 1, 1, 1), 3: (0, 0, 0, 1), 4: (1, 1, 1, 1)}
-_MIP_BIT, _MAG_BIT, _MIN_BIT = 0, 2, 4
-_ANISOTROPIC_OR_MIN_MAX = 0x140
+_REDUCTIONS = ("Average", "Average", "Minimum", "Maximum")
+_MIP_BIT, _MAG_BIT, _MIN_BIT, _REDUCTION_BIT = 0, 2, 4, 7
 
 
 def static_samplers(module: Module) -> Bindings:
-    """Anisotropic, minimum and maximum filters are left unbound, so that using one is an error."""
+    """An anisotropic filter is taken as linear. A sampler with unknown modes is left unbound."""
     part = embedded_root_signature(module)
     rows = unpack_root_signature(part).samplers if part else []
     return {
         Slot(ResourceClass.Sampler, row["space"], row["register"]): _sampler(row)
         for row in rows
-        if not row["filter"] & _ANISOTROPIC_OR_MIN_MAX
-        and row["border"] in _BORDERS
+        if row["border"] in _BORDERS
         and all(row[f"address_{axis}"] in _ADDRESS_MODES for axis in "uvw")
     }
 
@@ -45,4 +44,5 @@ def _sampler(row: Fields) -> Sampler:
         max_lod=most,
         lod_bias=bias,
         comparison=_COMPARISONS.get(row["comparison"], "Never"),
+        reduction=_REDUCTIONS[row["filter"] >> _REDUCTION_BIT & 3],
     )

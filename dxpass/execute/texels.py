@@ -112,9 +112,8 @@ def _convert(values: Array, dtype: DType, *, clamp: bool = False) -> Array:
         if not clamp:
             return values.view(f"u{source.itemsize}").astype(dtype)
         scale, lowest = np.iinfo(dtype).max, -(dtype.kind == "i")
-        return np.rint(np.nan_to_num(values.astype(np.float64)).clip(lowest, 1) * scale).astype(
-            dtype
-        )
+        fraction = np.nan_to_num(values.astype(np.float64)).clip(lowest, 1)
+        return np.asarray(np.rint(fraction * scale), dtype)
     if dtype.kind == "f":
         if clamp:
             return values.astype(f"u{dtype.itemsize}").view(dtype)

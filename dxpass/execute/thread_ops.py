@@ -19,14 +19,17 @@ def _axis(threads: Threads, component: Array) -> int:
 
 def _thread_id(threads: Threads, component: Array) -> Array:
     axis = _axis(threads, component)
-    return threads.group_id[axis] * threads.launch.group_shape[axis] + threads.id_in_group[axis]
+    start: Array = threads.group_id[axis] * threads.launch.group_shape[axis]
+    return np.asarray(start + threads.id_in_group[axis])
 
 
 def _barrier(threads: Threads, flags: Array, fences_groupshared: bool) -> None:
     """Threads run in lockstep, so there is nothing to wait for: this only checks."""
     if not flags[0] & _SYNC_GROUP:
+        if fences_groupshared:
+            threads.variables.order_waves()
         return
-    arrived = threads.by_group(threads.mask).any(axis=1)
+    arrived = np.asarray(threads.by_group(threads.mask).any(axis=1))
     missing = arrived[threads.group] & threads.exists & ~threads.mask
     if missing.any():
         absent = int(missing.argmax())

@@ -76,6 +76,10 @@ class Threads:
     def lane_in_wave(self) -> Array:
         return self.index_in_group % self.launch.wave_size
 
+    @cached_property
+    def first_in_wave(self) -> Array:
+        return np.arange(self.count) - self.lane_in_wave
+
     def spread(self, value: Array) -> Array:
         """With one entry for each thread, even if the value is uniform."""
         return np.broadcast_to(value, (self.count, *value.shape[1:]))
@@ -93,7 +97,7 @@ class Threads:
 
     def each(self, value: Array) -> Iterator[int]:
         """The distinct values of an integer. Meanwhile `mask` has the threads with that value."""
-        if len(value) == 1:
+        if len(value) == 1 or (value == value[0]).all():
             yield int(value[0])
             return
         mask = self.mask

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from dxpass.execute.lanes import Array, choose, padded, unsigned
+from dxpass.execute.lanes import Array, Lanes, choose, padded, uniform, unsigned
 from dxpass.execute.memory import Combine, Memory
 from dxpass.execute.races import RaceDetector
 from dxpass.execute.threads import Threads
@@ -36,7 +36,7 @@ def pointer_to(number: int) -> int:
 
 
 def variable_numbers(pointers: Array) -> Array:
-    return ((pointers + (1 << _OFFSET_BITS - 1)) >> _OFFSET_BITS) - 1
+    return np.asarray((pointers - (1 << _OFFSET_BITS - 1)) >> _OFFSET_BITS)
 
 
 class _Storage(NamedTuple):
@@ -60,6 +60,7 @@ class Variables:
         self._declared = declared
         self._check_races = check_races
         self._storage: dict[int, _Storage] = {}
+        self._matrices: dict[int, Lanes] = {}
 
     def load(self, pointers: Array, dtype: Any) -> Array:
         size = np.dtype(dtype).itemsize
@@ -108,6 +109,25 @@ class Variables:
         for storage in self._storage.values():
             if storage.races:
                 storage.races.forget(groups)
+
+    def order_waves(self) -> None:
+        """What the running threads did so far can no longer race within their own waves."""
+        for storage in self._storage.values():
+            if storage.races:
+                storage.races.fence()
+
+    def load_matrix(self, pointers: Array) -> Lanes:
+        """A matrix has no bytes that a shader could see, so it is kept aside, by its address."""
+        found: Lanes = self.load(pointers, np.uint32)
+        for pointer in self._threads.each(pointers):
+            found = choose(self._threads.mask, self._matrices.get(pointer, found), found)
+        return found
+
+    def store_matrix(self, pointers: Array, matrix: Lanes) -> None:
+        self.store(pointers, uniform(0))
+        for pointer in self._threads.each(pointers):
+            kept = self._matrices.get(pointer, matrix)
+            self._matrices[pointer] = choose(self._threads.mask, matrix, kept)
 
     def _access(
         self, pointers: Array, size: int, what: str, act: Callable[[_Access], Array]

@@ -11,12 +11,13 @@ import numpy as np
 from dxpass.dxil.enums import ResourceClass
 from dxpass.dxil.resources import Resource
 from dxpass.execute.lanes import Array, DType
-from dxpass.execute.memory import Memory
+from dxpass.execute.memory import Combine, Memory
 
 TILE_BYTES = 64 << 10
 FILTERS = ("Nearest", "Linear")
 ADDRESS_MODES = ("Clamp", "Repeat", "Mirror", "Border", "MirrorOnce")
-COMPARISONS = {
+REDUCTIONS = ("Average", "Minimum", "Maximum")
+COMPARISONS: dict[str, Combine] = {
     "Never": lambda reference, texel: np.zeros_like(reference < texel),
     "Less": np.less,
     "Equal": np.equal,
@@ -66,7 +67,7 @@ def new_counter() -> Memory:
 
 @dataclass(frozen=True)
 class Sampler:
-    """The words are those of FILTERS, ADDRESS_MODES and COMPARISONS.
+    """The words are those of FILTERS, ADDRESS_MODES, COMPARISONS and REDUCTIONS.
 
     `address` is one mode for all axes, or one for each.
     """
@@ -80,6 +81,7 @@ class Sampler:
     max_lod: float = math.inf
     lod_bias: float = 0.0
     comparison: str = "Never"
+    reduction: str = "Average"
 
     @property
     def addresses(self) -> tuple[str, ...]:
@@ -89,6 +91,7 @@ class Sampler:
         for word, choices in (
             *[(word, FILTERS) for word in (self.min_filter, self.mag_filter, self.mip_filter)],
             *[(word, ADDRESS_MODES) for word in self.addresses],
+            (self.reduction, REDUCTIONS),
             (self.comparison, tuple(COMPARISONS)),
         ):
             if word not in choices:
@@ -100,18 +103,21 @@ class Slot(NamedTuple):
 
     resource_class: ResourceClass
     space: int | None
-    index: int
+    number: int
 
     @classmethod
     def in_heap(cls, index: int, *, sampler: bool) -> Slot:
         return cls(ResourceClass.Sampler if sampler else ResourceClass.SRV, None, index)
 
+    def after(self, offset: int) -> Slot:
+        return self._replace(number=self.number + offset)
+
     def __str__(self) -> str:
         if self.space is None:
             heap = "Sampler" if self.resource_class is ResourceClass.Sampler else "Resource"
-            return f"{heap}DescriptorHeap[{self.index}]"
+            return f"{heap}DescriptorHeap[{self.number}]"
         space = f":space{self.space}" if self.space else ""
-        return f"{self.resource_class.letter}{self.index}{space}"
+        return f"{self.resource_class.letter}{self.number}{space}"
 
 
 Bindings = dict[Slot, View | Sampler]

@@ -59,7 +59,7 @@ def _read(threads: Threads, value: Array, sources: Array) -> Array:
 
 def _read_lane(threads: Threads, value: Array, lane: Array) -> Array:
     within = lane.astype(np.int64) % threads.launch.wave_size
-    return _read(threads, value, np.arange(threads.count) - threads.lane_in_wave + within)
+    return _read(threads, value, threads.first_in_wave + within)
 
 
 def _first_lane(threads: Threads) -> Array:
@@ -99,7 +99,7 @@ def _multi_prefix(
     threads: Threads, function: np.ufunc, value: Array, words: tuple[Array, ...]
 ) -> Array:
     members = np.unpackbits(stacked(*words).view(np.uint8), axis=1, bitorder="little").view(bool)
-    start = np.arange(threads.count) - threads.lane_in_wave
+    start = threads.first_in_wave
     values, total = threads.spread(value), _identity(function, value.dtype)
     for lane in range(threads.launch.wave_size):
         counts = members[:, lane] & threads.mask[start + lane] & (lane < threads.lane_in_wave)

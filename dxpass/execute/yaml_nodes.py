@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
@@ -30,7 +31,7 @@ class Source:
 
 
 class Node:
-    """`content` is a scalar's text, or the children: a mapping's are its keys and values in turn."""
+    """`content` is a scalar's text, or the children, which in a mapping are key, value, key..."""
 
     __slots__ = ("column", "content", "is_mapping", "key", "line", "source")
 
@@ -119,6 +120,8 @@ def read_yaml(text: str, origin: str) -> Node:
     """The first document. What follows it is not read."""
     source = Source(text, origin)
     loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+    # LLVM's reader passes over empty entries in a list, and published tests have some.
+    text = re.sub(r",(?=\s*,)", " ", text)
     try:
         return _compose(source, yaml.parse(text.encode("utf-8", "replace"), loader))
     except yaml.MarkedYAMLError as cause:

@@ -25,6 +25,7 @@ class VerifyBehavior(Observer):
         self._rules = {result.actual: result.rule for result in self._file.results}
 
     def start(self, cx: Context) -> None:
+        self._warned: set[str] = set()
         self._original = self._run(cx, "-verify-behavior cannot run the shader as it was given")
 
     def after(self, step: PassStep | Group, unit: Unit, depth: int, cx: Context) -> None:
@@ -39,10 +40,15 @@ class VerifyBehavior(Observer):
     def _run(self, cx: Context, failure: str) -> dict[str, Buffer]:
         self._version = cx.module.version
         try:
-            return run_file(as_dxil(cx.module), self._file, Options()).buffers
+            outcome = run_file(as_dxil(cx.module), self._file, Options())
         except DxpassError as error:
             error.diagnostics.append(Diagnostic("error", failure))
             raise
+        for warning in outcome.warnings:
+            if warning.message not in self._warned:
+                self._warned.add(warning.message)
+                cx.diagnostics.append(warning)
+        return outcome.buffers
 
     def _changes(self, buffer: Buffer) -> list[str]:
         original = self._original[buffer.name]
