@@ -13,7 +13,7 @@ from dxpass.ir.module import Function, Module
 from dxpass.ir.types import I32, I64, METADATA, VOID, FloatType, IntType, PointerType, Type
 from dxpass.ir.values import MetadataValue, Value
 from dxpass.passes.finish.debug_expressions import constant_bits, downgrade_expression
-from dxpass.passes.finish.debug_graph import DebugGraph
+from dxpass.passes.finish.debug_graph import DebugGraph, is_erased
 from dxpass.passes.finish.debug_scopes import Owners, chain, is_kind, subprogram_of
 
 _DECLARE, _VALUE = "llvm.dbg.declare", "llvm.dbg.value"
@@ -123,8 +123,8 @@ def _record_operands(call: Instruction, graph: DebugGraph, cx: Context) -> tuple
         cx.count("variable locations lost", not isinstance(subject, Undef))
         if call.intrinsic == _DECLARE:
             return ()
-        is_number = isinstance(subject, Value) and isinstance(subject.type, IntType | FloatType)
-        subject = constants.undef(subject.type if isinstance(subject, Value) and is_number else I32)
+        type = subject.type if isinstance(subject, Value) else I32
+        subject = constants.undef(type if isinstance(type, IntType | FloatType) else I32)
     converted = graph.convert(variable)
     assert converted is not None
     offset = () if call.intrinsic == _DECLARE else (constants.const_int(I64, 0),)
@@ -132,8 +132,8 @@ def _record_operands(call: Instruction, graph: DebugGraph, cx: Context) -> tuple
 
 
 def _is_describable(value: Value) -> bool:
-    """Not poison, and not of a type that only modern IR has."""
-    if isinstance(value, Undef):
+    """Not poison, not an erased global, and not of a type that only modern IR has."""
+    if isinstance(value, Undef) or is_erased(value):
         return False
     pending = [value.type]
     while pending:

@@ -11,6 +11,8 @@ from dxpass.ir.constants import Constant, ConstantFloat, ConstantInt
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.metadata import MDNode, MDOperand, MDWord
 from dxpass.ir.module import Function, Module
+from dxpass.ir.values import Value
+from dxpass.passes.cleanup.symbols import globals_in
 from dxpass.passes.finish.debug_scopes import fields_of, is_kind
 
 Fields = dict[str, MDOperand]
@@ -48,6 +50,15 @@ def _items(node: MDOperand) -> tuple[MDOperand, ...]:
 def _listed(items: Iterable[MDOperand], *kinds: str) -> MDNode | None:
     kept = [item for item in dict.fromkeys(items) if is_kind(item, *kinds)]
     return MDNode(kept) if kept else None
+
+
+def is_erased(value: Value) -> bool:
+    """Debug info does not keep a global alive, so it may name one that has left the module."""
+    return any(
+        symbol
+        not in (symbol.module.variables.get(symbol.name), symbol.module.functions.get(symbol.name))
+        for symbol in globals_in([value])
+    )
 
 
 def _counterpart(node: MDOperand) -> MDNode | None:
@@ -124,7 +135,9 @@ class DebugGraph:
     def _operand(self, item: MDOperand) -> MDOperand:
         if isinstance(item, MDNode):
             return self.convert(item)
-        return item if isinstance(item, Constant) or type(item) is str else None
+        if isinstance(item, Constant):
+            return None if is_erased(item) else item
+        return item if type(item) is str else None
 
     def _fill(self, new: MDNode, old: MDNode) -> None:
         """A trip through the bitcode record leaves exactly the fields that DXC would print."""
