@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from dxpass.dxil.enums import ComponentType
 from dxpass.dxil.records import Record, enum_member
-from dxpass.ir.metadata import MDNode
-from dxpass.ir.module import Module
-from dxpass.ir.types import StructType, Type
+from dxpass.ir.metadata import MDNode, MDOperand
+from dxpass.ir.module import Function, Module
+from dxpass.ir.types import VOID, StructType, Type
 from dxpass.ir.values import Value
 
 STRUCT_LIST, FUNCTION_LIST = 0, 1
@@ -39,20 +39,36 @@ def struct_annotations(module: Module) -> dict[Type, StructAnnotation]:
         listed = Record(module, node, "a list of type annotations")
         if len(listed) % 2 == 0:
             raise listed.malformed("its types and annotations do not pair up")
-        if listed.number(0) != STRUCT_LIST:
-            continue
         for index in range(1, len(listed), 2):
-            sample = listed.field(index)
-            if not isinstance(sample, Value) or not isinstance(sample.type, StructType):
+            subject, record = listed.field(index), listed.child(index + 1, "an annotation")
+            if listed.number(0) != STRUCT_LIST:
+                _check_function(record, subject)
+            elif isinstance(subject, Value) and isinstance(subject.type, StructType):
+                found[subject.type] = _read(record, subject.type)
+            else:
                 raise listed.malformed(f"field {index} must be a struct constant")
-            found[sample.type] = _read(listed.child(index + 1, "a struct annotation"), sample.type)
     return found
+
+
+def _check_function(record: Record, function: MDOperand) -> None:
+    if not isinstance(function, Function) or len(record) != len(function.args) + 1:
+        raise record.malformed("it must describe a function's result and each of its parameters")
+    for parameter in record.children("a parameter's annotation", 3):
+        parameter.number(0)
+        _member(_required_child(parameter, 1), VOID)
+        _required_child(parameter, 2).numbers()
+
+
+def _required_child(record: Record, index: int) -> Record:
+    if record.field(index) is None:
+        raise record.malformed(f"field {index} must be a node")
+    return record.child(index)
 
 
 def _read(record: Record, struct: StructType) -> StructAnnotation:
     # An empty struct has one member in the IR and none in its annotation.
     types = struct.fields if len(record) > 1 else ()
-    members = [_member(record.child(at), type) for at, type in enumerate(types, 1)]
+    members = [_member(_required_child(record, at), type) for at, type in enumerate(types, 1)]
     return StructAnnotation(record.number(0), members)
 
 

@@ -14,6 +14,7 @@ from dxpass.validate.annotations import Member, struct_annotations
 from dxpass.validate.op_calls import Call
 from dxpass.validate.rule import WARNING, Fault, Faults, at_most, on_call, on_module
 from dxpass.validate.shader import Shader
+from dxpass.validate.views import is_array
 
 _ROW_BYTES = 16
 _MAX_ROWS = 4096
@@ -26,8 +27,10 @@ def constant_buffers_are_laid_out(module: Module, shader: Shader) -> Faults:
     layouts = _Layouts(shader)
     for resource in shader.table[ResourceClass.CBV]:
         struct, most = resource.element_type, _MAX_ROWS * _ROW_BYTES
-        if not isinstance(struct, StructType):
-            message = f"make the type of {resource.label} a struct"
+        is_many = resource.size != 1
+        if not isinstance(struct, StructType) or (is_many and not is_array(resource)):
+            wanted = "an array of structs" if is_many else "a struct"
+            message = f"make the type of {resource.label} {wanted}"
             yield "Sm.CBufferTemplateTypeMustBeStruct", message, resource.node
         elif resource.byte_size > most:
             what = f"the size of {resource.label}"

@@ -9,7 +9,7 @@ from dxpass.dxil.flags import Flag
 from dxpass.dxil.target import version_text
 from dxpass.formats.container.requirements import Requirement, function_requirements
 from dxpass.ir.module import Function, Module
-from dxpass.validate.launch import Launch, launch_of, thread_counts
+from dxpass.validate.launch import Launch, launch_of
 from dxpass.validate.rule import Faults, on_module
 from dxpass.validate.shader import GROUP_STAGES, Shader
 
@@ -50,7 +50,7 @@ def _conflicts(entry: EntryPoint, need: Requirement, flags: int, shader: Shader)
         yield "Sm.IncompatibleRequiresGroup", "needs a thread group; use a stage that has one"
     if not flags & Flag.UsesDerivatives or stage not in GROUP_STAGES:
         return
-    x, y, z = thread_counts(entry)
+    x, y, z = entry.num_threads or (0, 0, 0)
     if is_lone_thread:
         yield "Sm.IncompatibleDerivLaunch", "takes derivatives; make the launch broadcasting"
     if stage is not Stage.node and model < (6, 6):

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections import Counter
 
 from dxpass.dxil.enums import Stage
+from dxpass.dxil.flags import Flag
+from dxpass.dxil.records import Record
 from dxpass.formats.container.binary import Layout, Part
 from dxpass.formats.container.contents import container_of, is_as_read
 from dxpass.formats.container.derived_parts import derived_parts
 from dxpass.formats.container.envelope import PROGRAM, encode_version
 from dxpass.formats.container.writer import SHADER_HASH
+from dxpass.ir.constants import ConstantAggregate, int_value
 from dxpass.ir.layout import align_up
 from dxpass.ir.module import Module
 from dxpass.validate.rule import Faults, on_module
@@ -21,6 +24,7 @@ _IN_LIBRARIES = (*_ANYWHERE, "RDAT", "VERS")
 _IN_SHADERS = (*_ANYWHERE, "ISG1", "OSG1", "PSG1", "PSV0", "RTS0")
 _COMPILER_VERSION = Layout("the compiler's version", "major:H minor:H flags commits text_size")
 _PATCH_STAGES = (Stage.hull, Stage.domain, Stage.mesh)
+_OUTPUT_GROUPS = {Stage.geometry: 4, Stage.hull: 2, Stage.mesh: 2}
 _REBUILD = "disassemble the container and write it again"
 
 
@@ -111,3 +115,22 @@ def semantic_indices_fit_the_pipeline_state(module: Module, shader: Shader) -> F
             yield "Container.PartMatches", "no valid PSV0 part can be built for these signatures"
             if not used.issuperset(range(len(table))):
                 yield "Container.UnusedItemInTable", "PSV0 would hold indices that no row uses"
+
+
+@on_module
+def view_id_state_is_whole(module: Module, shader: Shader) -> Faults:
+    """It has a count of input scalars, then for each group of outputs a count and its masks."""
+    record, stage = Record.named(module, "dx.viewIdState", 1), shader.target.stage
+    state = record.field(0) if record else None
+    if record is None or not isinstance(state, ConstantAggregate) or stage is Stage.library:
+        return
+    words = [int_value(word) or 0 for word in state.elements]
+    masks = words[0] + bool(shader.flags & Flag.ViewID)
+    end = 1
+    for _ in range(_OUTPUT_GROUPS.get(stage, 1)):
+        outputs = words[end] if end < len(words) else 0
+        end += 1 + masks * align_up(outputs, 32) // 32
+    if end > len(words):
+        message = f"its counts call for {end} words of !dx.viewIdState, not {len(words)}; fix them"
+        yield "Container.ContentMatches", message, record.node
+        yield "Container.PartMatches", "no valid PSV0 part can be built for this state"

@@ -35,7 +35,9 @@ _OBJECT_NAME = re.compile(
 @on_module
 def variables_are_internal_and_used(module: Module, shader: Shader) -> Faults:
     symbols = [resource.symbol for resource in shader.resources] * shader.target.is_library
-    resources = set(postorder(filter(None, symbols), _parts))
+    # From 6.6 the global is a handle, and the record has a cast of it.
+    has_casts = shader.target.model >= (6, 6)
+    resources = set(postorder(filter(None, symbols), _parts) if has_casts else symbols)
     referenced = _referenced_by_constants(shader)
     for name, variable in module.variables.items():
         is_helper_flag = shader.target.is_library and name == _HELPER_LANE_VARIABLE

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 
-from dxpass.dxil.entry_points import EntryPoint, Tag
+from dxpass.dxil.entry_points import EntryPoint, Tag, entry_points
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE, Stage
 from dxpass.ir.module import Function, GlobalVariable, Module
-from dxpass.validate.launch import Launch, is_node, launch_of, thread_counts
+from dxpass.validate.launch import Launch, is_node, launch_of
 from dxpass.validate.rule import Faults, at_most, on_entry, on_module, within
 from dxpass.validate.shader import GROUP_STAGES, Shader
 
@@ -37,29 +37,35 @@ def thread_group_fits(entry: EntryPoint, shader: Shader) -> Faults:
         axes, total = _MESH_GROUP
     else:
         return
-    counts = thread_counts(entry)
+    counts = entry.num_threads
+    if not counts:
+        yield "Sm.ThreadGroupChannelRange", "numthreads is missing; state X, Y and Z"
+        yield "Sm.MaxTheadGroup", f"the group has no size; give it at most {total} threads"
     for axis, count, most in zip("XYZ", counts, axes):
         yield from within("Sm.ThreadGroupChannelRange", f"numthreads {axis}", count, 1, most)
     yield from at_most("Sm.MaxTheadGroup", "the group's thread count", math.prod(counts), total)
 
 
-@on_entry()
-def wave_size_tag_fits_the_model(entry: EntryPoint, shader: Shader) -> Faults:
+@on_module
+def wave_size_tags_fit_the_model(module: Module, shader: Shader) -> Faults:
     if shader.target.stage not in (Stage.compute, Stage.library):
         return
-    listed = map(entry.properties.number, range(0, len(entry.properties), 2))
-    tags = [tag for tag in listed if tag in (Tag.WaveSize, Tag.RangedWaveSize)]
     model = shader.target.model
-    if tags[:1] == [Tag.WaveSize] and model not in ((6, 6), (6, 7)):
-        yield (
-            "Sm.WaveSizeNeedsSM66or67",
-            f"tag {Tag.WaveSize} is the wave size of shader models 6.6 and 6.7 only; "
-            f"from 6.8, use tag {Tag.RangedWaveSize}",
-        )
-    elif tags[:1] == [Tag.RangedWaveSize] and model < (6, 8):
-        yield "Sm.WaveSizeRangeNeedsSM68Plus", "a range of wave sizes needs shader model 6.8"
-    elif len(tags) > 1:
-        yield "Sm.WaveSizeTagDuplicate", "the wave size is stated twice; keep one"
+    for properties in (entry.properties for entry in entry_points(module)):
+        listed = map(properties.number, range(0, len(properties), 2))
+        tags = [tag for tag in listed if tag in (Tag.WaveSize, Tag.RangedWaveSize)]
+        if tags[:1] == [Tag.WaveSize] and model not in ((6, 6), (6, 7)):
+            message = "tag 11 is the wave size of shader models 6.6 and 6.7; from 6.8, use tag 23"
+            yield "Sm.WaveSizeNeedsSM66or67", message, properties.node
+        elif tags[:1] == [Tag.RangedWaveSize] and model < (6, 8):
+            message = "a range of wave sizes needs shader model 6.8"
+            yield "Sm.WaveSizeRangeNeedsSM68Plus", message, properties.node
+        elif len(tags) > 1:
+            yield (
+                "Sm.WaveSizeTagDuplicate",
+                "the wave size is stated twice; keep one",
+                properties.node,
+            )
 
 
 @on_entry()

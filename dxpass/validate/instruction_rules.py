@@ -56,6 +56,13 @@ def operands_are_defined(inst: Instruction, shader: Shader) -> Faults:
             yield "Instr.NoReadingUninitialized", f"operand {index} is undef; give it a value"
 
 
+@on_instruction("call")
+def lifetime_has_a_constant_size(inst: Instruction, shader: Shader) -> Faults:
+    is_marker = inst.intrinsic.startswith("llvm.lifetime.")
+    if is_marker and (not inst.operands or int_value(inst.operands[0]) is None):
+        yield "Bitcode.Valid", "make the size in a lifetime marker a constant"
+
+
 @on_instruction("sdiv", "udiv", "srem", "urem")
 def divisor_is_not_zero(inst: Instruction, shader: Shader) -> Faults:
     if int_value(inst.operands[1]) == 0:

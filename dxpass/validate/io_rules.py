@@ -23,6 +23,8 @@ from dxpass.validate.semantics import (
 )
 from dxpass.validate.shader import Shader
 
+# DXC's validator keeps columns in a mask, whose bit numbers wrap.
+_MASK_BITS = 32
 _EVALUATIONS = (Op.EvalCentroid, Op.EvalSampleIndex, Op.EvalSnapped)
 # Each takes an element's position in this signature, then a row and a column.
 _SIGNATURES: dict[OpInfo, int] = {
@@ -135,7 +137,7 @@ def system_outputs_are_written(entry: EntryPoint, shader: Shader) -> Faults:
         count = element.stated.columns
         columns = {x for x in written.get(position, ()) if x is not None and x <= count}
         optional = element.semantic in (Semantic.Arbitrary, Semantic.Target)
-        if not optional and columns != set(range(count)):
+        if not optional and columns != set(range(count % _MASK_BITS)):
             message = f"write each of the {count} columns of '{element.name}', and no other"
             yield "Sm.UndefinedOutput", message, element.node
 
@@ -150,7 +152,7 @@ def position_is_complete(entry: EntryPoint, shader: Shader) -> Faults:
             for at, element in enumerate(elements_of(entry, OUTPUTS))
             if element.semantic is Semantic.Position and element.stated.stream == stream
         }
-        columns = {column or 0 for at in positions for column in written.get(at, ())}
+        columns = {(column or 0) % _MASK_BITS for at in positions for column in written.get(at, ())}
         first = min(positions, default=len(checked.elements))
         if first < len(checked.elements) - bool(checked.repeated) and columns != {0, 1, 2, 3}:
             yield "Sm.CompletePosition", "write x, y, z and w of SV_Position", positions[first].node

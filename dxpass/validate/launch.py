@@ -70,10 +70,6 @@ def is_node(entry: EntryPoint) -> bool:
     return entry.stage is Stage.node or entry.properties.tagged_number(Tag.NodeLaunchType) != 0
 
 
-def thread_counts(entry: EntryPoint) -> tuple[int, ...]:
-    return entry.num_threads or (0, 0, 0)
-
-
 def tessellation_of(entry: EntryPoint) -> Tessellation:
     if entry.stage is not Stage.hull:
         domain, points = _numbers(entry, Tag.DomainState, 2)

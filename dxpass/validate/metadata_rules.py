@@ -36,11 +36,10 @@ def versions_are_supported(module: Module, shader: Shader) -> Faults:
 
 @on_module
 def dxil_version_fits_the_model(module: Module, shader: Shader) -> Faults:
-    record = Record.named(module, "dx.version")
     wanted = min(shader.target.dxil_version, (1, NEWEST_MODEL[1]))
-    if record and record.numbers() != wanted:
+    if shader.module_version != wanted:
         message = f"{shader.target.profile} is DXIL {version_text(wanted)}; put that in !dx.version"
-        yield "Sm.DxilVersion", message, record.node
+        yield "Sm.DxilVersion", message, module.named_metadata["dx.version"][0]
 
 
 @on_module
@@ -74,6 +73,9 @@ def flags_match_the_code(module: Module, shader: Shader) -> Faults:
         # These validators set it for subobjects too, which the module no longer has.
         computed |= shader.flags & Flag.Raytracing_1_1
     wrong = (computed ^ shader.flags) & ~_UNCOMPARED_FLAGS
+    if shader.module_version != shader.target.dxil_version:
+        # This flag depends on the DXIL version, which has an error of its own.
+        wrong &= ~Flag.ResMayNotAlias
     changes = [
         f"{'lacks' if computed & flag.mask else 'needlessly has'} {flag.key}"
         for flag in FLAGS

@@ -58,10 +58,13 @@ def opcode_of(call: Instruction) -> int | None:
     return int_value(call.operands[0])
 
 
-def operation(code: int | None) -> OpInfo | None:
+def operation(code: int | None, callee: Function) -> OpInfo | None:
     if code is None or not (code <= _LAST_CORE or FIRST_EXPERIMENTAL <= code <= _LAST_EXPERIMENTAL):
         return None
-    return OPS_BY_CODE.get(code, _RESERVED)
+    op = OPS_BY_CODE.get(code, _RESERVED)
+    # A retired operation's opcode is reserved now. Only its own function still claims it.
+    is_claimed = "retired" not in op.traits or callee.name.startswith(f"dx.op.{op.function}.")
+    return op if is_claimed else _RESERVED
 
 
 def is_operation(function: Function) -> bool:

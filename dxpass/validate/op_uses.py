@@ -68,7 +68,7 @@ class OpUses:
         return self._expected[op, callee]
 
     def _recognize(self, callee: Function, last: Instruction) -> None:
-        op = operation(opcode_of(last))
+        op = operation(opcode_of(last), callee)
         if op is None:
             return
         expected = self._expect(op, callee)
@@ -80,7 +80,7 @@ class OpUses:
 
     def _sort(self, inst: Instruction, callee: Function, stage: Stage) -> None:
         code = opcode_of(inst)
-        op = operation(code)
+        op = operation(code, callee)
         breaches = list(self._opcode_breaches(code, op))
         sound = False
         if op is not None:

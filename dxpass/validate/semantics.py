@@ -7,7 +7,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from dxpass.dxil.entry_points import EntryPoint
-from dxpass.dxil.enums import Semantic, Stage
+from dxpass.dxil.enums import ComponentType, Semantic, Stage
 from dxpass.dxil.signatures import SignatureElement
 from dxpass.ir.metadata import MDNode
 
@@ -119,6 +119,8 @@ class Element(NamedTuple):
 
 def element_of(entry: EntryPoint, signature: int, stated: SignatureElement) -> Element:
     role = _ROLES.get((entry.stage, signature), {}).get(stated.semantic, Role.forbidden)
+    if stated.component in (ComponentType.PackedS8x32, ComponentType.PackedU8x32):
+        stated = stated._replace(component=ComponentType.U32)
     taken_as = {Role.forbidden: Semantic.Invalid, Role.user: Semantic.Arbitrary}
     return Element(stated, role, taken_as.get(role, stated.semantic))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
 
 from dxpass.analysis.calls import callees
@@ -17,10 +18,12 @@ from dxpass.dxil.op_types import HANDLE
 from dxpass.dxil.ops import op_of
 from dxpass.dxil.records import Record
 from dxpass.dxil.resources import Resource, read_resources
-from dxpass.dxil.target import Target, target_of
+from dxpass.dxil.target import NEWEST_MODEL, Target, target_of
+from dxpass.formats.container.contents import is_as_read
 from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
+from dxpass.ir.metadata import MDNode, md_tuple
 from dxpass.ir.module import Function, Module
 from dxpass.ir.values import Value
 from dxpass.validate.op_calls import Call
@@ -32,11 +35,35 @@ RAY_STAGES = tuple(stage for stage in Stage if Stage.raygeneration <= stage <= S
 _NO_VIEW = View()
 
 
+def _as_validated(module: Module) -> Module:
+    """A view that shares the module's code, with the metadata that DXC's validator goes by.
+
+    It finds the resources through the first entry point, not through `!dx.resources`. DXC's
+    assembler gives its own version to a module that names no validator.
+    """
+    named = dict(module.named_metadata)
+    first = named["dx.entryPoints"][0].operands if named.get("dx.entryPoints") else ()
+    tables = tuple(field for field in first[3:4] if isinstance(field, MDNode))
+    if tables != named.get("dx.resources", ()):
+        named["dx.resources"] = tables
+    if not is_as_read(module):
+        named.setdefault("dx.valver", (md_tuple(1, NEWEST_MODEL[1]),))
+    if named == module.named_metadata:
+        return module
+    view = copy(module)
+    view.named_metadata = named
+    return view
+
+
 class Shader:
-    """Reading a fact raises DxpassError if the metadata behind it is malformed."""
+    """Reading a fact raises DxpassError if the metadata behind it is malformed.
+
+    Rules read `module`. `stated` is the module as it was written.
+    """
 
     def __init__(self, module: Module, cx: Context) -> None:
-        self.module = module
+        self.stated = module
+        self.module = _as_validated(module)
         self.cx = cx
         self.layout = DataLayout.of(module)
         self._positions: dict[Instruction, int] = {}
@@ -131,9 +158,7 @@ class Shader:
 
     @cached_property
     def resources(self) -> list[Resource]:
-        """The table counts only if the first entry point's record points to one."""
-        listed = entry_points(self.module)[0].record.field(3) is not None
-        return read_resources(self.module) if listed else []
+        return read_resources(self.module)
 
     @cached_property
     def table(self) -> list[list[Resource]]:

@@ -74,6 +74,10 @@ def table_view(resource: Resource) -> View:
     return annotated_view(const_aggregate(RESOURCE_PROPERTIES, [i32(basic), i32(detail)]))
 
 
+def is_array(resource: Resource) -> bool:
+    return resource.symbol is not None and isinstance(resource.symbol.type.parts[0], ArrayType)
+
+
 def created_resource(call: Instruction, table: list[list[Resource]]) -> Resource | str:
     """The record that a `createHandle` call selects, or else what is wrong with the call."""
     resource_class, position, register = map(int_value, call.operands[1:4])
@@ -84,8 +88,7 @@ def created_resource(call: Instruction, table: list[list[Resource]]) -> Resource
         name = ResourceClass(resource_class).name
         return f"make the range ID a constant below {len(records)}, the number of {name} records"
     resource = records[position]
-    pointee = resource.symbol.type.parts[:1] if resource.symbol else ()
-    if register is None and not (pointee and isinstance(pointee[0], ArrayType)):
+    if register is None and not is_array(resource):
         return f"{resource.label} is not an array; make the index a constant"
     last = resource.upper_bound & UNBOUNDED
     if register is not None and not resource.lower_bound <= register <= last:

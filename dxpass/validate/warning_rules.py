@@ -6,7 +6,7 @@ from dxpass.analysis.resource_map import resource_map
 from dxpass.dxil.entry_points import entry_points
 from dxpass.dxil.enums import ResourceKind
 from dxpass.dxil.op_table import Op
-from dxpass.dxil.resources import constant_words, read_properties
+from dxpass.dxil.resources import constant_words, read_properties, read_resources
 from dxpass.ir.constants import int_value
 from dxpass.ir.module import Module
 from dxpass.validate.op_calls import Call
@@ -35,8 +35,8 @@ _SELECTORS = {
 
 @on_module
 def entry_points_to_the_resource_table(module: Module, shader: Shader) -> Faults:
-    record = entry_points(module)[0].record
-    if record.field(3) is None and module.named_metadata.get("dx.resources"):
+    if read_resources(shader.stated) and not shader.resources:
+        record = entry_points(module)[0].record
         yield WARNING, "Direct3D will see no resources; point field 3 at the table", record.node
 
 
