@@ -29,9 +29,10 @@ from dxpass.execute.linalg_numbers import (
     to_lanes,
 )
 from dxpass.execute.linalg_teams import Spread
+from dxpass.execute.memory import ASSOCIATIVE
 from dxpass.execute.threads import Handler, Threads
 from dxpass.execute.views import Bound
-from dxpass.ir.types import Type
+from dxpass.ir.types import Type, scalar_bits
 
 _RESULT = 0
 
@@ -92,9 +93,14 @@ def _store_to_memory(threads: Threads, matrix: Array, base: Array, *place: Array
     own = _spread(threads, 1)
     pointers = _pointers(own, base, own.component, *place)
     bits = encode(own.slots(matrix), own.component)
+    shares_scalars = own.component.bits < scalar_bits(_type(threads, 2).parts[0])
     with own.synchronized():
         for slot in own.each_slot():
-            threads.variables.store(pointers[:, slot], bits[:, slot])
+            if shares_scalars:
+                # Races are judged by the array's scalars, and writing parts of one is no race.
+                threads.variables.update(pointers[:, slot], ASSOCIATIVE["xchg"], bits[:, slot])
+            else:
+                threads.variables.store(pointers[:, slot], bits[:, slot])
 
 
 def _add_to_memory(

@@ -16,16 +16,28 @@ from dxpass.ir.constants import int_value
 from dxpass.ir.module import Module
 from dxpass.passes.linalg.coopvec_translation import Translation
 
+_K_LIMITS = k_limits(Scope.Thread)
+
 
 @module_pass("coopvec-upgrade")
-def coopvec_upgrade(module: Module, cx: Context) -> None:
+def coopvec_upgrade(
+    module: Module, cx: Context, *, split: bool = False, whole_bounds: bool = False
+) -> None:
     """Rewrite cooperative-vector operations to LinAlg, for shader model 6.10.
 
     The validator version rises with the shader model. A product that LinAlg cannot express is an
     error; linalg-emulate takes those too.
+
+    With split, a row- or column-major product whose K is too large becomes a chain of products,
+    which rounds each partial sum. With whole-bounds, an access that is partly out of bounds stays
+    wholly void; that asks buffers for their size, so none may be a root descriptor.
     """
     calls = checked_calls(module, cx)
-    translations = [Translation(call, op) for call, op in calls.items() if op in COOPVEC_OPS]
+    translations = [
+        Translation(call, op, whole_bounds=whole_bounds, piece=_K_LIMITS[-1] * split)
+        for call, op in calls.items()
+        if op in COOPVEC_OPS
+    ]
     if not translations:
         return
     resources = cx.get(resource_map, module)
@@ -46,10 +58,14 @@ def coopvec_upgrade(module: Module, cx: Context) -> None:
 
 def _check_product(old: Translation, buffer: Resource | None, cx: Context) -> None:
     refusal = f"this {old.op} cannot be upgraded"
-    depth, limits = old.number("matrixK"), k_limits(Scope.Thread)
-    if depth not in limits:
-        cause = f"its K is {depth}, and LinAlg allows {limits[0]} to {limits[-1]}"
-        cx.error(old.call, f"{refusal}: {cause}; split or pad the matrix, or use linalg-emulate")
+    depth, least, most = old.number("matrixK"), _K_LIMITS[0], _K_LIMITS[-1]
+    splits = old.layout in STRIDED_LAYOUTS and (depth % most or most) >= least
+    if depth not in _K_LIMITS and not (splits and old.piece):
+        cause = f"its K is {depth}, and LinAlg allows {least} to {most}"
+        advice = "use coopvec-upgrade<split>" if splits else "reshape the matrix"
+        cx.error(old.call, f"{refusal}: {cause}; {advice}, or use linalg-emulate")
+    elif depth > most:
+        cx.warning(old.call, f"K is split into pieces of {most}, and each partial sum is rounded")
     found = buffer and (buffer.resource_class, buffer.kind)
     if found != (ResourceClass.SRV, ResourceKind.RawBuffer):
         cause = "LinAlg loads such a matrix only from an SRV, not from a UAV"

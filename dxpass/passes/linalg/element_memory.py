@@ -5,26 +5,27 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 
 from dxpass.dxil.entry_points import has_native_16bit
-from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
+from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE, Stage
 from dxpass.dxil.linalg_components import Component
 from dxpass.dxil.ops import Op, emit
+from dxpass.dxil.target import target_of
 from dxpass.ir.constants import ConstantExpr, const_int, i32, zero
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.module import GlobalVariable
+from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import (
     I16,
     I32,
     ArrayType,
     Type,
     VectorType,
-    array_type,
     int_type,
     scalar_bits,
 )
 from dxpass.ir.values import Value
 from dxpass.passes.linalg.element_numbers import add, carrier, decode, encode
 from dxpass.passes.linalg.loop_builder import ZERO, LoopBuilder
+from dxpass.passes.linalg.word_views import WordViews
 
 _ATOMIC_CODES = {"add": 0, "and": 1, "or": 2}
 # Bits of a barrier's mode.
@@ -114,11 +115,23 @@ class ElementMemory(ABC):
 class BufferMemory(ElementMemory):
     """A byte-address buffer."""
 
-    def __init__(self, component: Component, handle: Value, *, writable: bool) -> None:
-        cell = carrier(component) if component.bits >= 32 else I32
+    def __init__(
+        self, module: Module, component: Component, handle: Value, *, writable: bool, atomic: bool
+    ) -> None:
+        is_short = component.bits == 16 and not atomic and has_native_16bit(module)
+        cell = carrier(component) if component.bits >= 32 else I16 if is_short else I32
+        self.may_be_helper = target_of(module).stage in (Stage.pixel, Stage.library)
         super().__init__(component, cell, component.size, UAV_FENCE if writable else 0)
         self.handle = handle
         self.align = scalar_bits(cell) // 8
+
+    def accumulate(self, builder: LoopBuilder, address: Value, value: Value) -> None:
+        if not self.may_be_helper:
+            super().accumulate(builder, address, value)
+            return
+        # What an atomic gives a helper lane is undefined, so its retries might never end.
+        with builder.when(builder.binary("xor", emit(builder, Op.IsHelperLane), 1)):
+            super().accumulate(builder, address, value)
 
     def read(self, builder: LoopBuilder, place: Value) -> Value:
         operands = (self.handle, place, None, 1, self.align)
@@ -147,6 +160,7 @@ class GroupsharedMemory(ElementMemory):
         call: Instruction,
         component: Component,
         pointer: Value,
+        views: WordViews,
         *,
         atomic: bool,
     ) -> None:
@@ -155,7 +169,7 @@ class GroupsharedMemory(ElementMemory):
             leaves(variable.value_type)[0]
         ):
             raise error_at(call, "the memory of a matrix must be one groupshared array of numbers")
-        scalar, count = leaves(variable.value_type)
+        scalar = leaves(variable.value_type)[0]
         bits = scalar_bits(scalar)
         if bits == 16 and not has_native_16bit(builder.module):
             raise error_at(call, "a minimum-precision array has no layout to keep a matrix in")
@@ -164,16 +178,7 @@ class GroupsharedMemory(ElementMemory):
         super().__init__(
             component, scalar if width == bits else int_type(width), 1, GROUPSHARED_FENCE
         )
-        self.array: Value = variable
-        self.type = variable.value_type
-        if width != bits:
-            # Atomics come in 32 and 64 bits only, so the same bytes are seen as such words.
-            if count * bits % width:
-                raise error_at(call, f"pad @{variable.name} to a multiple of {width // 8} bytes")
-            variable.update(align=max(variable.align, width // 8))
-            self.type = array_type(self.cell, count * bits // width)
-            view = builder.module.pointer_to(self.type, GROUPSHARED_ADDRSPACE)
-            self.array = builder.cast("bitcast", variable, view)
+        self.array = variable if width == bits else views.view(call, variable, int_type(width))
         self.start = builder.quotient(builder.scale(self.start, bits), i32(component.bits))
 
     def _locate(self, builder: LoopBuilder, address: Value) -> tuple[Value, Value | None]:
@@ -181,12 +186,12 @@ class GroupsharedMemory(ElementMemory):
         first, shift = super()._locate(builder, builder.offset(self.start, address))
         index = builder.quotient(first, i32(self.per_cell))
         steps: list[Value] = [ZERO]
-        type = self.type
+        type = self.array.value_type
         while isinstance(type, ArrayType | VectorType):
             type = type.element
             outer, index = builder.divide(index, i32(leaves(type)[1]))
             steps.append(outer)
-        return builder.gep(self.type, self.array, steps), shift
+        return builder.gep(self.array.value_type, self.array, steps), shift
 
     def read(self, builder: LoopBuilder, place: Value) -> Value:
         return builder.load(self.cell, place, scalar_bits(self.cell) // 8)

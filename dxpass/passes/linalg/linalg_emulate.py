@@ -9,21 +9,21 @@ from dxpass.analysis.linalg_meaning import checked_calls
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
+from dxpass.dxil.effects import erase_if_dead
 from dxpass.dxil.entry_points import EntryPoint, entry_points
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.linalg import TARGET_TYPES, is_matrix, read_matrix_types
 from dxpass.dxil.linalg_ops import COOPVEC_OPS, drop_unused_declarations
-from dxpass.dxil.ops import op_of
-from dxpass.dxil.resources import Resource
+from dxpass.dxil.ops import Op, calls, op_of
+from dxpass.dxil.resources import Resource, read_resources, write_resources
 from dxpass.ir.constants import Undef
 from dxpass.ir.diagnostics import DxpassError, error_at
 from dxpass.ir.dominance import postorder, reverse_postorder
 from dxpass.ir.instructions import Instruction, erase_all
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Function, GlobalVariable, Module
-from dxpass.ir.types import Type
+from dxpass.ir.types import I64, Type
 from dxpass.ir.values import Value
-from dxpass.passes.cleanup.inline import inline
 from dxpass.passes.finish.update_flags import update_flags
 from dxpass.passes.linalg.coopvec_translation import Translation
 from dxpass.passes.linalg.loop_builder import LoopBuilder, code_before, make_room
@@ -41,43 +41,44 @@ _MOVES: dict[str, Callable[[MatrixValues, LoopBuilder, Instruction], None]] = {
 
 
 @module_pass("linalg-emulate")
-def linalg_emulate(module: Module, cx: Context) -> None:
+def linalg_emulate(module: Module, cx: Context, *, whole_bounds: bool = False) -> None:
     """Rewrite LinAlg and cooperative-vector operations to ordinary DXIL.
 
     The result needs shader model 6.6, once legalize has split its vectors. Matrices become loops,
-    accumulation stays atomic, and the optimal layouts are tight row-major.
+    accumulation stays atomic, and the optimal layouts are tight row-major. The option
+    whole-bounds is that of coopvec-upgrade.
     """
-    calls = checked_calls(module, cx)
-    if not calls and TARGET_TYPES not in module.named_metadata:
+    found = checked_calls(module, cx)
+    if not found and TARGET_TYPES not in module.named_metadata:
         return
-    for call, op in calls.items():
+    for call, op in found.items():
         if op in COOPVEC_OPS:
-            Translation(call, op).run()
-    _inline_matrix_functions(module, cx)
+            Translation(call, op, whole_bounds=whole_bounds).run()
     storage = ModuleStorage(module, read_matrix_types(module))
     properties_of = cx.get(resource_map, module).properties_of
     for function, entries in _entries_reaching(module, cx).items():
         _emulate_function(function, MatrixValues(storage, entries), properties_of)
     _erase_matrix_variables(module)
+    storage.views.resolve(cx)
+    _mark_wide_atomics(module, cx)
     drop_unused_declarations(module)
     module.set_metadata(TARGET_TYPES, None)
     _check_groupshared_size(module, list(storage.staging.variables.values()))
     update_flags(module, cx)
-    cx.count("operations emulated", len(calls))
+    cx.count("operations emulated", len(found))
 
 
-def _inline_matrix_functions(module: Module, cx: Context) -> None:
-    """A matrix is emulated within one function, so none may take or give one."""
-    passing = [f for f in module.definitions() if _holds_matrix(f.value_type)]
-    if not passing:
-        return
-    for function in passing:
-        if function.linkage == "external":
-            advice = "link the library first"
-            raise error_at(function, f"cannot emulate a matrix in an exported signature; {advice}")
-        words = tuple(word for word in function.attributes.function if word != "noinline")
-        function.update(attributes=function.attributes._replace(function=words))
-    inline(module, cx)
+def _mark_wide_atomics(module: Module, cx: Context) -> None:
+    """The resource table says which resources 64-bit atomics reach."""
+    atomics = calls(module, Op.AtomicBinOp, Op.AtomicCompareExchange)
+    handles = [call.operands[1] for call in atomics if call.type is I64]
+    if handles:
+        reached = set(map(cx.get(resource_map, module).resource_of, handles))
+        records = {resource.node for resource in reached if resource}
+        table = read_resources(module)
+        write_resources(
+            module, [r._replace(atomic64=r.atomic64 or r.node in records) for r in table]
+        )
 
 
 def _entries_reaching(module: Module, cx: Context) -> dict[Function, list[EntryPoint]]:
@@ -95,6 +96,8 @@ def _entries_reaching(module: Module, cx: Context) -> dict[Function, list[EntryP
 def _emulate_function(
     function: Function, matrices: MatrixValues, properties_of: Callable[[Value], Resource | None]
 ) -> None:
+    if any(_holds_matrix(argument.type) for argument in function.args):
+        raise error_at(function, "DXIL cannot pass a matrix to a function; inline this one")
     if not any(map(_is_matrix_work, function.instructions())):
         return
     order = reverse_postorder(function)
@@ -129,7 +132,9 @@ def _emulate_function(
         with code_before(terminator) as builder:
             matrices.send(builder, value, phi)
     _deliver_vectors(sites, vectors)
+    operands = [operand for inst in work for operand in inst.operands if operand not in sites]
     erase_all(work)
+    erase_if_dead(*operands)
 
 
 def _deliver_vectors(

@@ -66,9 +66,12 @@ class Operation:
             return known
         return take_apart(self.builder, vector, component, count)
 
-    def buffer(self, handle: Value, component: Component) -> BufferMemory:
+    def buffer(self, handle: Value, component: Component, atomic: bool) -> BufferMemory:
         resource = self.properties_of(handle)
-        return BufferMemory(component, handle, writable=resource is not None and resource.is_uav)
+        writable = resource is not None and resource.is_uav
+        return BufferMemory(
+            self.builder.module, component, handle, writable=writable, atomic=atomic
+        )
 
     def addressing(
         self, matrix: MatrixType, step: int, offset: Value, stride: Value, layout: Value
@@ -115,23 +118,26 @@ class Operation:
         team.synchronize(self.builder, fence)
 
     def load_from_buffer(self, handle: Value, *place: Value) -> None:
-        self.load(self.buffer(handle, self.component(self.call)), *place[:3])
+        self.load(self.buffer(handle, self.component(self.call), atomic=False), *place[:3])
 
     def write_to_buffer(self, matrix: Value, handle: Value, *place: Value, adds: bool) -> None:
-        self.write(matrix, self.buffer(handle, self.component(matrix)), *place[:3], adds=adds)
+        self.write(
+            matrix, self.buffer(handle, self.component(matrix), atomic=adds), *place[:3], adds=adds
+        )
 
     def groupshared(self, pointer: Value, component: Component, atomic: bool) -> ElementMemory:
-        return GroupsharedMemory(self.builder, self.call, component, pointer, atomic=atomic)
+        views = self.matrices.storage.views
+        return GroupsharedMemory(self.builder, self.call, component, pointer, views, atomic=atomic)
 
     def load_from_memory(self, pointer: Value, *place: Value) -> None:
-        self.load(self.groupshared(pointer, self.component(self.call), False), *place)
+        self.load(self.groupshared(pointer, self.component(self.call), atomic=False), *place)
 
     def store_to_memory(self, matrix: Value, pointer: Value, *place: Value) -> None:
-        memory = self.groupshared(pointer, self.component(matrix), False)
+        memory = self.groupshared(pointer, self.component(matrix), atomic=False)
         self.write(matrix, memory, *place, adds=False)
 
     def add_to_memory(self, matrix: Value, pointer: Value, target: Value, *place: Value) -> None:
-        memory = self.groupshared(pointer, self.named_component(target), True)
+        memory = self.groupshared(pointer, self.named_component(target), atomic=True)
         self.write(matrix, memory, *place, adds=True)
 
     def fill(self, value: Value) -> None:
@@ -274,7 +280,7 @@ class Operation:
 
     def add_vector_to_buffer(self, handle: Value, offset: Value, _: Value, vector: Value) -> None:
         builder, component = self.builder, component_of(vector.type)
-        memory = self.buffer(handle, component)
+        memory = self.buffer(handle, component, atomic=True)
         array = self.elements(vector, component, vector.type.lanes).array
         with builder.loop(vector.type.lanes) as index:
             address = builder.offset(offset, builder.scale(index, memory.step))

@@ -19,6 +19,7 @@ from dxpass.passes.linalg.element_memory import flat_index, leaves
 from dxpass.passes.linalg.element_numbers import carrier
 from dxpass.passes.linalg.loop_builder import Array, LoopBuilder
 from dxpass.passes.linalg.matrix_teams import Element, Staging, Team, form_team
+from dxpass.passes.linalg.word_views import WordViews
 
 # Emits the code that gives one element.
 Formula: TypeAlias = Callable[[LoopBuilder, Element], Value]
@@ -31,6 +32,7 @@ class ModuleStorage:
         self.types = types
         sides = [max(m.shape) for m in types.values() if m.scope == Scope.ThreadGroup]
         self.staging = Staging(module, max(sides, default=0))
+        self.views = WordViews(module)
         self.variables: dict[Value, Array] = {}
 
 
@@ -121,10 +123,12 @@ class MatrixValues:
     ) -> Array:
         variable, index = flat_index(builder, pointer)
         is_local = isinstance(variable, Instruction) and variable.opcode == "alloca"
-        if not isinstance(variable, Instruction | GlobalVariable) or not (
-            is_local or isinstance(variable, GlobalVariable)
-        ):
-            raise error_at(inst, "a matrix in memory must be in a variable or an array of matrices")
+        is_static = isinstance(variable, GlobalVariable) and not variable.type.addrspace
+        if not (is_local or is_static):
+            raise error_at(
+                inst, "a matrix in memory must be in a local or static, or an array of them"
+            )
+        assert isinstance(variable, Instruction | GlobalVariable)
         matrix, team = self.describe(like)
         # Functions that share a variable may have teams of different sizes.
         room = team.capacity(matrix) if is_local else matrix.size
