@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, NamedTuple
 
-from dxpass.formats.files import read_file, write_file
-from dxpass.ir.diagnostics import Diagnostic, DxpassError, error_in_file
+from dxpass.formats.files import write_file
+from dxpass.ir.diagnostics import Diagnostic, DxpassError
 from dxpass.pipeline.batch_plan import Task, plan_batch
 from dxpass.pipeline.batch_worker import Order, Product, failure, order_for, process
 from dxpass.pipeline.job import Job
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
+    from concurrent.futures import Executor
 
 _Path = str | os.PathLike[str]
-# Enough to keep a worker busy, without holding the whole batch in memory.
-_TASKS_PER_WORKER = 4
 
 
 class Outcome(NamedTuple):
@@ -72,9 +69,11 @@ def run_tasks(
         if executor is None:
             products: Iterable[tuple[Task, Product]] = ((t, _run_here(order, t)) for t in tasks)
         else:
+            from dxpass.pipeline.batch_dispatch import Dispatcher
+
             renew = new_executor or _local_pool
-            dispatcher = _Dispatcher(order, executor, lambda: replacements.enter_context(renew()))
-            products = dispatcher.run(tasks, workers * _TASKS_PER_WORKER)
+            dispatcher = Dispatcher(order, executor, lambda: replacements.enter_context(renew()))
+            products = dispatcher.run(tasks, workers)
         for task, product in products:
             outcomes[task] = _deliver(task, product)
             if on_outcome:
@@ -88,15 +87,9 @@ def _local_pool() -> Executor:
     return ProcessPoolExecutor()
 
 
-def _read(task: Task) -> bytes:
-    if task.problem:
-        raise error_in_file(task.input, task.problem)
-    return read_file(task.input)
-
-
 def _run_here(order: Order, task: Task) -> Product:
     try:
-        return process(order, task.input, _read(task))
+        return process(order, task.input, task.read())
     except DxpassError as error:
         return Product(None, tuple(error.diagnostics))
 
@@ -114,57 +107,3 @@ def _deliver(task: Task, product: Product) -> Outcome:
         except DxpassError as error:
             diagnostics += tuple(error.diagnostics)
     return Outcome(task.input, written, diagnostics, product.printed)
-
-
-def _size(task: Task) -> int:
-    return os.path.getsize(task.input) if os.path.isfile(task.input) else 0
-
-
-class _Dispatcher:
-    """A dying worker takes other tasks with it, so each lost task is retried alone."""
-
-    def __init__(self, order: Order, executor: Executor, renew: Callable[[], Executor]) -> None:
-        self._order = order
-        self._executor = executor
-        self._renew = renew
-
-    def run(self, tasks: Sequence[Task], window: int) -> Iterator[tuple[Task, Product]]:
-        # Large shaders go first, so that none is left running alone at the end.
-        waiting = deque(sorted(tasks, key=_size, reverse=True))
-        while waiting:
-            lost: list[tuple[Task, BaseException]] = []
-            yield from self._until_loss(waiting, window, lost)
-            for task, _ in lost:
-                lost_again: list[tuple[Task, BaseException]] = []
-                yield from self._until_loss(deque([task]), 1, lost_again)
-                for _, cause in lost_again:
-                    message = f"the worker died or failed: {type(cause).__name__}: {cause}"
-                    yield task, failure(task.input, message)
-
-    def _until_loss(
-        self, waiting: deque[Task], window: int, lost: list[tuple[Task, BaseException]]
-    ) -> Iterator[tuple[Task, Product]]:
-        """Feed the executor until it loses a task, then wait for what it still has."""
-        from concurrent.futures import BrokenExecutor
-        from queue import SimpleQueue
-
-        running: dict[Future[Product], Task] = {}
-        ended: SimpleQueue[Future[Product]] = SimpleQueue()
-        while running or (waiting and not lost):
-            feeding = bool(waiting) and not lost and len(running) < window
-            future = None if feeding else ended.get()
-            task = waiting.popleft() if future is None else running.pop(future)
-            try:
-                if future is None:
-                    future = self._executor.submit(process, self._order, task.input, _read(task))
-                    running[future] = task
-                    future.add_done_callback(ended.put)
-                else:
-                    yield task, future.result()
-            except DxpassError as error:
-                yield task, Product(None, tuple(error.diagnostics))
-            except Exception as cause:
-                lost.append((task, cause))
-        if any(isinstance(cause, BrokenExecutor) for _, cause in lost):
-            self._executor.shutdown()
-            self._executor = self._renew()

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from dxpass.formats.codec import EXTENSIONS
+from dxpass.formats.files import read_file
+from dxpass.ir.diagnostics import error_in_file
 
 _USUAL_EXTENSIONS = {"asm": ".ll", "bc": ".bc", "obj": ".dxil"}
 _IGNORES_CASE = sys.platform in ("win32", "darwin")
@@ -18,6 +20,11 @@ class Task(NamedTuple):
     input: str
     output: str | None = None
     problem: str = ""
+
+    def read(self) -> bytes:
+        if self.problem:
+            raise error_in_file(self.input, self.problem)
+        return read_file(self.input)
 
 
 def plan_batch(inputs: Iterable[str], output_dir: str, filetype: str | None) -> list[Task]:

@@ -51,6 +51,10 @@ def process(order: Order, path: str, data: bytes) -> Product:
             gc.collect(0)
 
 
+def process_all(order: Order, shaders: list[tuple[str, bytes]]) -> list[Product]:
+    return [process(order, path, data) for path, data in shaders]
+
+
 def _transform(order: Order, path: str, data: bytes) -> Product:
     job = order.job
     diagnostics: list[Diagnostic] = []
