@@ -176,7 +176,9 @@ class DebugGraph:
                 map(_counterpart, _items(unit.get("retainedTypes"))), *_TYPE_KINDS
             ),
             "subprograms": _listed(subprograms, "DISubprogram"),
-            "globals": _listed(map(_counterpart, _items(unit.get("globals"))), "DIGlobalVariable"),
+            "globals": _listed(
+                map(_counterpart, (*_items(unit.get("globals")), *retained)), "DIGlobalVariable"
+            ),
             "imports": _listed((*_items(unit.get("imports")), *retained), "DIImportedEntity"),
         }
 
