@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from dxpass.dxil.handle_types import packed_offsets, packed_size
-from dxpass.ir.constants import FALSE, TRUE, const_int, i32, poison
+from dxpass.dxil.handle_types import is_padding, packed_offsets, packed_size
+from dxpass.ir.constants import const_int, i32, poison
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.types import (
@@ -24,7 +24,7 @@ from dxpass.ir.types import (
 )
 from dxpass.ir.values import Value
 from dxpass.passes.memory.offsets import Offset, Site
-from dxpass.passes.memory.shapes import Shape, Shapes, Spot, choose, locate, width_of
+from dxpass.passes.memory.shapes import Shape, Shapes, Spot, choose, locate, presence, width_of
 from dxpass.passes.memory.transfers import Cell
 
 # DXIL's number for each operation of `atomicrmw` that it has.
@@ -34,7 +34,14 @@ _ATOMIC_OPERATIONS = {
 }
 
 
-class PackedShapes(Shapes):
+class ResourceShapes(Shapes):
+    """No resource holds single bytes. Clang gives one to an empty struct."""
+
+    def is_padding(self, member: Type) -> bool:
+        return is_padding(member)
+
+
+class PackedShapes(ResourceShapes):
     """From clang's data layout to a structured buffer's."""
 
     def target_stride(self, type: ArrayType | VectorType) -> int:
@@ -65,19 +72,17 @@ def scalar_cells(
             if len(spots) == 1:
                 yield from (Cell(lane + at, found, spot.target) for spot in data)
             elif data:
-                yield Cell(lane + at, found, *_chosen_place(site, spots))
+                yield Cell(lane + at, found, _chosen_place(site, spots), presence(site, spots))
 
 
 def _is_atomic(inst: Instruction | None) -> bool:
     return inst is not None and inst.opcode in ("atomicrmw", "cmpxchg")
 
 
-def _chosen_place(site: Site, spots: list[Spot]) -> tuple[Offset, Value | None]:
-    data = [spot for spot in spots if spot.shape.type is not None]
-    present = choose(site, [(spot, TRUE if spot in data else FALSE) for spot in spots])
+def _chosen_place(site: Site, spots: list[Spot]) -> Offset:
     # Padding is read too, for nothing, so it needs a place that is there.
-    places = [(spot, spot.target.value(site) if spot in data else i32(0)) for spot in spots]
-    return Offset(0, ((choose(site, places), 1),)), None if present is TRUE else present
+    places = [(spot, spot.target.value(site) if spot.shape.type else i32(0)) for spot in spots]
+    return Offset(0, ((choose(site, places), 1),))
 
 
 class _Buffer:

@@ -17,10 +17,10 @@ from dxpass.ir.types import (
     struct_type,
 )
 from dxpass.ir.values import Value
-from dxpass.passes.memory.buffer_storage import scalar_cells
+from dxpass.passes.memory.buffer_storage import ResourceShapes, scalar_cells
 from dxpass.passes.memory.offsets import Offset, Site
 from dxpass.passes.memory.resource_roots import is_target
-from dxpass.passes.memory.shapes import Member, Record, Repeat, Shape, Shapes, width_of
+from dxpass.passes.memory.shapes import Member, Record, Repeat, Shape, width_of
 from dxpass.passes.memory.transfers import Cell
 
 _ROW_BYTES = 16
@@ -36,7 +36,7 @@ def cbuffer_members(contents: Type, layout: DataLayout) -> list[tuple[int, Type]
     return [member for member in members if not is_padding(member[1])]
 
 
-class RowShapes(Shapes):
+class RowShapes(ResourceShapes):
     """Clang 21 addresses a member as if it were a variable, and lists the true offsets apart."""
 
     def _build(self, type: Type) -> Shape:

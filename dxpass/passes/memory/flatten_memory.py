@@ -5,12 +5,12 @@ from __future__ import annotations
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.target import Target, target_of
+from dxpass.dxil.vector_forms import has_native_form, may_carry
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import ArrayType, PointerType, StructType, Type, VectorType, scalar_bits
 from dxpass.ir.values import Value
 
 _VARIABLE_SPACES = (0, 3)
-_LONGEST_SHORT_VECTOR = 4
 
 
 @module_pass("flatten-memory")
@@ -60,9 +60,7 @@ def _holds_only_numbers(type: Type) -> bool:
 
 def _is_legal(type: Type, target: Target, *, inner: bool = False) -> bool:
     if isinstance(type, VectorType):
-        if target.is_library:
-            return target.has_native_vectors or type.lanes <= _LONGEST_SHORT_VECTOR
-        return target.has_native_vectors and type.lanes > 1
+        return has_native_form(type, target) or (target.is_library and may_carry(type, target))
     if isinstance(type, ArrayType):
         nested = isinstance(type.element, ArrayType) and not inner
         return not nested and _is_legal(type.element, target, inner=True)

@@ -19,7 +19,7 @@ from dxpass.passes.memory.addresses import (
     Uses,
     accessed_pointer,
 )
-from dxpass.passes.memory.buffer_storage import PackedShapes, RawBuffer, TypedBuffer
+from dxpass.passes.memory.buffer_storage import PackedShapes, RawBuffer, ResourceShapes, TypedBuffer
 from dxpass.passes.memory.cbuffer_storage import ConstantBuffer, RowShapes, cbuffer_members
 from dxpass.passes.memory.interlocked import lower_interlocked
 from dxpass.passes.memory.offsets import Offset
@@ -90,7 +90,7 @@ def _resolve_handles(module: Module, cx: Context) -> None:
 class _Resources:
     def __init__(self, module: Module) -> None:
         self._layout = DataLayout.of(module)
-        self._plain = Shapes(self._layout)
+        self._plain = ResourceShapes(self._layout)
         self._packed = PackedShapes(self._layout)
         self._rows = RowShapes(self._layout)
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from math import gcd
 
 from dxpass.dxil.handle_types import is_padding
+from dxpass.ir.constants import FALSE, TRUE
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.types import (
     I1,
@@ -29,6 +30,11 @@ Hit = tuple[Type | None, int, bool]
 def width_of(scalar: Type) -> int:
     """In bytes. Handles and pointers take four."""
     return (scalar_bits(scalar) + 7) // 8 or 4
+
+
+def is_filler(member: Type) -> bool:
+    """Whether a member of a variable is padding. A lone byte may be data there."""
+    return member is not I8 and is_padding(member)
 
 
 class Shape:
@@ -144,6 +150,9 @@ class Shapes:
             self._known[type] = self._build(type)
         return self._known[type]
 
+    def is_padding(self, member: Type) -> bool:
+        return is_filler(member)
+
     def target_stride(self, type: ArrayType | VectorType) -> int:
         return self.layout.size_of(type.element)
 
@@ -157,7 +166,7 @@ class Shapes:
             members = [
                 Member(self.of(field), source, target, index)
                 for index, (field, source, target) in enumerate(places)
-                if field is I8 or not is_padding(field)
+                if not self.is_padding(field)
             ]
             return Record(type, members, size)
         if isinstance(type, ArrayType | VectorType):
@@ -232,3 +241,9 @@ def choose(site: Site, options: Iterable[tuple[Spot, Value]]) -> Value:
         if value is not chosen:
             chosen = site.select(spot.condition, value, chosen)
     return chosen
+
+
+def presence(site: Site, spots: list[Spot]) -> Value | None:
+    """Whether the spot that is meant is no padding; None if none of them is."""
+    present = choose(site, [(spot, TRUE if spot.shape.type else FALSE) for spot in spots])
+    return None if present is TRUE else present

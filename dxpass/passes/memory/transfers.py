@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
 from dxpass.dxil.effects import erase_if_dead
-from dxpass.dxil.handle_types import is_padding
 from dxpass.ir.constants import Constant, Undef, constant_member, int_value, zero
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
@@ -26,7 +25,7 @@ from dxpass.ir.types import (
 from dxpass.ir.values import Value
 from dxpass.passes.memory.offsets import Offset, Site
 from dxpass.passes.memory.pieces import Piece, Pieces, reinterpret
-from dxpass.passes.memory.shapes import width_of
+from dxpass.passes.memory.shapes import is_filler, width_of
 
 
 class Cell:
@@ -72,7 +71,7 @@ def members_of(type: Type, layout: DataLayout) -> Iterable[tuple[int, int]]:
     """The index and start of each member of an aggregate, less its padding."""
     if isinstance(type, StructType):
         starts = enumerate(layout.field_offsets(type))
-        return [(i, at) for i, at in starts if not is_padding(type.fields[i]) or not type.name]
+        return [(index, at) for index, at in starts if not is_filler(type.fields[index])]
     assert isinstance(type, ArrayType)
     stride = layout.size_of(type.element)
     return enumerate(range(0, stride * type.count, stride)) if stride else ()
@@ -92,7 +91,7 @@ def parts_of(access: Instruction, layout: DataLayout) -> list[tuple[int, Type, t
         elif isinstance(type, StructType | ArrayType):
             for index, at in members_of(type, layout):
                 yield from walk(member_type(type, index), start + at, *path, index)
-        elif not is_padding(type):
+        elif not is_filler(type):
             raise error_at(access, f"DXIL cannot keep a value of type {type} in memory")
 
     return list(walk(whole, 0))

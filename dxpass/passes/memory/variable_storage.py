@@ -13,7 +13,7 @@ from dxpass.ir.values import Value
 from dxpass.passes.memory.interlocked import updated_value
 from dxpass.passes.memory.offsets import Offset, Site
 from dxpass.passes.memory.pieces import reinterpret
-from dxpass.passes.memory.shapes import Shape, Spot, choose, locate, width_of
+from dxpass.passes.memory.shapes import Shape, Spot, choose, locate, presence, width_of
 from dxpass.passes.memory.transfers import Cell
 
 GROUPSHARED_SPACE = 3
@@ -82,11 +82,12 @@ class TypedVariable(VariableStorage):
         for lane in range(start, start + width * (type.lanes or 1), width):
             for at, found in self.shape.cut(offset + lane, width, whole=True):
                 spots = locate(self.shape, offset + (lane + at), site, lambda shape, rest: False)
+                present = presence(site, spots)
                 spots = [s for s in spots if s.shape.type and s.shape.size == width_of(found)]
                 if not spots or any(spot.rest.terms or spot.rest.constant for spot in spots):
                     raise error_at(site.following, f"this offset names no member of {self.type}")
                 scalar = spots[0].shape.type or found
-                yield Cell(lane + at, scalar, self._pointer(site, spots))
+                yield Cell(lane + at, scalar, self._pointer(site, spots), present)
 
     def _whole_vector(self, site: Site, offset: Offset, type: Type) -> Value | None:
         spots = locate(self.shape, offset, site, lambda shape, _: shape.type is type)
