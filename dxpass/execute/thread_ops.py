@@ -30,7 +30,7 @@ def _barrier(threads: Threads, flags: Array, fences_groupshared: bool) -> None:
             threads.variables.order_waves()
         return
     arrived = np.asarray(threads.by_group(threads.mask).any(axis=1))
-    missing = arrived[threads.group] & threads.exists & ~threads.mask
+    missing = arrived[:, None] & threads.by_group(threads.exists & ~threads.mask)
     if missing.any():
         absent = int(missing.argmax())
         present = int((threads.mask & (threads.group == threads.group[absent])).argmax())
@@ -45,7 +45,14 @@ HANDLERS: dict[OpInfo, Handler] = {
     Op.GroupId: lambda threads, axis: threads.group_id[_axis(threads, axis)],
     Op.ThreadIdInGroup: lambda threads, axis: threads.id_in_group[_axis(threads, axis)],
     Op.FlattenedThreadIdInGroup: lambda threads: threads.index_in_group.astype(np.uint32),
-    Op.IsHelperLane: lambda threads: uniform(False, bool),
+    Op.GetGroupWaveIndex: lambda threads: (
+        threads.index_in_group // threads.launch.wave_size
+    ).astype(np.uint32),
+    Op.GetGroupWaveCount: lambda threads: uniform(
+        threads.launch.group_lanes // threads.launch.wave_size
+    ),
+    **dict.fromkeys([Op.IsHelperLane, Op.IsDebuggingEnabled], lambda threads: uniform(False, bool)),
+    **dict.fromkeys([Op.ExperimentalNop, Op.DebugBreak], lambda threads: None),
     Op.Barrier: lambda threads, mode: _barrier(
         threads, mode, bool(mode[0] & _MODE_FENCES_GROUPSHARED)
     ),

@@ -1,0 +1,169 @@
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from executor_shaders import shader, shader_text
+
+import dxpass
+from dxpass.cli.run import main
+from dxpass.execute.pipeline_file import parse_pipeline_file
+from dxpass.execute.results import Rule
+from dxpass.ir.constants import i32
+from dxpass.pipeline.behavior import VerifyBehavior
+from dxpass.pipeline.running import run_pipeline
+
+TRIPLE = "  %x = input\n  %y = mul i32 %x, 3\n  emit %y"
+PIPELINE = """\
+Shaders:
+  - Stage: Compute
+    Entry: main
+Buffers:
+  - Name: In
+    Format: Int32
+    Data: [ 1, -2, 0x10 ]
+  - Name: Out
+    Format: Int32
+    FillSize: 12
+  - Name: Wanted
+    Format: Int32
+    Data: [ 3, -6, 48 ]
+DescriptorSets:
+  - Resources:
+    - Name: In
+      Kind: ByteAddressBuffer
+      DirectXBinding: { Register: 0, Space: 0 }
+    - Name: Out
+      Kind: RWByteAddressBuffer
+      DirectXBinding: { Register: 0, Space: 0 }
+"""
+RESULTS = "Results:\n  - { Result: Tripled, Rule: BufferExact, Actual: Out, Expected: Wanted }\n"
+
+
+@pytest.fixture
+def command(tmp_path):
+    def invoke(pipeline, *options, text=None):
+        (tmp_path / "p.yaml").write_text(pipeline)
+        (tmp_path / "s.ll").write_text(text or shader_text(TRIPLE))
+        words = [*options, str(tmp_path / "p.yaml"), str(tmp_path / "s.ll")]
+        return CliRunner().invoke(main, words, catch_exceptions=False)
+
+    return invoke
+
+
+def test_without_results_the_buffers_are_printed(command):
+    assert (
+        "Out\n    Format:          Int32\n    Data:            [ 3, -6, 48 ]"
+        in command(PIPELINE).stdout
+    )
+
+
+def test_results_are_checked(command):
+    passed = command(PIPELINE + RESULTS)
+    assert (passed.exit_code, passed.output) == (0, "")
+    failed = command(PIPELINE.replace("48", "49") + RESULTS)
+    assert failed.exit_code == 1
+    assert "p.yaml:23:5: error: the result 'Tripled' failed" in failed.stderr
+    assert "Out[2]: expected 49 (0x00000031), got 48 (0x00000030)" in failed.stderr
+
+
+def test_the_wave_size_can_be_chosen(command):
+    text = shader_text("  %n = WaveGetLaneCount()\n  emit %n")
+    assert "[ 16, 16, 16 ]" in command(PIPELINE, "-wave-size=16", text=text).stdout
+    assert command(PIPELINE, "--wave-size", "5").exit_code == 2
+
+
+def test_another_stage_is_named(command):
+    result = command(PIPELINE, text=shader_text("").replace('!"cs"', '!"ps"'))
+    assert "not a pixel shader" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (
+            "FillSize",
+            "FilSize",
+            "p.yaml:10:5: error: Buffers: unknown key 'FilSize'; did you mean 'FillSize'",
+        ),
+        ("0x10", "ten", "p.yaml:7:20: error: Data: 'ten' is not an integer"),
+        ("0x10", "0x80000000", "Data: 0x80000000 is not from -2147483648 to 2147483647"),
+        ("FillSize: 12", "FillSize: 99999999999", "p.yaml:10:15: error: FillSize: "),
+        ("    Entry: main\n", "", "p.yaml:2:5: error: Shaders: the key 'Entry' is missing"),
+        ("Compute", "Pixel", "Stage: only Compute shaders can be run, not 'Pixel'"),
+        ("Kind: ByteAddressBuffer", "Kind: Texture2D", "p.yaml:17:13: .* needs OutputProps"),
+        ("Actual: Out", "Actual: Oot", "Actual: there is no 'Oot'; did you mean 'Out'"),
+        ("[ 1, -2, 0x10 ]", "7", "Data: expected a list"),
+        ("[ 1, -2, 0x10 ]", "[" * 500, "nests deeper"),
+        ("Name: Wanted", "Name: In", "two buffers named 'In'"),
+        ("Shaders:", "Shaders: ]", "p.yaml:1:10: error: this is not YAML"),
+        (
+            "BufferExact",
+            "BufferFloatULP, ULPT: 1",
+            "Rule: BufferFloatULP needs two buffers of one Float",
+        ),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_wrong_pipeline_gets_its_line_and_key(old, new, message):
+    with pytest.raises(dxpass.DxpassError, match=message):
+        parse_pipeline_file((PIPELINE + RESULTS).replace(old, new), "p.yaml")
+
+
+def test_memory_that_is_not_mapped_reads_as_zero_and_says_so():
+    body = """
+  %far = shl i32 %t, 16
+  %row = BufferLoad.i32(%in, %far)
+  %value = extractvalue %dx.types.ResRet.i32 %row, 0
+  %status = extractvalue %dx.types.ResRet.i32 %row, 4
+  %mapped = CheckAccessFullyMapped.i32(%status)
+  %flag = select i1 %mapped, i32 100, i32 200
+  %r = add i32 %flag, %value
+  emit %r"""
+    text = PIPELINE.replace("Data: [ 1, -2, 0x10 ]", "FillSize: 131072\n    FillValue: 7").replace(
+        "Kind: Byte", "IsReserved: true\n      TilesMapped: 1\n      Kind: Byte"
+    )
+    outcome = run_pipeline(shader(body), parse_pipeline_file(text, "p.yaml"))
+    assert outcome.buffers["Out"].data.tolist() == [[107, 200, 100]]
+
+
+@pytest.mark.parametrize(
+    ("rule", "actual", "expected", "accepted"),
+    [
+        (Rule(), 0.0, -0.0, False),
+        (Rule(ulps=0), 0.0, -0.0, True),
+        (Rule(ulps=1), 1 + 2.0**-23, 1, True),
+        (Rule(ulps=1), 1 + 2.0**-22, 1, False),
+        (Rule(ulps=1), -1, 1, False),
+        (Rule(ulps=1), np.nan, -np.nan, True),
+        (Rule(ulps=2**30), np.nan, np.inf, False),
+        (Rule(ulps=0, may_flush=True), 0, 1e-40, True),
+        (Rule(ulps=0, zero_tolerance=0.1), 0.05, 0, True),
+        (Rule(epsilon=0.5), 1.25, 1, True),
+        (Rule(epsilon=0.5), 1.5, 1, False),
+    ],
+)
+def test_rules(rule, actual, expected, accepted):
+    assert rule.accepts(np.float32([actual]), np.float32([expected])).tolist() == [accepted]
+
+
+@dxpass.function_pass("quadruple")
+def quadruple(function, cx):
+    """Miscompiles on purpose."""
+    for inst in function.instructions():
+        if inst.opcode == "mul":
+            inst.set_operand(1, i32(4))
+
+
+def test_verify_behavior_names_the_first_pass_that_changes_a_result(tmp_path):
+    (tmp_path / "p.yaml").write_text(PIPELINE)
+
+    def verify(pipeline):
+        module = shader(TRIPLE + "\n  %unused = add i32 1, 2")
+        observer = VerifyBehavior(str(tmp_path / "p.yaml"))
+        dxpass.PassManager(pipeline, plugins=[quadruple]).run(module, observers=[observer])
+        return module
+
+    assert "%unused" not in str(verify("simplify"))
+    with pytest.raises(
+        dxpass.DxpassError, match=r"(?s)'quadruple' changed.*Out\[0\]: expected 3 .*got 4"
+    ):
+        verify("simplify,quadruple,simplify")
