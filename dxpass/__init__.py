@@ -3,58 +3,58 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from dxpass.api import load, parse, save, to_bytes
-from dxpass.core.context import Context
-from dxpass.core.passes import analysis_pass, function_pass, module_pass
-from dxpass.ir.builder import Builder
-from dxpass.ir.diagnostics import Diagnostic, DxpassError
-from dxpass.ir.instructions import Instruction
-from dxpass.ir.module import Block, Function, Module
-from dxpass.pipeline.manager import PassManager
-
-if TYPE_CHECKING:
-    from dxpass.execute.views import Sampler, View
-    from dxpass.pipeline.batch import Outcome, run_batch
-    from dxpass.pipeline.job import Job
-    from dxpass.pipeline.running import run, run_pipeline
-
 __version__ = "0.1.0"
-__all__ = [
-    "Block",
-    "Builder",
-    "Context",
-    "Diagnostic",
-    "DxpassError",
-    "Function",
-    "Instruction",
-    "Job",
-    "Module",
-    "Outcome",
-    "PassManager",
-    "Sampler",
-    "View",
-    "analysis_pass",
-    "function_pass",
-    "load",
-    "module_pass",
-    "parse",
-    "run",
-    "run_batch",
-    "run_pipeline",
-    "save",
-    "to_bytes",
-]
-# These load on first use, so that a plain compilation never pays for NumPy or a process pool.
-_LAZY_MODULES = {
-    **dict.fromkeys(["Sampler", "View"], "dxpass.execute.views"),
-    **dict.fromkeys(["Outcome", "run_batch"], "dxpass.pipeline.batch"),
-    **dict.fromkeys(["run", "run_pipeline"], "dxpass.pipeline.running"),
-    "Job": "dxpass.pipeline.job",
+
+# Each name loads on first use, so that a compilation never pays for NumPy or a process pool.
+_MODULES = {
+    "api": ("load", "parse", "save", "to_bytes"),
+    "core.context": ("Context",),
+    "core.passes": ("analysis_pass", "function_pass", "module_pass"),
+    "execute.views": ("Sampler", "View"),
+    "ir.builder": ("Builder",),
+    "ir.diagnostics": ("Diagnostic", "DxpassError"),
+    "ir.instructions": ("Instruction",),
+    "ir.module": ("Block", "Function", "Module"),
+    "pipeline.batch": ("Outcome", "run_batch"),
+    "pipeline.job": ("Job",),
+    "pipeline.manager": ("PassManager",),
+    "pipeline.running": ("run", "run_pipeline"),
 }
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from dxpass.api import load as load
+    from dxpass.api import parse as parse
+    from dxpass.api import save as save
+    from dxpass.api import to_bytes as to_bytes
+    from dxpass.core.context import Context as Context
+    from dxpass.core.passes import analysis_pass as analysis_pass
+    from dxpass.core.passes import function_pass as function_pass
+    from dxpass.core.passes import module_pass as module_pass
+    from dxpass.execute.views import Sampler as Sampler
+    from dxpass.execute.views import View as View
+    from dxpass.ir.builder import Builder as Builder
+    from dxpass.ir.diagnostics import Diagnostic as Diagnostic
+    from dxpass.ir.diagnostics import DxpassError as DxpassError
+    from dxpass.ir.instructions import Instruction as Instruction
+    from dxpass.ir.module import Block as Block
+    from dxpass.ir.module import Function as Function
+    from dxpass.ir.module import Module as Module
+    from dxpass.pipeline.batch import Outcome as Outcome
+    from dxpass.pipeline.batch import run_batch as run_batch
+    from dxpass.pipeline.job import Job as Job
+    from dxpass.pipeline.manager import PassManager as PassManager
+    from dxpass.pipeline.running import run as run
+    from dxpass.pipeline.running import run_pipeline as run_pipeline
+else:
+    __all__ = [name for names in _MODULES.values() for name in names]
+
+    def __dir__() -> list[str]:
+        return __all__
 
     def __getattr__(name: str) -> object:
-        if name not in _LAZY_MODULES:
-            raise AttributeError(f"module 'dxpass' has no attribute '{name}'")
-        return getattr(import_module(_LAZY_MODULES[name]), name)
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"dxpass.{module}"), name)
+        if name in ("analysis", "dxil", "ir"):
+            return import_module(f"dxpass.{name}")
+        raise AttributeError(f"module 'dxpass' has no attribute '{name}'")

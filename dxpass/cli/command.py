@@ -10,12 +10,13 @@ from typing import Any
 
 import click
 
+from dxpass.cli import INTERRUPTED
 from dxpass.formats.files import read_file, read_stream, write_file
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, error_in_file
 from dxpass.pipeline.grammar import PipelineError, suggestion
 
 STDIN_NAME = "<stdin>"
-BAD_INPUT, BAD_USAGE, INTERRUPTED = 1, 2, 130
+BAD_INPUT, BAD_USAGE = 1, 2
 
 
 class LLVMCommand(click.Command):
@@ -39,12 +40,14 @@ class LLVMCommand(click.Command):
                 name, equals, value = word.lstrip("-").partition("=")
                 if f"-{name[:1]}" in options and name[1:].isdigit():
                     name, equals, value = name[0], "=", name[1:]
-                spelled = f"-{name}" if len(name) == 1 else f"--{name}"
-                option = options.get(spelled)
+                option = options.get(f"-{name}" if len(name) == 1 else f"--{name}")
                 if option is None:
                     words += self.unknown_option(ctx, word, list(options))
-                elif equals:
-                    words += [spelled, value] if len(name) == 1 else [f"{spelled}={value}"]
+                    continue
+                # click finds a short name by way of an error, which costs it slow imports.
+                spelled = max(option.opts, key=len)
+                if equals:
+                    words.append(f"{spelled}={value}")
                 elif option.metavar and option.metavar.startswith("["):
                     # Its value is optional, so it never takes the next word.
                     words.append(f"{spelled}=")

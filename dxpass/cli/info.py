@@ -6,7 +6,7 @@ import click
 
 from dxpass import __version__
 from dxpass.analysis.summary import Data, summary
-from dxpass.cli.command import LLVMCommand, pause_collector, read_input, report, write_output
+from dxpass.cli.command import LLVMCommand, read_input, report, write_output
 from dxpass.cli.info_text import summary_lines
 from dxpass.dxil.flags import FEATURE_KEYS
 from dxpass.formats.codec import decode
@@ -47,7 +47,6 @@ def main(shader: str, as_json: bool, forbid: list[str]) -> None:
 
     clang's IR is described as it is after legalize.
     """
-    pause_collector()
     module = decode(*read_input(shader), lambda warning: report([warning]))
     cx = PassManager("when<modern>(legalize)").run(module)
     described = cx.get(summary, module)

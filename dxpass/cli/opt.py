@@ -12,7 +12,6 @@ import click
 from dxpass import __version__
 from dxpass.cli.command import (
     LLVMCommand,
-    pause_collector,
     read_input,
     report,
     write_output,
@@ -65,8 +64,8 @@ def _triple(ctx: click.Context, param: click.Parameter, text: str | None) -> str
 @click.option(
     "--passes", "-p", multiple=True, metavar="PIPELINE", help="As in a,function(b),c<x=1>."
 )
-@click.option("-o", "output", default="-", metavar="FILE", help="Its extension picks the format.")
-@click.option("-S", "as_text", is_flag=True, help="Write text.")
+@click.option("-o", "--output", default="-", metavar="FILE", help="Its extension picks the format.")
+@click.option("-S", "--text", "as_text", is_flag=True, help="Write text.")
 @click.option("--filetype", type=click.Choice(FILETYPES), help="Text, bitcode or a container.")
 @click.option("--disable-output", is_flag=True, help="Write nothing.")
 @click.option("--mtriple", callback=_triple, metavar="TRIPLE", help="The stage and shader model.")
@@ -138,7 +137,6 @@ def _run_many(job: Job, inputs: tuple[str, ...], output: str, options: dict[str,
 
 
 def _run_one(job: Job, path: str, output: str, observers: list[Observer]) -> None:
-    pause_collector()
     manager = job.manager()
     if job.filetype in ("bc", "obj") and output == "-" and sys.stdout.isatty():
         raise click.UsageError("binary output would garble the terminal; use -o or a pipe")

@@ -1,0 +1,64 @@
+"""Runs the examples of the README and the docs, each page in a scratch copy of `examples/`.
+
+In a `console` block, a line that starts with `$ ` is a command, and every other line must appear
+in what it prints, in order. `...` skips. A page's `python` blocks share one namespace.
+"""
+
+import os
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def run_console(block):
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+        program, *args = shlex.split(command, comments=True)
+        path = shutil.which(program, path=sysconfig.get_path("scripts")) or program
+        done = subprocess.run(
+            [path, *args], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
+        )
+        assert done.returncode == ("error:" in shown), f"{command}\n{done.stdout}"
+        rest = done.stdout
+        for piece in filter(None, map(str.strip, re.split(r"\.\.\.|\n", shown))):
+            assert piece in rest, f"{command}\ndoes not print: {piece}\n{done.stdout}"
+            rest = rest.partition(piece)[2]
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda p: p.name
+)
+def test_examples(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    namespace = {"__name__": "__main__"}
+    for language, block in BLOCK.findall(page.read_text("utf-8")):
+        if language == "python":
+            exec(compile(block, os.fspath(page), "exec"), namespace)
+        else:
+            run_console(block)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_pass_list_is_current():
+    generator = runpy.run_path(os.fspath(ROOT / "tools" / "generate_pass_list.py"))
+    assert generator["page"]() == generator["PAGE"].read_text("utf-8"), "run the generator"
+
+
+def test_the_tutorial_shows_the_plugin_as_it_is():
+    plugin = (ROOT / "examples" / "count_blocks.py").read_text("utf-8")
+    assert plugin in (ROOT / "docs" / "writing-a-pass.md").read_text("utf-8")

@@ -1,0 +1,76 @@
+"""Imports point one way, and the main job loads nothing heavy."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+LAYERS = ["ir", "core", "dxil", "formats", "analysis", "passes", "validate", "execute"]
+LAYERS += ["pipeline", "api", "cli"]
+SOURCES = [
+    path for path in sorted(ROOT.glob("dxpass/**/*.py")) if path != ROOT / "dxpass/__init__.py"
+]
+
+
+def layer_of(path):
+    return path.relative_to(ROOT / "dxpass").parts[0].removesuffix(".py")
+
+
+def imported_modules(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_layer_imports_only_from_those_before_it(layer):
+    allowed = {*LAYERS[: LAYERS.index(layer) + 1], "__version__"}
+    wrong = [
+        f"{path.name} imports {name}"
+        for path in SOURCES
+        if layer_of(path) == layer
+        for name in imported_modules(path)
+        if name.startswith("dxpass.") and name.split(".")[1] not in allowed
+    ]
+    assert wrong == []
+
+
+def test_every_file_is_in_a_layer():
+    assert {layer_of(path) for path in SOURCES} == set(LAYERS)
+
+
+def test_only_the_commands_print_or_exit():
+    found = [
+        f"{path.name}:{node.lineno}"
+        for path in SOURCES
+        if layer_of(path) != "cli"
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Name | ast.Attribute)
+        and ast.unparse(node) in ("print", "exit", "sys.exit", "sys.stdout", "sys.stderr", "click")
+    ]
+    assert found == []
+
+
+def test_file_names_under_passes_are_unique():
+    """The registry finds a pass by its file's name alone."""
+    names = [
+        path.name for path in SOURCES if layer_of(path) == "passes" and path.stem != "__init__"
+    ]
+    assert sorted(name for name in set(names) if names.count(name) > 1) == []
+
+
+def test_the_main_job_loads_no_heavy_library():
+    program = (
+        "import sys, dxpass; module = dxpass.load(sys.argv[1]);"
+        "dxpass.PassManager('legalize,shader-flags').run(module); dxpass.to_bytes(module);"
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", program, ROOT / "examples/lighting.ll"])
+    heavy = {"numpy", "networkx", "llvmlite", "yaml", "dataclasses", "importlib.metadata"}
+    assert heavy & set(loaded.decode().split()) == set()
