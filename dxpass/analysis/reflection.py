@@ -19,10 +19,14 @@ _STEP = r"(\w+)((?:\[\d{1,10}\])*)"
 
 
 class ConstantBuffer(NamedTuple):
-    """A `cbuffer`, `tbuffer` or `ConstantBuffer<T>`. Stripped members have empty names."""
+    """A `cbuffer`, `tbuffer` or `ConstantBuffer<T>`.
+
+    Without reflection, members have no names, and their inferred offsets miss any `packoffset`.
+    """
 
     resource: Resource
     members: tuple[Member, ...]
+    offsets_are_inferred: bool
 
     def find(self, path: str) -> Member | None:
         """What `Lights[1].color` names, with its offset from the start of the buffer."""
@@ -65,8 +69,9 @@ def reflection(module: Module, cx: Context) -> ShaderReflection:
         resources = cx.get(resource_map, module).resources
     layouts = LayoutReader(module, type_annotations(module))
     buffers = [
-        ConstantBuffer(resource, layouts.members(resource.element_type))
+        ConstantBuffer(resource, layouts.members(type), not layouts.states_offsets(type))
         for resource in resources
-        if resource.kind in (ResourceKind.CBuffer, ResourceKind.TBuffer) and resource.element_type
+        if resource.kind in (ResourceKind.CBuffer, ResourceKind.TBuffer)
+        and (type := resource.element_type)
     ]
     return ShaderReflection(resources, buffers)

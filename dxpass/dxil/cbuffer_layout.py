@@ -76,6 +76,7 @@ class LayoutReader:
     """`annotations` is `!dx.typeAnnotations`. Structs that it lacks are packed by HLSL's rules."""
 
     def __init__(self, module: Module, annotations: Iterable[MDNode]) -> None:
+        self._is_dxil = module.typed_pointers
         self._native_16bit = has_native_16bit(module)
         self._annotations: dict[Type, Record] = {}
         self._members: dict[Type, tuple[Member, ...]] = {}
@@ -87,6 +88,10 @@ class LayoutReader:
                     if isinstance(subject := listed.field(at), Value):
                         self._annotations[subject.type] = listed.child(at + 1, "an annotation")
 
+    def states_offsets(self, type: Type) -> bool:
+        """If not, the offsets are inferred, and miss any `packoffset` that the source had."""
+        return type in self._annotations or not self._is_dxil
+
     def members(self, type: Type) -> tuple[Member, ...]:
         """Of a struct, or of the `dx.Layout` type in which clang 21 states a struct's offsets."""
         if type not in self._members:
@@ -97,7 +102,8 @@ class LayoutReader:
         names = iter(self._clang_names.get(type, ()))
         stated: tuple[int, ...] = ()
         if isinstance(type, TargetType) and type.types:
-            type, stated = type.types[0], type.ints[1:]
+            stated = type.ints[1:]
+            type = type.types[0]
         record = self._annotations.get(type)
         end = 0
         for index, field in enumerate(type.fields if isinstance(type, StructType) else ()):

@@ -31,7 +31,9 @@ def derived_parts(module: Module) -> dict[str, bytes]:
 
         return parts | {"RDAT": runtime_data_part(module)}
     for elements in entries[0].signatures:
-        if len(elements) > _MAX_COUNT or any(len(e.semantic_indices) > _MAX_COUNT for e in elements):
+        if len(elements) > _MAX_COUNT or any(
+            len(e.semantic_indices) > _MAX_COUNT for e in elements
+        ):
             message = f"a container cannot hold a signature of over {_MAX_COUNT} elements or rows"
             raise error_at(elements[0].node, message, module)
     for name, built in signature_parts(module, entries[0]).items():

@@ -119,8 +119,10 @@ def _buffers(module: Module) -> Iterator[str]:
         yield from ["Buffer Definitions:", ""]
         for buffer in buffers:
             yield f"{buffer.kind.name.lower()} {buffer.name or buffer.register} {{"
-            members = layouts.members(buffer.element_type) if buffer.element_type else ()
-            yield from _member_lines(members, 0, "  ", set())
+            if type := buffer.element_type:
+                if not layouts.states_offsets(type):
+                    yield "  // No reflection: these offsets assume that there was no packoffset."
+                yield from _member_lines(layouts.members(type), 0, "  ", set())
             yield from ["}", ""]
 
 

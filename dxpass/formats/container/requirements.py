@@ -33,9 +33,11 @@ _FIRST_DERIVATIVES = (
     *(Op.Sample, Op.SampleBias, Op.SampleCmp, Op.CalculateLOD),
     *(Op.DerivCoarseX, Op.DerivCoarseY, Op.DerivFineX, Op.DerivFineY),
 )
-_STAGE_MODELS = {
+_STAGE_MODELS: dict[int, Version] = {
     **dict.fromkeys(range(Stage.raygeneration, Stage.mesh), (6, 3)),
-    **{Stage.mesh: (6, 5), Stage.amplification: (6, 5), Stage.node: (6, 8)},
+    Stage.mesh: (6, 5),
+    Stage.amplification: (6, 5),
+    Stage.node: (6, 8),
 }
 _FLAG_MODELS = {
     Flag.ViewID | Flag.Barycentrics: (6, 1),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from dxpass.dxil.entry_points import with_field
@@ -96,7 +96,7 @@ def _from_record(record: Record) -> Subobject:
     kind = record.number(1)
     if kind not in _KINDS:
         raise record.malformed(f"{kind} is no kind of subobject")
-    readers = {
+    readers: dict[type, Callable[[int], object]] = {
         int: record.number,
         str: record.text,
         bytes: lambda at: record_bytes(record.child(at)),

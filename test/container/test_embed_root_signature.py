@@ -1,0 +1,96 @@
+import re
+
+import pytest
+from container_samples import after
+
+import dxpass
+from dxpass.formats.container.binary import pack_words
+from dxpass.formats.container.root_signature import embedded_root_signature
+
+SHADER = """
+target triple = "dxilv1.0-unknown-shadermodel6.0-{stage}"
+define void @main() "hlsl.numthreads"="1,1,1" "hlsl.shader"="compute" {{
+  %h = call target("dx.RawBuffer", i32, 1, 0) @llvm.dx.resource.handlefrombinding(i32 0, i32 1, i32 1, i32 0, ptr null)
+  %n = call i32 @llvm.dx.resource.updatecounter(target("dx.RawBuffer", i32, 1, 0) %h, i8 1)
+  ret void
+}}
+declare target("dx.RawBuffer", i32, 1, 0) @llvm.dx.resource.handlefrombinding(i32, i32, i32, i32, ptr)
+declare i32 @llvm.dx.resource.updatecounter(target("dx.RawBuffer", i32, 1, 0), i8)
+!dx.rootsignatures = !{{!0}}
+!0 = !{{ptr @main, !1, i32 {version}}}
+!1 = !{{{elements}}}
+"""
+VIEWS = '!{!"UAV", i32 2, i32 0, i32 0, i32 -1, i32 2}'
+TABLE = f'!{{!"DescriptorTable", i32 0, {VIEWS}}}'
+SAMPLER = (
+    '!{!"StaticSampler", i32 21, i32 1, i32 2, i32 3, float 1.0, i32 16, i32 4, i32 2, '
+    "float 0.0, float 2.0, i32 5, i32 6, i32 0%s}"
+)
+SAMPLER_WORDS = [21, 1, 2, 3, 0x3F800000, 16, 4, 2, 0, 0x40000000, 5, 6, 0]
+
+
+def shader(*elements, version=2, stage="compute"):
+    return dxpass.parse(SHADER.format(elements=", ".join(elements), version=version, stage=stage))
+
+
+def embedded(module):
+    found = dxpass.PassManager("embed-root-signature").run(module)
+    assert "dx.rootsignatures" not in module.named_metadata
+    part = embedded_root_signature(module)
+    return part and part.data, [diagnostic.message for diagnostic in found.diagnostics]
+
+
+@pytest.mark.parametrize(
+    ("version", "words"),
+    [
+        (1, [1, 2, 24, 0, 84, 2, 3, 0, 48, 0, 0, 56, 7, 1, 1, 64, 1, 2, 0, 0, -1]),
+        (2, [2, 2, 24, 0, 92, 2, 3, 0, 48, 0, 0, 60, 7, 1, 4, 1, 68, 1, 2, 0, 0, 2, -1]),
+    ],
+)
+def test_version_1_0_has_no_flags(version, words):
+    elements = ('!{!"RootFlags", i32 2}', '!{!"RootSRV", i32 0, i32 7, i32 1, i32 4}', TABLE)
+    assert embedded(shader(*elements, version=version)) == (pack_words(words), [])
+
+
+@pytest.mark.parametrize(("version", "flags"), [(2, ""), (2, ", i32 0"), (3, ", i32 0")])
+def test_a_sampler_without_flags_is_written_as_version_1_1(version, flags):
+    data, warnings = embedded(shader(TABLE, SAMPLER % flags, version=version))
+    assert (data[0], data[68:], warnings) == (2, pack_words(SAMPLER_WORDS), [])
+
+
+def test_a_samplers_flags_need_version_1_2():
+    data, warnings = embedded(shader(TABLE, SAMPLER % ", i32 1", version=3))
+    assert (data[0], data[68:]) == (3, pack_words([*SAMPLER_WORDS, 1]))
+    assert "root signature 1.2" in warnings[0]
+
+
+def test_a_library_is_told_that_it_loses_the_signature():
+    data, warnings = embedded(shader(TABLE, stage="library"))
+    assert data is None and "GlobalRootSignature" in warnings[0]
+
+
+def test_it_survives_legalizing_to_text():
+    expected, _ = embedded(shader(TABLE))
+    text = str(after("legalize,shader-flags", shader(TABLE)))
+    container = dxpass.load(dxpass.to_bytes(dxpass.parse(text)))
+    assert embedded_root_signature(container).data == expected
+
+
+@pytest.mark.parametrize(
+    ("elements", "message"),
+    [
+        ([], "does not bind u1 for the compute stage"),
+        ([TABLE.replace('", i32 0', '", i32 5', 1)], "does not bind u1"),
+        ([TABLE, '!{!"RootUAV", i32 0, i32 1, i32 0, i32 2}'], "bind the same register"),
+        (['!{!"RootCBV", i32 9, i32 1, i32 0, i32 2}'], "9 is not valid for its visibility"),
+        (['!{!"RootCBV", i32 0, i32 1, i32 0, i32 6}'], "6 is not valid for its flags"),
+        (['!{!"RootCBV", i32 0}'], "it has 2 fields and needs 5"),
+        (['!{!"RootTable"}'], "'RootTable' is no kind of element"),
+        ([SAMPLER % ", i32 1"], "1 is not valid for its flags"),
+        ([TABLE.replace(VIEWS, f"{VIEWS}, {VIEWS.replace('UAV', 'Sampler')}")], "cannot mix"),
+        ([TABLE.replace(VIEWS, f"{VIEWS.replace('2,', '-1,')}, {VIEWS}")], "an explicit offset"),
+    ],
+)
+def test_faults_are_named(elements, message):
+    with pytest.raises(dxpass.DxpassError, match=re.escape(message)):
+        embedded(shader(*elements))
