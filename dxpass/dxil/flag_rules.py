@@ -43,7 +43,14 @@ _PIXEL_OUTPUT_FLAGS = {
 _FIRST_VALIDATOR: dict[int, Version] = {FUNCTION_ONLY_FLAGS: (1, 8), Flag.SamplerFeedback: (1, 9)}
 _SMALL_UAV_COUNT = 8
 # DXC counts these for the module but for no function.
-_TABLE_ONLY = Flag.ROVs | Flag.Max64UAVs | Flag.UAVsAtEveryStage | Flag.RawAndStructuredBuffers
+_MODULE_ONLY = (
+    Flag.EarlyDepthStencil
+    | Flag.Raytracing_1_1
+    | Flag.ROVs
+    | Flag.Max64UAVs
+    | Flag.UAVsAtEveryStage
+    | Flag.RawAndStructuredBuffers
+)
 
 
 class ShaderFlags:
@@ -73,7 +80,7 @@ class ShaderFlags:
         for function in module.definitions():
             found = self._scan(function, scan)
             own = self._record(self.causes, self._in_function(function, found))
-            self.own[function] = own | shared & ~_TABLE_ONLY & ~Flag.EarlyDepthStencil
+            self.own[function] = own | shared & ~_MODULE_ONLY
             self._record(self.undeclarable, iter(found.hidden))
         self.of_function = self._with_callees(shared)
         for flags in self.of_function.values():

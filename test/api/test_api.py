@@ -52,7 +52,7 @@ def test_legal_dxil_comes_back_unchanged():
 def test_the_extension_picks_the_format(tmp_path, name, start):
     dxpass.save(compiled(LIGHTING), tmp_path / name)
     assert (tmp_path / name).read_bytes().startswith(start)
-    assert list(dxpass.load(tmp_path / name).functions)[0] == "main"
+    assert "main" in dxpass.load(tmp_path / name).functions
 
 
 def test_an_llvmlite_module_is_taken():

@@ -1,0 +1,205 @@
+#!/usr/bin/env python3
+"""Feed one of dxpass's readers mutated copies of valid files, under a cap on memory and time.
+
+Every input must give a result or a diagnostic. What a reader accepts goes on through the main job,
+the validator and the writers. The first input for each kind of failure is saved. It needs POSIX.
+"""
+
+import argparse
+import random
+import re
+import resource
+import signal
+import sys
+import time
+import traceback
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import dxpass
+from dxpass.pipeline.llvm_names import LLVM_NAMES
+from dxpass.pipeline.manager import PassCrash
+from dxpass.pipeline.presets import PRESETS
+
+MEMORY_CAP = 2 << 30
+CPU_SECONDS_PER_INPUT = 20
+LARGEST_SEED = 40_000
+EDGE_NUMBERS = [0, 1, 2, 3, 7, 64, 255, 1025, 2**16, 2**31 - 1, 2**31, 2**32 - 1, 2**63, 2**64]
+WORD = re.compile(rb"[-\w.%@!$]+|\S")
+MAIN_JOB = dxpass.PassManager("legalize,shader-flags")
+VALIDATE = dxpass.PassManager("validate")
+
+
+class Hang(BaseException):
+    """Not an Exception, so that nothing in dxpass catches it."""
+
+
+def mutate_text(data: bytes, rng: random.Random) -> bytes:
+    """Most edits swap a token for one of its own sort, which gets them past the syntax."""
+    lines = [line for line in data.split(b"\n") if not line.startswith(b";")] or [b""]
+    for _ in range(rng.choice([1, 1, 1, 2, 4])):
+        at, choice = rng.randrange(len(lines)), rng.random()
+        line, words = lines[at], list(WORD.finditer(lines[at]))
+        if choice < 0.15 or not words:
+            lines[at] = rng.choice([b"", rng.choice(lines), line + b"\n" + line])
+        elif choice < 0.2:
+            lines[at] = mutate_bytes(line, rng)
+        else:
+            old = rng.choice(words)
+            others = WORD.findall(b" ".join(rng.choices(lines, k=12))) or [b""]
+            alike = [word for word in others if word[:1] == old[0][:1]] or others
+            new = rng.choice(alike if choice < 0.8 else [*others, b"undef", b"null", b""])
+            if old[0].lstrip(b"-").isdigit() and choice < 0.7:
+                new = b"%d" % rng.choice([*EDGE_NUMBERS, -1, rng.randrange(320)])
+            lines[at] = line[: old.start()] + new + line[old.end() :]
+    return b"\n".join(lines)
+
+
+def mutate_bytes(data: bytes, rng: random.Random) -> bytes:
+    edited = bytearray(data)
+    for _ in range(rng.choice([1, 1, 1, 2, 8])):
+        at, choice = rng.randrange(len(edited) or 1), rng.random()
+        if choice < 0.6 and edited:
+            edited[at] ^= 1 << rng.randrange(8)
+        elif choice < 0.9:
+            at -= at % 4
+            edited[at : at + 4] = (rng.choice(EDGE_NUMBERS) % 2**32).to_bytes(4, "little")
+        elif choice < 0.95:
+            edited[at : at + rng.randrange(16)] = rng.randbytes(rng.randrange(16))
+        else:
+            del edited[at:]
+    return bytes(edited)
+
+
+def expect_diagnostic(action: Callable[[], object]) -> None:
+    try:
+        action()
+    except PassCrash as crash:
+        raise crash.__cause__ or crash from None
+    except dxpass.DxpassError as error:
+        str(error)
+
+
+def try_shader(data: bytes, seed: Path) -> None:
+    module = dxpass.load(data)
+    expect_diagnostic(lambda: dxpass.to_bytes(module, "asm"))
+    expect_diagnostic(lambda: VALIDATE.run(module))
+    if module.typed_pointers and len(data) % 2:
+        dxpass.dxil.set_shader_model(module, (6, len(data) // 2 % 10))
+    MAIN_JOB.run(module)
+    dxpass.to_bytes(module)
+
+
+def try_pipeline_text(data: bytes, seed: Path) -> None:
+    text = data.decode(errors="surrogateescape")
+    manager = dxpass.PassManager(text)
+    str(manager)
+    if "dot" not in text:
+        manager.run(dxpass.load(seed))
+
+
+def try_pipeline_file(data: bytes, seed: Path) -> None:
+    path = arguments.findings / "current.yaml"
+    path.write_bytes(data)
+    dxpass.run_pipeline(dxpass.load(seed.with_name("dxc.dxil")), path, step_limit=20_000)
+
+
+def pipeline_texts(seed: Path) -> list[bytes]:
+    edits = [
+        "rebind<u0=u3:space1;t0=t7>",
+        "strip<debug;reflection>",
+        "specialize<b0+4=0.5;A[1].x=2>",
+    ]
+    names = [
+        *LLVM_NAMES,
+        *PRESETS,
+        *edits,
+        "print<resource-map>",
+        "function(simplify,split-vectors)",
+    ]
+    return [f"{first},when<changed>({second})".encode() for first in names for second in edits] + [
+        "\n,".join(names[start::5]).encode() for start in range(5)
+    ]
+
+
+def bitcode_of(seed: Path) -> list[bytes]:
+    return [dxpass.to_bytes(dxpass.load(seed), "bc")]
+
+
+def contents(seed: Path) -> list[bytes]:
+    return [seed.read_bytes()]
+
+
+Mutator = Callable[[bytes, random.Random], bytes]
+# For each reader: the seed files, the valid inputs each gives, how to mutate one, and how to try it.
+READERS: dict[
+    str, tuple[str, Callable[[Path], list[bytes]], Mutator, Callable[[bytes, Path], None]]
+] = {
+    "text": ("*.ll", contents, mutate_text, try_shader),
+    "bitcode": ("*.dxil", bitcode_of, mutate_bytes, try_shader),
+    "container": ("*.dxil", contents, mutate_bytes, try_shader),
+    "pipeline-string": ("*.ll", pipeline_texts, mutate_text, try_pipeline_text),
+    "pipeline-file": ("pipeline.yaml", contents, mutate_text, try_pipeline_file),
+}
+
+
+def fuzz(reader: str, folders: Sequence[Path], seconds: float, rng: random.Random) -> Counter[str]:
+    pattern, inputs_of, mutate, attempt = READERS[reader]
+    found = sorted(path for folder in folders for path in folder.rglob(pattern))
+    seeds = [path for path in found if path.stat().st_size <= LARGEST_SEED]
+    outcomes: Counter[str] = Counter()
+    while time.process_time() < seconds:
+        seed = rng.choice(seeds)
+        valid = inputs_of(seed)
+        for _ in range(10):
+            data = mutate(rng.choice(valid), rng)
+            signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS_PER_INPUT)
+            try:
+                expect_diagnostic(lambda: attempt(data, seed))  # noqa: B023
+                outcomes["fine"] += 1
+            except (Exception, Hang) as failure:
+                signal.setitimer(signal.ITIMER_PROF, 0)
+                save(reader, data, seed, failure, outcomes)
+    return outcomes
+
+
+def save(
+    reader: str, data: bytes, seed: Path, failure: BaseException, outcomes: Counter[str]
+) -> None:
+    frames = [f for f in traceback.extract_tb(failure.__traceback__) if "dxpass" in f.filename]
+    kind = "-".join(
+        [
+            reader,
+            type(failure).__name__,
+            *[f"{Path(f.filename).stem}.{f.name}" for f in frames[-2:]],
+        ]
+    )
+    kind = re.sub(r"[<>]", "", kind)
+    outcomes[kind] += 1
+    if outcomes[kind] == 1:
+        (arguments.findings / f"{kind}.input").write_bytes(data)
+        report = f"{seed}\n{''.join(traceback.format_exception(failure, limit=-8))}"
+        (arguments.findings / f"{kind}.txt").write_text(report, "utf-8", "backslashreplace")
+
+
+def on_timer(number: int, frame: object) -> None:
+    raise Hang
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("reader", choices=READERS)
+    parser.add_argument("folders", nargs="+", type=Path, help="where the valid files are")
+    parser.add_argument("--minutes", type=float, default=20, help="of CPU time")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--findings", type=Path, default=Path("build/fuzz"))
+    arguments = parser.parse_args()
+    arguments.findings.mkdir(parents=True, exist_ok=True)
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
+    signal.signal(signal.SIGPROF, on_timer)
+    tally = fuzz(
+        arguments.reader, arguments.folders, 60 * arguments.minutes, random.Random(arguments.seed)
+    )
+    print(*[f"{count:8} {kind}" for kind, count in tally.most_common()], sep="\n")
+    sys.exit(1 if set(tally) - {"fine"} else 0)
