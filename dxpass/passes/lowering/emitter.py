@@ -24,13 +24,15 @@ _SIGNED_KIND = (0, const_int(I8, 0))
 class Emitter(Builder):
     """Writes before `source`, the instruction being replaced, and with its fast-math flags.
 
-    `operations` collects the calls of DXIL operations that it makes.
+    `operations` collects the calls of DXIL operations that it makes. With `split_follows`, it may
+    leave vector operations for split-vectors where taking them apart here would be slower.
     """
 
-    __slots__ = ("fast_math", "operations", "source", "target")
+    __slots__ = ("fast_math", "operations", "source", "split_follows", "target")
 
-    def __init__(self, source: Instruction, target: Target) -> None:
+    def __init__(self, source: Instruction, target: Target, *, split_follows: bool = False) -> None:
         super().__init__(source.parent, source, source)
+        self.split_follows = split_follows
         self.source = source
         self.target = target
         self.fast_math = tuple([flag for flag in source.flags if flag in FAST_MATH_FLAGS])

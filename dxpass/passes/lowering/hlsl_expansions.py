@@ -155,7 +155,8 @@ def truth_of(opcode: str) -> Callable[..., Value]:
 
 
 def dot(e: Emitter, left: Value, right: Value, mad: OpInfo = Op.FMad) -> Value:
-    if e.target.has_native_vectors and left.type.lanes > 4 and Op.FDot.allows([left.type]):
+    stays_whole = left.type.lanes > 4 if e.target.has_native_vectors else e.split_follows
+    if stays_whole and Op.FDot.allows([left.type]):
         return e.op(Op.FDot, left, right)
     return e.dot(list(e.lanes(left)), list(e.lanes(right)), mad)
 

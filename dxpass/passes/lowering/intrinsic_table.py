@@ -16,7 +16,7 @@ _ACROSS_X, _ACROSS_Y, _ACROSS_DIAGONAL = range(3)
 SYNC_GROUP, FENCE_DEVICE, FENCE_GROUP_UAV, FENCE_GROUPSHARED = 1, 2, 4, 8
 _FENCE_ALL = FENCE_DEVICE | FENCE_GROUPSHARED
 
-_ROWS = {
+HLSL_ROWS = {
     "llvm.fabs": direct(_UNARY, Op.FAbs),
     "llvm.sqrt": direct(_UNARY, Op.Sqrt),
     "llvm.sin": direct(_UNARY, Op.Sin),
@@ -111,7 +111,7 @@ _ROWS = {
     "llvm.dx.wave.any": direct("i1: i1", Op.WaveAnyTrue),
     "llvm.dx.wave.all": direct("i1: i1", Op.WaveAllTrue),
     "llvm.dx.wave.all.equal": direct("<i1>: N", Op.WaveActiveAllEqual),
-    "llvm.dx.wave.ballot": Row("any: i1", hlsl.ballot),
+    "llvm.dx.wave.ballot": Row("any: i1", hlsl.ballot, mixes_lanes=True),
     "llvm.dx.wave.readlane": direct("N: N i32", Op.WaveReadLaneAt),
     "llvm.dx.wave.active.countbits": direct("i32: i1", Op.WaveAllBitCount),
     "llvm.dx.wave.prefix.bit.count": direct("i32: i1", Op.WavePrefixBitCount),
@@ -138,8 +138,8 @@ _ROWS = {
 
 def row_of(intrinsic: str) -> Row | None:
     """The row for a name without type suffixes. The rarer tables load on demand."""
-    if intrinsic in _ROWS or intrinsic.startswith("llvm.dx."):
-        return _ROWS.get(intrinsic)
+    if intrinsic in HLSL_ROWS or intrinsic.startswith("llvm.dx."):
+        return HLSL_ROWS.get(intrinsic)
     from dxpass.passes.lowering import float_intrinsics, integer_intrinsics, vector_intrinsics
 
     tables = (float_intrinsics.ROWS, integer_intrinsics.ROWS, vector_intrinsics.ROWS)

@@ -31,11 +31,13 @@ def legalize_instructions(function: Function, cx: Context) -> None:
 
         cx.count("aggregate instructions split", split_aggregates(function))
         instructions = function.instructions()
-    for inst in instructions:
-        rewrite = _REWRITES.get(inst.opcode)
-        if rewrite is not None and inst.block is not None:
-            rewrite(inst, cx)
-    for inst in function.instructions():
+    rewritten = [inst for inst in instructions if inst.opcode in _REWRITES]
+    ends = [inst.parent for inst in rewritten if inst.opcode == "unreachable"]
+    for inst in rewritten:
+        _REWRITES[inst.opcode](inst, cx)
+    if orphans := [end for end in ends if not end.users and end is not function.blocks[0]]:
+        function.erase_blocks(orphans)
+    for inst in function.instructions() if rewritten else instructions:
         for operand in inst.operands:
             if isinstance(operand, Undef):
                 _define_operands(inst, cx)
@@ -86,9 +88,6 @@ def _unreachable(inst: Instruction, cx: Context) -> None:
                 switch.set_operands(switch.operands[:-1])
                 switch.set_targets((switch.targets[-1], *switch.targets[1:-1]))
     cx.count("unreachable ends removed")
-    if not block.users and block is not function.blocks[0] and inst.prev is None:
-        function.erase_blocks([block])
-        return
     result = function.value_type.result
     builder = Builder(block, None, inst)
     inst.erase()

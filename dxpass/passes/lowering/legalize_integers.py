@@ -12,7 +12,7 @@ from dxpass.ir.constants import ConstantInt
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Function
 from dxpass.ir.types import I1, I16, I32, I64, IntType, scalar_bits
-from dxpass.ir.values import Value
+from dxpass.ir.values import Argument, Value
 
 _INDEX_OPERANDS = {"getelementptr": 1, "extractelement": 1, "insertelement": 2}
 # The low half of their result follows from the low halves of their operands.
@@ -59,9 +59,8 @@ def _shares_i16(inst: Instruction) -> bool:
     if inst.callee is not None:
         op = op_of(inst)
         return op is None or "<" not in op.overloads or op.parameters[0].type != "$o"
-    arguments = inst.function.args
     is_crossing = inst.opcode in ("load", "store", "ret", "extractvalue", "atomicrmw", "cmpxchg")
-    return is_crossing or any(value in arguments for value in values)
+    return is_crossing or any(isinstance(value, Argument) for value in values)
 
 
 def _narrow_indices(inst: Instruction, cx: Context) -> None:

@@ -69,7 +69,8 @@ class _WordSplitter(Splitter):
 
     def _compute(self, e: Emitter, inst: Instruction) -> list[Value]:
         opcode, operands, count = inst.opcode, inst.operands, _word_count(inst.type)
-        if opcode in ("trunc", "zext", "sext", "freeze"):
+        is_copy = opcode in ("freeze", "bitcast") and operands[0].type is inst.type
+        if is_copy or opcode in ("trunc", "zext", "sext"):
             return self._extended(e, operands[0], count, signed=opcode == "sext")
         if opcode == "select":
             return [e.select(operands[0], a, b) for a, b in zip(*map(self.parts, operands[1:]))]

@@ -6,7 +6,7 @@ from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.entry_points import entry_points
 from dxpass.dxil.enums import Stage
-from dxpass.dxil.ops import OpInfo
+from dxpass.dxil.ops import Op, OpInfo
 from dxpass.dxil.target import Target, target_of, version_text
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Function, Module
@@ -28,7 +28,8 @@ def lower_intrinsics(module: Module, cx: Context, *, emulate: bool = False) -> N
 
     Vectors stay whole wherever an operation has a vector overload in any shader model;
     split-vectors takes apart those that the target cannot keep. An operation that is newer than
-    the target is an error, unless `emulate` is given and older operations can do its work.
+    the target is an error, unless `emulate` is given and older operations can do its work. That
+    option relies on split-vectors to follow.
     """
     intrinsics = [
         function
@@ -46,7 +47,7 @@ def lower_intrinsics(module: Module, cx: Context, *, emulate: bool = False) -> N
         if row is None:
             continue
         for call in intrinsic.calls():
-            emitter = Emitter(call, target)
+            emitter = Emitter(call, target, split_follows=emulate)
             emitter.finish(row.lower(emitter, *call.args))
             for op, made in emitter.operations:
                 stage = stages.get(made.function, target.stage)
@@ -85,7 +86,7 @@ def _check_operation(
         where = "a library function" if stage is Stage.library else f"a {stage.name} shader"
         allowed = ", ".join(other.name for other in sorted(op.stages))
         cx.error(call, f"the DXIL operation {op} cannot run in {where}; it needs: {allowed}")
-    elif (6, 0) <= target.model < needed:
+    elif (6, 0) <= target.model < needed and op is not Op.FDot:
         from dxpass.passes.retarget.older_operations import replace_with_older
 
         if not (emulate and replace_with_older(call, target)):

@@ -95,8 +95,8 @@ def _fit_option_flags(module: Module, target: Target, cx: Context) -> None:
         module.update(datalayout=MIN_PRECISION_LAYOUT)
     if target.model < (6, 7):
         flags &= ~Flag.ResMayNotAlias
-    elif not flags and _must_forbid_aliasing(module, cx):
-        flags = Flag.ResMayNotAlias
+    elif not flags & Flag.ResMayNotAlias and _must_forbid_aliasing(module, cx):
+        flags |= Flag.ResMayNotAlias
     store_flags(module, flags)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import repeat
+from functools import cached_property
 
 from dxpass.dxil.ops import Op, op_of
 from dxpass.dxil.target import Target
@@ -44,6 +44,10 @@ class LaneSplitter(Splitter):
             "store": self._split_memory_access,
             "call": self._split_call,
         }
+
+    @cached_property
+    def _layout(self) -> DataLayout:
+        return DataLayout.of(self.module)
 
     def part_types(self, type: Type) -> Sequence[Type]:
         return [type.scalar] * type.lanes
@@ -90,7 +94,8 @@ class LaneSplitter(Splitter):
         return [zero(lane.type) if isinstance(lane, Undef) else lane for lane in lanes]
 
     def _split_elementwise(self, inst: Instruction, callee: Function | None = None) -> None:
-        columns = [self._defined(x) if x.type.lanes else repeat(x) for x in inst.args]
+        count = inst.type.lanes
+        columns = [self._defined(x) if x.type.lanes else [x] * count for x in inst.args]
         type = inst.type.scalar
         if callee is None:
             parts = [inst.clone(operands, type) for operands in zip(*columns)]
@@ -176,7 +181,7 @@ class LaneSplitter(Splitter):
         *stored, base = inst.operands
         type = stored[0].type if stored else inst.type
         builder = Builder.before(inst)
-        size = DataLayout.of(self.module).size_of(type.scalar)
+        size = self._layout.size_of(type.scalar)
         parts = []
         for lane in range(type.lanes):
             pointer = builder.gep(type, base, (0, lane), ("inbounds",))

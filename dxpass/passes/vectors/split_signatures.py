@@ -40,7 +40,7 @@ def split_signatures(module: Module, cx: Context) -> None:
         for call in old.calls():
             _move_call(call, new, target)
     if replacements and "llvm.dbg.cu" in module.named_metadata:
-        renewed: dict[Value, Value] = {**replacements}
+        renewed: dict[Value, Value] = dict(replacements.items())
         described = module.named_metadata["llvm.dbg.cu"]
         map_values(described, lambda value: renewed.get(value, value))
     erase_symbols(module, list(replacements))
