@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from dxpass.analysis.linalg_faults import linalg_faults
+from dxpass.analysis.linalg_stages import stage_faults
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.dxil.enums import ResourceKind
@@ -14,7 +15,7 @@ from dxpass.dxil.linalg_coopvec import PACKED_INTERPRETATIONS
 from dxpass.dxil.linalg_ops import matrix_op_calls
 from dxpass.dxil.op_types import HANDLE
 from dxpass.dxil.ops import Op, OpInfo, op_of
-from dxpass.ir.constants import int_value
+from dxpass.ir.constants import Undef, int_value
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
 from dxpass.ir.types import VOID, FloatType, Type
@@ -27,7 +28,7 @@ _COMPONENT_OPERANDS = {
 
 def checked_calls(module: Module, cx: Context) -> dict[Instruction, OpInfo]:
     """The calls of both families, in layout order. Raises DxpassError unless each can be run."""
-    faults = cx.get(linalg_faults, module)
+    faults = cx.get(linalg_faults, module) + stage_faults(module)
     cx.diagnostics += [fault for fault in faults if fault.severity == "error"]
     cx.raise_errors()
     types = read_matrix_types(module)
@@ -68,6 +69,9 @@ def _faults(call: Instruction, op: OpInfo, types: Mapping[Type, MatrixType]) -> 
     """Only the first is meaningful: each check takes it that those before it passed."""
     numbers = {name: int_value(op.arg(call, name)) for name in op.positions}
     matrices = [types[value.type] for value in (call, *call.operands) if is_matrix(value.type)]
+    for name in op.positions:
+        if isinstance(op.arg(call, name), Undef):
+            yield f"the {name} operand is undef; give it a value"
     if any(matrix.size == 0 or matrix.scope not in list(Scope) for matrix in matrices):
         yield "a matrix must have rows, columns and a known scope"
     if (layout := numbers.get("layout") or 0) not in list(Layout):

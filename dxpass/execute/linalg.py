@@ -60,7 +60,7 @@ def _load_from_buffer(threads: Threads, buffer: Bound, *place: Array) -> Array:
     to = _spread(threads, _RESULT)
     to.require_everyone()
     addresses = to.addresses(to.component.size, *place[:3])
-    return load_elements(buffer, addresses, to.filled, to.component)
+    return load_elements(threads, buffer, addresses, to.filled, to.component)
 
 
 def _write_to_buffer(

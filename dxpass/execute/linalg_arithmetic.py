@@ -32,8 +32,16 @@ def consecutive(offset: Array, count: int, component: Component) -> Array:
     return np.asarray(offset[:, None] + np.arange(count) * component.size)
 
 
-def load_elements(buffer: Bound, addresses: Array, valid: Array, component: Component) -> Array:
+def _require_alignment(threads: Threads, addresses: Array, component: Component) -> None:
+    unit = min(component.size, 4)
+    threads.forbid(addresses % unit != 0, f"the offset or the stride is not a multiple of {unit}")
+
+
+def load_elements(
+    threads: Threads, buffer: Bound, addresses: Array, valid: Array, component: Component
+) -> Array:
     """Zero where an element is not `valid` or is out of bounds."""
+    _require_alignment(threads, addresses, component)
     inside = valid & buffer.view.reaches(addresses, component.size)
     return decode(buffer.view.memory.load(addresses, bits_dtype(component), inside), component)
 
@@ -48,6 +56,7 @@ def write_elements(
     *,
     adds: bool,
 ) -> None:
+    _require_alignment(threads, addresses, component)
     inside = threads.active(valid & buffer.view.reaches(addresses, component.size))
     bits = encode(values, component)
     if adds:

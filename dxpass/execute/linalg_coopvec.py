@@ -33,8 +33,10 @@ def _all_inside(buffer: Bound, addresses: Array, component: Component) -> Array:
     return np.asarray(buffer.view.reaches(addresses, component.size).all(axis=1, keepdims=True))
 
 
-def _load(buffer: Bound, addresses: Array, component: Component) -> Array:
-    return load_elements(buffer, addresses, _all_inside(buffer, addresses, component), component)
+def _load(threads: Threads, buffer: Bound, addresses: Array, component: Component) -> Array:
+    return load_elements(
+        threads, buffer, addresses, _all_inside(buffer, addresses, component), component
+    )
 
 
 def _add(threads: Threads, buffer: Bound, addresses: Array, values: Array, to: Component) -> None:
@@ -79,7 +81,9 @@ def _multiply(
     else:
         x = convert(from_lanes(vector, component_of(type, not input_unsigned[0])), inputs)
     order = COOPVEC_LAYOUTS[layout[0]][int(transpose[0])]
-    matrix = _load(buffer, _addresses(threads, weights, shape, offset, stride, order), weights)
+    matrix = _load(
+        threads, buffer, _addresses(threads, weights, shape, offset, stride, order), weights
+    )
     addend = None if bias is None else convert(bias, result)[:, :, None]
     y = product(matrix.reshape(-1, *shape), x[:, :, None], addend, result, weights, inputs)
     return to_lanes(y[:, :, 0], result, dtype_of(call.type))
@@ -88,7 +92,7 @@ def _multiply(
 def _multiply_add(threads: Threads, *operands: Any) -> Array:
     *shared, buffer, offset, kind, output_unsigned = operands
     stored = MEMORY_INTERPRETATIONS[kind[0]]
-    bias = _load(buffer, consecutive(offset, threads.inst.type.lanes, stored), stored)
+    bias = _load(threads, buffer, consecutive(offset, threads.inst.type.lanes, stored), stored)
     arguments: list[Any] = [*shared, output_unsigned, bias]
     return _multiply(threads, *arguments)
 

@@ -20,6 +20,7 @@ from matrix_shaders import (
     vector_of,
 )
 
+import dxpass
 from dxpass.dxil.enums import ComponentType
 from dxpass.dxil.linalg import Layout, Scope, Use
 from dxpass.dxil.ops import Op
@@ -170,3 +171,12 @@ def test_emulated_code_does_not_grow_with_the_matrix():
         return len(shader.transformed(EMULATED).functions["main"].instructions())
 
     assert size(128, 128) < 2 * size(64, 64)
+
+
+def test_a_misaligned_offset_is_reported():
+    shader = Shader()
+    shader.op(
+        Op.LinAlgVectorAccumulateToDescriptor, shader.sink, 3, 64, shader.load_vector("F16", 4, 0)
+    )
+    with pytest.raises(dxpass.DxpassError, match="offset or the stride is not a multiple of 2"):
+        shader.run(NATIVE, bytes(8), bytes(16))

@@ -11,6 +11,7 @@ def check_linalg(module: Module, cx: Context) -> None:
     """Refuse a module that breaks the rules of LinAlg or of cooperative vectors."""
     if matrix_op_functions(module):
         from dxpass.analysis.linalg_faults import linalg_faults
+        from dxpass.analysis.linalg_stages import stage_faults
 
-        faults = cx.get(linalg_faults, module)
+        faults = cx.get(linalg_faults, module) + stage_faults(module)
         cx.diagnostics += [fault for fault in faults if fault.severity == "error"]

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from dxpass.dxil.entry_points import EntryPoint
 from dxpass.dxil.linalg import MatrixType, Scope
 from dxpass.dxil.linalg_components import COMPONENTS
+from dxpass.dxil.ops import Op, calls
 from dxpass.ir.constants import Constant, undef, zero
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
@@ -21,6 +22,13 @@ from dxpass.passes.linalg.loop_builder import Array, LoopBuilder
 from dxpass.passes.linalg.matrix_teams import Element, Staging, Team, form_team
 from dxpass.passes.linalg.word_views import WordViews
 
+# These pass lines as long as a side of their result among a team.
+_EXCHANGING_OPS = (
+    Op.LinAlgMatrixMultiply,
+    Op.LinAlgMatrixMultiplyAccumulate,
+    Op.LinAlgCopyConvertMatrix,
+)
+_MAX_SLOTS = 4 * MAX_EXPANSION
 # Emits the code that gives one element.
 Formula: TypeAlias = Callable[[LoopBuilder, Element], Value]
 
@@ -30,7 +38,8 @@ class ModuleStorage:
 
     def __init__(self, module: Module, types: Mapping[Type, MatrixType]) -> None:
         self.types = types
-        sides = [max(m.shape) for m in types.values() if m.scope == Scope.ThreadGroup]
+        results = [types[call.type] for call in calls(module, *_EXCHANGING_OPS)]
+        sides = [max(m.shape) for m in results if m.scope == Scope.ThreadGroup]
         self.staging = Staging(module, max(sides, default=0))
         self.views = WordViews(module)
         self.variables: dict[Value, Array] = {}
@@ -55,7 +64,7 @@ class MatrixValues:
         if matrix.scope not in self._teams:
             team = form_team(place, matrix.scope, self.entries, self.storage.staging)
             self._teams[matrix.scope] = team
-        if not 0 < self._teams[matrix.scope].capacity(matrix) <= MAX_EXPANSION * 4:
+        if not 0 < self._teams[matrix.scope].capacity(matrix) <= _MAX_SLOTS:
             size = f"{matrix.rows}x{matrix.columns}"
             raise error_at(place, f"a {size} matrix is empty, or too large for a thread to keep")
 
