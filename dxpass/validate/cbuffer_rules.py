@@ -66,7 +66,8 @@ class _Layouts:
     def _place(self, member: Member, room: int) -> Generator[Fault, None, list[_Span]]:
         element, count, start = member.type, 1, member.offset
         while isinstance(element, ArrayType):
-            element, count = element.element, count * element.count
+            count *= element.count
+            element = element.element
         size = self._size(member, element)
         stride = align_up(size, _ROW_BYTES)
         stop = start + (count - 1) * stride + size

@@ -87,8 +87,7 @@ def shader_model_exists(module: Module, shader: Shader) -> Faults:
         yield "Sm.Name", f"there is no {target.profile}; use shader model {models}", record.node
 
 
-@on_module
-def wave_sizes_are_readable(module: Module, shader: Shader) -> Faults:
+def _wave_size_faults(module: Module) -> Faults:
     for node in module.named_metadata.get("dx.entryPoints", ()):
         properties = Record(module, node, "an entry point", 5).child(4)
         for tag, index in properties.tags().items():
@@ -104,6 +103,9 @@ def wave_sizes_are_readable(module: Module, shader: Shader) -> Faults:
 
 @on_module
 def entry_points_are_readable(module: Module, shader: Shader) -> Faults:
+    if unreadable := list(_wave_size_faults(module)):
+        yield from unreadable
+        return
     entries = entry_points(module)
     if len(entries) > 1 and not shader.target.is_library:
         raise entries[1].record.malformed("only a library may have several; keep one")

@@ -20,6 +20,7 @@ from dxpass.validate.semantics import (
     Interpolation,
     element_of,
     elements_of,
+    has_signature,
 )
 from dxpass.validate.shader import Shader
 
@@ -132,7 +133,7 @@ def one_coverage_is_read(entry: EntryPoint, shader: Shader) -> Faults:
 @on_entry()
 def system_outputs_are_written(entry: EntryPoint, shader: Shader) -> Faults:
     signature = PATCH_CONSTANTS if entry.stage is Stage.hull else OUTPUTS
-    written = _written_columns(entry, signature, shader)
+    written = _written_columns(entry, signature, shader) if has_signature(entry, signature) else {}
     for position, element in enumerate(elements_of(entry, signature)):
         count = element.stated.columns
         columns = {x for x in written.get(position, ()) if x is not None and x <= count}

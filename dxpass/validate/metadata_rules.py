@@ -36,7 +36,7 @@ def versions_are_supported(module: Module, shader: Shader) -> Faults:
 
 @on_module
 def dxil_version_fits_the_model(module: Module, shader: Shader) -> Faults:
-    wanted = min(shader.target.dxil_version, (1, NEWEST_MODEL[1]))
+    wanted = shader.target.dxil_version
     if shader.module_version != wanted:
         message = f"{shader.target.profile} is DXIL {version_text(wanted)}; put that in !dx.version"
         yield "Sm.DxilVersion", message, module.named_metadata["dx.version"][0]

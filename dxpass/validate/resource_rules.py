@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dxpass.dxil.bindings import find_overlaps
 from dxpass.dxil.enums import ComponentType as Component
 from dxpass.dxil.enums import ResourceClass, ResourceKind, Stage
 from dxpass.dxil.resources import UNBOUNDED, Resource
@@ -88,17 +89,10 @@ def ids_count_from_zero(module: Module, shader: Shader) -> Faults:
 
 @on_module
 def registers_are_bound_once(module: Module, shader: Shader) -> Faults:
-    for records in shader.table:
-        bound = [x for x in records if x.lower_bound != UNBOUNDED or not shader.target.is_library]
-        widest: Resource | None = None
-        for resource in sorted(bound, key=lambda each: (each.space, each.lower_bound)):
-            if widest and widest.space == resource.space and resource.lower_bound <= _last(widest):
-                message = f"{resource.label} lies within {widest.label}; move one of them"
-                yield "Sm.ResourceRangeOverlap", message, resource.node
-            else:
-                widest = resource
-
-
-def _last(resource: Resource) -> int:
-    """The arithmetic wraps, so an empty range at register 0 takes them all."""
-    return resource.upper_bound & UNBOUNDED
+    may_be_unbound = shader.target.is_library
+    bound = [x for x in shader.resources if x.lower_bound != UNBOUNDED or not may_be_unbound]
+    # The last register wraps, so an empty range at register 0 takes them all.
+    ranges = [x._replace(size=UNBOUNDED) if x.upper_bound < 0 else x for x in bound]
+    for first, second in find_overlaps(ranges):
+        message = f"{second.label} lies within {first.label}; move one of them"
+        yield "Sm.ResourceRangeOverlap", message, second.node

@@ -117,6 +117,10 @@ class Element(NamedTuple):
         return self.stated.start_row != -1 and self.stated.start_column != -1
 
 
+def has_signature(entry: EntryPoint, signature: int) -> bool:
+    return (entry.stage, signature) in _ROLES
+
+
 def element_of(entry: EntryPoint, signature: int, stated: SignatureElement) -> Element:
     role = _ROLES.get((entry.stage, signature), {}).get(stated.semantic, Role.forbidden)
     if stated.component in (ComponentType.PackedS8x32, ComponentType.PackedU8x32):

@@ -29,6 +29,7 @@ from dxpass.validate import (
     metadata_rules,
     operation_rules,
     packing_rules,
+    pipeline_state_rules,
     ray_rules,
     resource_rules,
     root_signature_rules,
@@ -89,7 +90,7 @@ def _check(shader: Shader) -> list[Diagnostic]:
     if not _has_errors(found):
         found += [*_findings(shader, _MODULE_SUBJECTS), *_matrix_findings(shader)]
     if not _has_errors(found):
-        found += _findings(shader, [container_rules, root_signature_rules])
+        found += _findings(shader, [container_rules, pipeline_state_rules, root_signature_rules])
     return sorted(dict.fromkeys(found), key=lambda each: each.location.line)
 
 
