@@ -6,11 +6,17 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from dxpass.dxil.annotations import (
+    COMPONENT_TAG,
+    MATRIX_TAG,
+    NAME_TAG,
+    OFFSET_TAG,
+    struct_annotations,
+)
 from dxpass.dxil.entry_points import has_native_16bit
 from dxpass.dxil.enums import ComponentType
-from dxpass.dxil.handle_types import is_padding
+from dxpass.dxil.handle_types import cbuffer_size, is_padding
 from dxpass.dxil.records import Record, enum_member
-from dxpass.ir.constants import int_value
 from dxpass.ir.layout import align_up
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import GlobalVariable, Module
@@ -18,8 +24,6 @@ from dxpass.ir.types import ArrayType, FloatType, StructType, TargetType, Type, 
 from dxpass.ir.values import Value
 
 ROW_BYTES = 16
-_STRUCT_ANNOTATIONS = 0
-_MATRIX_TAG, _OFFSET_TAG, _NAME_TAG, _COMPONENT_TAG = 2, 3, 6, 7
 _ROW_MAJOR = 1
 _HLSL_NAMES = {
     **{"I1": "bool", "I32": "int", "U32": "uint", "F32": "float", "F64": "double"},
@@ -78,15 +82,9 @@ class LayoutReader:
     def __init__(self, module: Module, annotations: Iterable[MDNode]) -> None:
         self._is_dxil = module.typed_pointers
         self._native_16bit = has_native_16bit(module)
-        self._annotations: dict[Type, Record] = {}
+        self._annotations = struct_annotations(module, annotations)
         self._members: dict[Type, tuple[Member, ...]] = {}
         self._clang_names = _clang_member_names(module)
-        for node in annotations:
-            if node.operands and int_value(node.operands[0]) == _STRUCT_ANNOTATIONS:
-                listed = Record(module, node, "a list of type annotations")
-                for at in range(1, len(listed), 2):
-                    if isinstance(subject := listed.field(at), Value):
-                        self._annotations[subject.type] = listed.child(at + 1, "an annotation")
 
     def states_offsets(self, type: Type) -> bool:
         """If not, the offsets are inferred, and miss any `packoffset` that the source had."""
@@ -104,16 +102,18 @@ class LayoutReader:
         if isinstance(type, TargetType) and type.types:
             stated = type.ints[1:]
             type = type.types[0]
+        elif _is_wrapper(type):
+            type = type.parts[0]
         record = self._annotations.get(type)
         end = 0
         for index, field in enumerate(type.fields if isinstance(type, StructType) else ()):
-            if isinstance(field, TargetType) and is_padding(field):
-                end += sum(field.ints)
+            if record is None and is_padding(field):
+                end += cbuffer_size(field)
                 continue
             notes = record.child(index + 1, "a member's annotation") if record else None
             member = self._member(field, notes)
-            if notes and _OFFSET_TAG in notes.tags():
-                offset = notes.tagged_number(_OFFSET_TAG)
+            if notes and OFFSET_TAG in notes.tags():
+                offset = notes.tagged_number(OFFSET_TAG)
             else:
                 offset = stated[index] if index < len(stated) else _packed_offset(member, end)
             end = offset + member.size
@@ -121,10 +121,10 @@ class LayoutReader:
 
     def _member(self, type: Type, notes: Record | None) -> Member:
         tags = notes.tags() if notes else {}
-        name = notes.text(tags[_NAME_TAG]) if notes and _NAME_TAG in tags else ""
+        name = notes.text(tags[NAME_TAG]) if notes and NAME_TAG in tags else ""
         type, dimensions = _array_shape(type)
-        if notes and _MATRIX_TAG in tags:
-            rows, columns, order = notes.child(tags[_MATRIX_TAG], size=3).numbers()
+        if notes and MATRIX_TAG in tags:
+            rows, columns, order = notes.child(tags[MATRIX_TAG], size=3).numbers()
             if isinstance(type, StructType):
                 type = _array_shape(type.fields[0] if type.fields else type)[0]
             else:
@@ -159,8 +159,8 @@ class LayoutReader:
         bits = scalar_bits(type)
         plain = f"{'F' if isinstance(type, FloatType) else 'I'}{bits}"
         component = ComponentType.__members__.get(plain, ComponentType.Invalid)
-        if notes and _COMPONENT_TAG in notes.tags():
-            component = enum_member(ComponentType, notes.tagged_number(_COMPONENT_TAG), component)
+        if notes and COMPONENT_TAG in notes.tags():
+            component = enum_member(ComponentType, notes.tagged_number(COMPONENT_TAG), component)
         names = _HLSL_NAMES if self._native_16bit else _HLSL_NAMES | _MINIMUM_PRECISION_NAMES
         size = bits // 8 if bits == 64 or (bits == 16 and self._native_16bit) else 4
         type_name = names.get(component.name, type.text)
@@ -176,6 +176,13 @@ def _clang_member_names(module: Module) -> dict[Type, list[str]]:
             members = [item.name if isinstance(item, Value) else "" for item in node.operands[1:]]
             names[handle.value_type.parts[0]] = members
     return names
+
+
+def _is_wrapper(type: Type) -> bool:
+    """LLVM declares a buffer as `%CBuffer.Name = type { { members } }`."""
+    return (
+        isinstance(type, StructType) and type.name.startswith("CBuffer.") and len(type.parts) == 1
+    )
 
 
 def _array_shape(type: Type) -> tuple[Type, tuple[int, ...]]:
@@ -215,4 +222,4 @@ def _struct_name(type: Type) -> str:
     name = inner.name if isinstance(inner, StructType) else ""
     for prefix in ("hostlayout.", "dx.alignment.legacy.", "struct.", "class."):
         name = name.removeprefix(prefix)
-    return name or "struct"
+    return name.removesuffix(".unpadded") or "struct"

@@ -1,5 +1,6 @@
 """Takes out of a module what Direct3D does not need in order to run it."""
 
+from dxpass.dxil.annotations import ANNOTATIONS, OF_STRUCTS
 from dxpass.dxil.entry_points import has_native_16bit
 from dxpass.dxil.enums import ResourceKind
 from dxpass.dxil.resource_edits import NAME_FIELD, edit_resource_records
@@ -12,7 +13,6 @@ from dxpass.ir.types import StructType, Type, scalar_bits
 
 _DEBUG_METADATA = ("llvm.dbg.", "dx.source.", "dx.binding.table")
 _DEBUG_FLAGS = (("Dwarf Version",), ("Debug Info Version",))
-_STRUCT_ANNOTATIONS = 0
 _LAID_OUT_KINDS = (ResourceKind.CBuffer, ResourceKind.TBuffer, ResourceKind.StructuredBuffer)
 
 
@@ -56,18 +56,18 @@ def strip_reflection(module: Module) -> None:
         edit_resource_records(module, {node: {NAME_FIELD: ""} for node in named if node})
     links_by_layout = target.is_library and not has_native_16bit(module)
     needed = _structs_laid_out_at_link(module) if links_by_layout else set()
-    old = module.named_metadata.get("dx.typeAnnotations", ())
+    old = module.named_metadata.get(ANNOTATIONS, ())
     kept = []
     for node in old:
         items = node.operands
-        if items and int_value(items[0]) == _STRUCT_ANNOTATIONS:
+        if items and int_value(items[0]) == OF_STRUCTS:
             pairs = zip(items[1::2], items[2::2])
             rest = [x for pair in pairs if getattr(pair[0], "type", None) in needed for x in pair]
             kept += [MDNode([items[0], *rest])] if rest else []
         elif links_by_layout or (1, 0) <= target.validator < (1, 5):
             kept.append(node)
     if [node.operands for node in kept] != [node.operands for node in old]:
-        module.set_metadata("dx.typeAnnotations", kept or None)
+        module.set_metadata(ANNOTATIONS, kept or None)
 
 
 def _is_debug_node(item: object) -> bool:

@@ -4,6 +4,7 @@ from container_samples import after, reloaded, sample
 import dxpass
 from dxpass.analysis.reflection import reflection
 from dxpass.core.context import Context
+from dxpass.dxil.cbuffer_layout import LayoutReader
 
 ANNOTATED = """
 target triple = "dxil-ms-dx"
@@ -41,6 +42,10 @@ PADDED = (
     '<{ target("dx.Padding", 4), float, target("dx.Padding", 24), '
     '<{ [2 x <{ float, target("dx.Padding", 12) }>], float }> }>'
 )
+each_scheme = pytest.mark.parametrize(
+    ("layout", "contents"),
+    [("<{ float, [3 x float] }>", 'target("dx.Layout", %Layout, 68, 4, 32)'), (PADDED, "%Layout")],
+)
 
 
 def first_buffer(module):
@@ -63,10 +68,7 @@ def test_annotations_give_matrices_and_explicit_offsets():
     assert list(buffer.find("Rows").scalar_offsets()) == [0, 4, 8, 16, 20, 24]
 
 
-@pytest.mark.parametrize(
-    ("layout", "contents"),
-    [("<{ float, [3 x float] }>", 'target("dx.Layout", %Layout, 68, 4, 32)'), (PADDED, "%Layout")],
-)
+@each_scheme
 def test_both_of_clangs_schemes(layout, contents):
     buffer = first_buffer(dxpass.parse(CLANG.format(layout=layout, contents=contents)))
     assert outline(buffer.members) == [("float Gain", 4, 4), ("float Steps[3]", 32, 36)]
@@ -90,3 +92,12 @@ def test_without_reflection_offsets_follow_the_packing_rules():
     buffer = first_buffer(dxpass.parse(text))
     assert buffer.offsets_are_inferred
     assert [member.offset for member in buffer.members] == [0, 16, 28, 32, 40, 48, 68]
+
+
+@each_scheme
+def test_clangs_members_are_recorded_for_dxil(layout, contents):
+    module = dxpass.parse(CLANG.format(layout=layout, contents=contents))
+    after("record-cbuffer-layouts,record-cbuffer-layouts", module)
+    (node,) = module.named_metadata["dx.typeAnnotations"]
+    members = LayoutReader(module, [node]).members(node.operands[1].type)
+    assert outline(members) == [("float Gain", 4, 4), ("float Steps[3]", 32, 36)]

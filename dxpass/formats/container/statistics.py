@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from dxpass.dxil.annotations import OF_FUNCTIONS
 from dxpass.dxil.entry_points import with_field
 from dxpass.dxil.records import Record
 from dxpass.dxil.resource_edits import NAME_FIELD, edit_resource_records
@@ -16,7 +17,6 @@ _COPIED = (
     *("llvm.ident", "dx.version", "dx.valver", "dx.shaderModel", "dx.resources"),
     *("dx.typeAnnotations", "dx.viewIdState", "dx.dxrPayloadAnnotations", "dx.entryPoints"),
 )
-_FUNCTION_ANNOTATIONS = 1
 
 
 def statistics_module(module: Module) -> Module:
@@ -72,7 +72,7 @@ def _live_annotations(module: Module) -> tuple[MDNode, ...]:
     kept = []
     for node in type_annotations(module):
         items = node.operands
-        if items and int_value(items[0]) == _FUNCTION_ANNOTATIONS:
+        if items and int_value(items[0]) == OF_FUNCTIONS:
             pairs = [pair for pair in zip(items[1::2], items[2::2]) if is_live(pair[0])]
             node = MDNode([items[0], *[item for pair in pairs for item in pair]])
         if len(node.operands) > 1:
