@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dxpass.dxil.effects import has_side_effects, is_lane_dependent, is_pure
+from dxpass.dxil.enums import CBUFFER_ADDRSPACE
 from dxpass.dxil.ops import Op, op_of
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Function, GlobalVariable
@@ -22,7 +23,6 @@ _TIMELESS_OPS = (
     *(Op.CreateHandle, Op.CreateHandleForLib, Op.CBufferLoad, Op.CBufferLoadLegacy),
     *(Op.GetDimensions, Op.CheckAccessFullyMapped),
 )
-_CBUFFER_SPACE = 2
 BY_OPCODE = {
     **dict.fromkeys(PURE, TIMELESS),
     **dict.fromkeys(("phi", "alloca"), UNIQUE),
@@ -51,7 +51,7 @@ class Behaviours:
 def _load_behaviour(load: Instruction) -> int:
     base = base_of(load.operands[0])
     if isinstance(base, GlobalVariable) and (
-        base.is_constant or base.type.addrspace == _CBUFFER_SPACE
+        base.is_constant or base.type.addrspace == CBUFFER_ADDRSPACE
     ):
         return TIMELESS
     return READS

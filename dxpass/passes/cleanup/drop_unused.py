@@ -4,8 +4,7 @@ from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.entry_points import entry_functions
 from dxpass.ir.module import Function, Global, Module
-from dxpass.passes.cleanup.finalize_linkage import is_internal_function
-from dxpass.passes.cleanup.symbols import erase_symbols, unreachable_symbols
+from dxpass.passes.cleanup.symbols import erase_symbols, is_internal, unreachable_symbols
 
 
 @module_pass("drop-unused")
@@ -18,7 +17,7 @@ def drop_unused(module: Module, cx: Context) -> None:
 
     def may_go(symbol: Global) -> bool:
         if isinstance(symbol, Function):
-            return not symbol.blocks or (is_internal_function(symbol) and symbol not in entries)
+            return not symbol.blocks or (is_internal(symbol) and symbol not in entries)
         return symbol.linkage != "appending"
 
     unused = unreachable_symbols(module, may_go)

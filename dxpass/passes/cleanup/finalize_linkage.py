@@ -5,7 +5,7 @@ from dxpass.core.passes import module_pass
 from dxpass.dxil.entry_points import entry_functions
 from dxpass.dxil.target import target_of
 from dxpass.ir.module import Function, Global, Module
-from dxpass.passes.cleanup.symbols import erase_symbols, unreachable_symbols
+from dxpass.passes.cleanup.symbols import erase_unused_functions
 
 _VISIBILITIES = ("hidden", "protected")
 
@@ -26,15 +26,7 @@ def finalize_linkage(module: Module, cx: Context) -> None:
         is_static = variable.initializer is not None and variable.type.addrspace == 0
         if is_static and not _is_visible(variable) and variable.linkage != "appending":
             _make_internal(variable)
-    unused = unreachable_symbols(
-        module, lambda symbol: is_internal_function(symbol) and symbol not in entries
-    )
-    erase_symbols(module, unused)
-    cx.count("functions deleted", len(unused))
-
-
-def is_internal_function(symbol: Global) -> bool:
-    return isinstance(symbol, Function) and symbol.linkage in ("internal", "private")
+    cx.count("functions deleted", erase_unused_functions(module, entries))
 
 
 def _is_visible(symbol: Global) -> bool:

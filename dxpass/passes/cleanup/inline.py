@@ -7,13 +7,12 @@ from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.entry_points import entry_functions
 from dxpass.dxil.target import Target, target_of
-from dxpass.ir.diagnostics import error_at
+from dxpass.ir.diagnostics import DxpassError, error_at
 from dxpass.ir.dominance import postorder
 from dxpass.ir.limits import MAX_EXPANSION
 from dxpass.ir.module import Function, Module
 from dxpass.ir.types import VOID, ArrayType, PointerType, StructType, Type, scalar_bits
-from dxpass.passes.cleanup.finalize_linkage import is_internal_function
-from dxpass.passes.cleanup.symbols import erase_symbols, unreachable_symbols
+from dxpass.passes.cleanup.symbols import erase_unused_functions, is_internal
 
 MAX_ADDED_INSTRUCTIONS = 4 * MAX_EXPANSION
 _PARAMETER_BITS = (1, 16, 32, 64)
@@ -29,43 +28,43 @@ def inline(module: Module, cx: Context) -> None:
     if not any(function.users for function in module.definitions()):
         return
     entries = set(entry_functions(module))
-    graph = cx.get(callees, module)
-    roots = [function for function in graph if function in entries or _is_needed(function)]
-    reached = set(postorder(roots, graph.__getitem__))
-    order = []
-    for group in cx.get(bottom_up_order, module):
-        if group[0] in reached:
-            _refuse_recursion(group, graph)
-            order += group
-    target = target_of(module)
-    inlined = {function for function in order if function.users and not _stays(function, target)}
-    if inlined:
-        from dxpass.passes.cleanup.inliner import inline_calls
-
-        # Copying straight into the functions that survive costs no more than the result's size.
-        surviving = {*roots, *(reached - inlined)}
-        _refuse_growth(order, inlined, surviving)
-        for function in order:
-            if function in surviving and not inlined.isdisjoint(graph[function]):
-                cx.count("calls inlined", inline_calls(function, inlined))
-    unused = unreachable_symbols(
-        module, lambda symbol: is_internal_function(symbol) and symbol not in entries
+    erase_unused_functions(module, entries)
+    graph, target = cx.get(callees, module), target_of(module)
+    # The validator looks for recursion only in what the shader or the library's user can call.
+    checked = set(
+        postorder(graph if target.is_library or not entries else entries, graph.__getitem__)
     )
-    erase_symbols(module, unused)
+    order, inlined = [], set()
+    for group in cx.get(bottom_up_order, module):
+        order += group
+        function = group[0]
+        if len(group) > 1 or function in graph[function]:
+            if function in checked:
+                raise _recursion_error(group)
+        elif function.users and not _stays(function, target):
+            inlined.add(function)
+    if not inlined:
+        return
+    from dxpass.passes.cleanup.inliner import inline_calls
+
+    # Copying straight into the functions that survive costs no more than the result's size.
+    surviving = entries | {each for each in order if each not in inlined or _is_exposed(each)}
+    _refuse_growth(order, inlined, surviving)
+    for function in order:
+        if function in surviving and not inlined.isdisjoint(graph[function]):
+            cx.count("calls inlined", inline_calls(function, inlined))
+    erase_unused_functions(module, entries)
 
 
-def _is_needed(function: Function) -> bool:
+def _is_exposed(function: Function) -> bool:
     """Whether something other than the module's own calls may run it."""
-    is_only_called = bool(function.users) and len(function.calls()) == len(function.users)
-    return not (is_internal_function(function) and is_only_called)
+    return not is_internal(function) or len(function.calls()) < len(function.users)
 
 
-def _refuse_recursion(group: list[Function], graph: dict[Function, list[Function]]) -> None:
-    if len(group) > 1 or group[0] in graph[group[0]]:
-        members = set(group)
-        call = next(call for call in group[0].calls() if call.function in members)
-        message = f"@{group[0].name} is called recursively, which DXIL forbids; use a loop"
-        raise error_at(call, message)
+def _recursion_error(group: list[Function]) -> DxpassError:
+    members = set(group)
+    call = next(call for call in group[0].calls() if call.function in members)
+    return error_at(call, f"@{group[0].name} is called recursively, which DXIL forbids; use a loop")
 
 
 def _refuse_growth(order: list[Function], inlined: set[Function], surviving: set[Function]) -> None:

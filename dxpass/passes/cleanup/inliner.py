@@ -28,13 +28,17 @@ def inline_calls(caller: Function, inlined: set[Function]) -> int:
     # Last call first, so that splitting a block never moves an instruction twice.
     while pending:
         call = pending.pop()
-        added = added_after.setdefault(call.parent, [])
-        site = _CallSite(call)
-        added += reversed(site.inline())
+        head, site = call.parent, _CallSite(call)
+        if added := site.inline():
+            added_after.setdefault(head, []).extend(reversed(added))
         pending += [copy for copy in site.copies if copy.callee in inlined]
         count += 1
     layout = postorder(reversed(original), lambda block: added_after.get(block, ()))
     caller.set_blocks(reversed(layout))
+    # A block's first split took its terminator away, to the last of the blocks that follow it.
+    for phi in [phi for block in caller.blocks for phi in block.phis()]:
+        sources = [added_after[old][0] if old in added_after else old for old in phi.targets]
+        phi.set_incoming(zip(phi.operands, sources))
     return count
 
 
@@ -86,13 +90,11 @@ class _CallSite:
         return [*blocks.values(), tail]
 
     def _split_at_call(self) -> Block:
-        """As `Block.split_before`, less its search for the new block's place."""
+        """As `Block.split_before`, less its searches: `inline_calls` mends the layout and phis."""
         head, tail = self.call.parent, self.call.function.add_block()
         while (last := head.last) is not None and tail.first is not self.call:
             last.detach()
             tail.insert(last, tail.first)
-        for successor in dict.fromkeys(tail.successors):
-            successor.rename_predecessor(head, tail)
         return tail
 
     def _argument(self, index: int) -> Value:

@@ -89,9 +89,9 @@ def _choose_slots(
         return None
     if not all(slots.can_view(at, type) for at, type, _ in views):
         return None
-    # What is stored between the slots is lost, which matters only if something can read it.
+    # What lies between the slots is lost, which matters only if it can be both written and read.
     in_gaps = {kind for at, type, kind in views if not slots.covers(at, byte_width(type, layout))}
-    return None if "store" in in_gaps and ("load" in in_gaps or accesses.transfers) else slots
+    return None if len(in_gaps) + bool(accesses.transfers) > 1 else slots
 
 
 def _disjoint(views: list[tuple[int, Type]], layout: DataLayout) -> list[tuple[int, Type]]:

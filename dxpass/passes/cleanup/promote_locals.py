@@ -11,7 +11,7 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Function, GlobalVariable, Module
 from dxpass.ir.types import ArrayType, StructType
-from dxpass.passes.cleanup.symbols import erase_symbols, globals_in, named_by_metadata
+from dxpass.passes.cleanup.symbols import erase_symbols, globals_in, is_internal, named_by_metadata
 
 
 @module_pass("promote-locals")
@@ -43,7 +43,7 @@ def _private_statics(module: Module) -> dict[Function, list[GlobalVariable]]:
     statics = [
         variable
         for variable in module.variables.values()
-        if variable.linkage in ("internal", "private")
+        if is_internal(variable)
         and variable.users
         and not (variable.is_constant or variable.type.addrspace or variable.name.startswith("dx."))
     ]

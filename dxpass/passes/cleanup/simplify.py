@@ -7,7 +7,7 @@ from dxpass.core.context import Context
 from dxpass.core.passes import function_pass
 from dxpass.ir.module import Function
 from dxpass.passes.cleanup.behaviour import Behaviours
-from dxpass.passes.cleanup.branch_folding import remove_needless_blocks
+from dxpass.passes.cleanup.block_merging import remove_needless_blocks
 from dxpass.passes.cleanup.dead_code import remove_dead_code
 from dxpass.passes.cleanup.endless_loops import give_loops_exits
 from dxpass.passes.cleanup.value_sweep import ValueSweep
@@ -32,13 +32,13 @@ def simplify(function: Function, cx: Context) -> None:
         sweep.run()
         cx.count("instructions folded", sweep.folded + sweep.phis_removed)
         cx.count("values shared", sweep.shared)
-        cx.count("branches folded", sweep.branches_folded)
+        cx.count("branches folded", sweep.branches.count)
         _remove_unreachable_blocks(function, cx)
         cx.count("dead instructions deleted", remove_dead_code(function, kinds))
         removed = remove_needless_blocks(function, cx.get(block_order, function))
         cx.count("blocks merged", removed)
-        has_lost_edges |= sweep.branches_folded > 0
-        if not (sweep.branches_folded or sweep.phis_removed or removed):
+        has_lost_edges |= sweep.branches.count > 0
+        if not (sweep.branches.count or sweep.phis_removed or removed):
             break
     if has_lost_edges:
         give_loops_exits(function, cx.get(block_order, function))

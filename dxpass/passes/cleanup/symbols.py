@@ -53,6 +53,18 @@ def unreachable_symbols(module: Module, may_go: Callable[[Global], bool]) -> lis
     return [symbol for symbol in candidates if symbol not in reached]
 
 
+def is_internal(symbol: Global) -> bool:
+    return symbol.linkage in ("internal", "private")
+
+
+def erase_unused_functions(module: Module, entries: set[Function]) -> int:
+    """Only internal ones go. Returns how many."""
+    internal = {function for function in module.definitions() if is_internal(function)} - entries
+    unused = unreachable_symbols(module, internal.__contains__)
+    erase_symbols(module, unused)
+    return len(unused)
+
+
 def erase_symbols(module: Module, symbols: list[Global]) -> None:
     """Erase globals that only each other, debug info and type annotations refer to."""
     if not symbols:

@@ -8,7 +8,7 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Block, GlobalVariable
 from dxpass.ir.values import Value
 from dxpass.passes.cleanup.behaviour import ACTS, BY_OPCODE, READS, TIMELESS, Behaviours
-from dxpass.passes.cleanup.branch_folding import cut_edges, fold_terminator
+from dxpass.passes.cleanup.branch_folding import BranchFolder
 from dxpass.passes.cleanup.constant_folding import fold_constants
 from dxpass.passes.cleanup.identities import SCALAR_RULES, made_by
 from dxpass.passes.cleanup.local_access import base_of
@@ -27,7 +27,8 @@ class ValueSweep:
     """`order` is reverse postorder. The blocks that die are left for the caller to erase."""
 
     def __init__(self, order: list[Block], tree: DominatorTree[Block], kinds: Behaviours) -> None:
-        self.folded = self.shared = self.branches_folded = self.phis_removed = 0
+        self.folded = self.shared = self.phis_removed = 0
+        self.branches = BranchFolder()
         self._order = order
         self._tree = tree
         self._kinds = kinds
@@ -51,10 +52,14 @@ class ValueSweep:
                 while next(reversed(path)) is not parents[block]:
                     path.popitem()
             path[block] = None
-            if self.branches_folded and self._is_dead(block):
-                cut_edges(block)
-            else:
-                self._visit(block)
+            if block in self.branches.stale:
+                self.branches.mend_phis(block)
+                if self._is_dead(block):
+                    self.branches.cut_edges(block)
+                    continue
+            self._visit(block)
+        for block in list(self.branches.stale):
+            self.branches.mend_phis(block)
         self.phis_removed = remove_trivial_phis(self._phis, self._tree)
 
     def _is_dead(self, block: Block) -> bool:
@@ -75,7 +80,7 @@ class ValueSweep:
             elif inst.users and not self._fold(inst) and kind <= READS:
                 self._share(inst, None if kind == TIMELESS else memory)
         self._memory[block] = memory
-        self.branches_folded += fold_terminator(block.terminator)
+        self.branches.fold(block.terminator)
 
     def _visit_phi(self, phi: Instruction) -> None:
         if value := sole_value(phi, self._tree):
