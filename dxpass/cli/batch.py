@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dxpass.cli.command import BAD_INPUT, pause_collector, report, write_stderr
+from dxpass.cli.command import BAD_INPUT, report, write_stderr
 from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.spelling import printable
 from dxpass.pipeline.batch import Outcome, run_tasks
@@ -61,7 +61,7 @@ def run_batch_command(
 
 def _spare_the_collector() -> None:
     """It then sweeps once for each shader, and never what was loaded before."""
-    pause_collector()
+    gc.disable()
     gc.freeze()
 
 
