@@ -29,17 +29,18 @@ def align_up(offset: int, alignment: int) -> int:
 
 
 class DataLayout:
-    def __init__(self, text: str, *, element_aligned_vectors: bool = False) -> None:
+    def __init__(self, text: str, *, vectors_as_arrays: bool = False) -> None:
         specs = re.findall(r"(?:^|-)([ifv])(\d{1,6}):(\d{1,6})", text or CLANG_LAYOUT)
         self._declared = {(kind, int(bits)): max(1, int(to) // 8) for kind, bits, to in specs}
-        self._element_aligned = element_aligned_vectors or "ve" in text.split("-")
+        self._vectors_as_arrays = vectors_as_arrays
+        self._element_aligned = "ve" in text.split("-")
         self._known: dict[Type, tuple[int, int]] = {}
         self._offsets: dict[StructType, list[int]] = {}
 
     @classmethod
     def of(cls, module: Module) -> DataLayout:
-        """DXC aligns every vector as its element, whatever the layout string says."""
-        return cls(module.datalayout, element_aligned_vectors=module.typed_pointers)
+        """DXC lays every vector out as an array, whatever the layout string says."""
+        return cls(module.datalayout, vectors_as_arrays=module.typed_pointers)
 
     def size_of(self, type: Type) -> int:
         """The distance between elements of an array of this type."""
@@ -60,13 +61,17 @@ class DataLayout:
         return known
 
     def _unpadded(self, type: Type) -> tuple[int, int]:
-        if isinstance(type, ArrayType) or (isinstance(type, VectorType) and self._element_aligned):
+        if isinstance(type, ArrayType) or (
+            isinstance(type, VectorType) and self._vectors_as_arrays
+        ):
             size, alignment = self._measure(type.element)
             return size * type.count, alignment
         if isinstance(type, IntType | FloatType | VectorType):
             bits = (scalar_bits(type) or 8 * _POINTER_BYTES) * max(1, type.lanes)
             kind = "v" if type.lanes else "i" if isinstance(type, IntType) else "f"
             size = (bits + 7) // 8
+            if type.lanes and self._element_aligned:
+                return size, self.align_of(type.scalar)
             natural = 1 << (size - 1).bit_length()
             return size, self._declared.get(
                 (kind, bits), natural if type.lanes else min(natural, 8)

@@ -32,6 +32,7 @@ CONDITIONS: dict[str, Callable[[Module, bool], bool]] = {
     "locals": _has_locals,
     "linalg": _calls(*_LINALG_CALLEES),
     "lifetimes": _calls("llvm.lifetime."),
+    "cbuffers": lambda module, changed: "hlsl.cbs" in module.named_metadata,
     "debug-info": lambda module, changed: "llvm.dbg.cu" in module.named_metadata,
     "root-signature": lambda module, changed: "dx.rootsignatures" in module.named_metadata,
 }

@@ -11,11 +11,10 @@ class Preset(NamedTuple):
 # Resources are declared before any clean-up, so that an unused one still counts and can overlap.
 _FROM_CLANG = """
     check-target, drop-hints, finalize-linkage, when<calls>(inline),
-    forward-handles, when<locals>(promote-locals),
+    when<cbuffers>(record-cbuffer-layouts), forward-handles, when<locals>(promote-locals),
     place-bindings, check-resources,
     lower-pointer-access, flatten-memory, lower-load-status, lower-resource-ops,
-    lower-intrinsics<emulate>, when<calls>(split-signatures), split-vectors,
-    legalize-instructions, legalize-integers,
+    lower-intrinsics<emulate>, split-vectors, legalize-instructions, legalize-integers,
     when<locals>(promote-locals), simplify, legalize-instructions,
     when<lifetimes>(legalize-lifetimes), when<root-signature>(embed-root-signature),
     emit-metadata, when<debug-info>(downgrade-debug-info), drop-unused, check-linkage,
@@ -23,7 +22,7 @@ _FROM_CLANG = """
 """
 _FROM_DXIL = """
     retarget, scalarize-vectors, when<lifetimes>(legalize-lifetimes),
-    when<changed>(simplify, drop-unused)
+    when<changed>(simplify, legalize-instructions, drop-unused)
 """
 
 PRESETS: dict[str, Preset] = {

@@ -3,9 +3,9 @@
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
+from dxpass.dxil.annotations import annotated_symbol_type
 from dxpass.dxil.enums import ComponentType
 from dxpass.dxil.resources import Resource, write_resources
-from dxpass.dxil.symbol_types import symbol_type
 from dxpass.ir.module import Module
 
 _WIDE_COMPONENTS = (ComponentType.I64, ComponentType.U64, ComponentType.F64)
@@ -35,6 +35,6 @@ def declare_resources(module: Module, cx: Context, *, wide_components: bool = Fa
 def _with_symbol(module: Module, resource: Resource) -> Resource:
     if resource.symbol is not None:
         return resource
-    symbol = module.add_variable(resource.name, symbol_type(resource))
+    symbol = module.add_variable(resource.name, annotated_symbol_type(module, resource))
     symbol.is_constant = True
     return resource._replace(symbol=symbol)
