@@ -6,6 +6,7 @@ from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.target import Target, target_of
 from dxpass.dxil.vector_forms import has_native_form, may_carry
+from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import ArrayType, PointerType, StructType, Type, VectorType, scalar_bits
 from dxpass.ir.values import Value
@@ -22,7 +23,7 @@ def flatten_memory(module: Module, cx: Context) -> None:
     function keeps its members, and legal DXIL is left alone.
     """
     functions = module.definitions()
-    variables = [
+    variables: list[GlobalVariable | Instruction] = [
         *filter(_is_data, module.variables.values()),
         *[i for function in functions for i in function.instructions() if i.opcode == "alloca"],
     ]

@@ -6,10 +6,10 @@ from dxpass.core.context import Context
 from dxpass.dxil.effects import erase_if_dead
 from dxpass.dxil.entry_points import has_native_16bit
 from dxpass.dxil.target import target_of
-from dxpass.ir.constants import Constant, int_value
+from dxpass.ir.constants import int_value
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.module import GlobalVariable, Module
+from dxpass.ir.module import Global, GlobalVariable, Module
 from dxpass.ir.types import I8, I16, ArrayType, PointerType, Type, array_type, scalar_bits
 from dxpass.ir.values import Argument, Value
 from dxpass.passes.cleanup.symbols import erase_symbols
@@ -202,8 +202,8 @@ class Flattening:
         self._cx.count("variables replaced")
 
     def _retire(self) -> None:
-        heirs: dict[Constant, Constant] = {}
-        unheired = []
+        heirs: dict[GlobalVariable, GlobalVariable] = {}
+        unheired: list[Global] = []
         for old, new in self._replaced.items():
             if isinstance(old, Instruction):
                 erase_if_dead(old)
@@ -213,11 +213,10 @@ class Flattening:
             else:
                 unheired.append(old)
         if heirs:
-            self._module.replace_globals(heirs)
-        for old, heir in heirs.items():
-            assert isinstance(old, GlobalVariable) and isinstance(heir, GlobalVariable)
-            self._module.erase(old)
-            self._module.rename(heir, old.name)
+            self._module.replace_globals(dict(heirs.items()))
+        for variable, heir in heirs.items():
+            self._module.erase(variable)
+            self._module.rename(heir, variable.name)
         if unheired:
             erase_symbols(self._module, unheired)
 

@@ -30,10 +30,10 @@ from dxpass.passes.memory.cbuffer_storage import cbuffer_members
 from dxpass.passes.memory.offsets import Site
 from dxpass.passes.memory.resource_roots import (
     CBUFFER_SPACE,
+    binding_of,
     call_again,
     handle_locals,
     holds_handles,
-    index_argument,
     is_target,
 )
 
@@ -122,9 +122,8 @@ def _site_after(value: Value) -> Site:
 
 def _fixed_binding(value: Value) -> Instruction | None:
     """A binding call that can be made anywhere."""
-    if isinstance(value, Instruction) and index_argument(value) is not None:
-        return value if all(isinstance(arg, Constant) for arg in value.args) else None
-    return None
+    binding = binding_of(value)
+    return binding if binding and all(isinstance(arg, Constant) for arg in binding.args) else None
 
 
 def _handle_at_start(holder: GlobalVariable, function: Function, reader: Instruction) -> Value:
@@ -261,4 +260,4 @@ def _is_spent(constructor: Value) -> bool:
 
 def _acts(inst: Instruction) -> bool:
     is_bookkeeping = inst.intrinsic.startswith(("llvm.lifetime.", "llvm.dbg."))
-    return has_side_effects(inst) and not is_bookkeeping and index_argument(inst) is None
+    return has_side_effects(inst) and not is_bookkeeping and not binding_of(inst)

@@ -28,8 +28,8 @@ def retype_handle_copies(module: Module, loads: list[tuple[Instruction, Type]]) 
         found = shapes.of(variable_type).cut(addresses.trace(pointer)[1], _size(load.type))
         for start, type in found:
             if isinstance(type, TargetType):
-                handle = site.load(type, byte_step(site, pointer, i32(start)))
-                cargo.setdefault(load, {})[start] = handle
+                address = byte_step(site, pointer, i32(start))
+                cargo.setdefault(load, {})[start] = site.load(type, address)
     stores: dict[Instruction, None] = {}
     pending = list(cargo)
     while pending:

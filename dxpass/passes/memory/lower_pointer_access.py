@@ -10,7 +10,7 @@ from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Module
-from dxpass.ir.types import I8, I32, VOID, TargetType, scalar_bits
+from dxpass.ir.types import I8, I32, VOID, ArrayType, StructType, TargetType, scalar_bits
 from dxpass.ir.values import Value
 from dxpass.passes.memory.addresses import (
     CHOICES,
@@ -42,6 +42,11 @@ def lower_pointer_access(module: Module, cx: Context) -> None:
         return
     lower_interlocked(module)
     _resolve_handles(module, cx)
+    for load in module.intrinsic_calls("llvm.dx.resource.load.rawbuffer"):
+        if len(load.args) == 3 and isinstance((*load.type.parts, VOID)[0], ArrayType | StructType):
+            from dxpass.passes.memory.aggregate_loads import split_aggregate_load
+
+            split_aggregate_load(load)
     if not module.intrinsic_calls(*POINTER_CALLS):
         return
     resources = _Resources(module)

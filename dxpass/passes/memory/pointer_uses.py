@@ -10,6 +10,7 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
 from dxpass.ir.values import Value
 from dxpass.passes.memory.addresses import CHOICES, COPIES, Addresses, ends_of
+from dxpass.passes.memory.lane_stores import narrow_store
 from dxpass.passes.memory.offsets import Site
 from dxpass.passes.memory.shapes import Shape
 
@@ -32,8 +33,12 @@ def simplify_uses(
         found |= dict.fromkeys(resolve_pointer_choices(module, choices))
         ends = ends_of(found)
     for end in ends:
+        if end.block is None:
+            continue
         if end.opcode == "icmp":
             _compare_offsets(end, Addresses(module))
+        elif end.opcode == "store" and end.operands[0].type.lanes and not module.typed_pointers:
+            narrow_store(end)
     if copies := [end for end in ends if end.intrinsic in COPIES]:
         from dxpass.passes.memory.block_copies import expand_copy
 

@@ -8,6 +8,7 @@ from dxpass.ir.types import TargetType, Type
 from dxpass.ir.values import Value
 
 POINTER_CALLS = ("llvm.dx.resource.getpointer", "llvm.dx.resource.getbasepointer")
+NON_UNIFORM = "llvm.dx.resource.nonuniformindex"
 CBUFFER_SPACE = 2
 # Which argument is the index, in each call that makes a handle.
 _INDEX_ARGUMENTS = {
@@ -17,17 +18,23 @@ _INDEX_ARGUMENTS = {
 }
 
 
-def index_argument(handle: Value) -> int | None:
-    """None unless the handle is the result of a binding call."""
-    return _INDEX_ARGUMENTS.get(handle.intrinsic) if isinstance(handle, Instruction) else None
+def binding_of(handle: Value) -> Instruction | None:
+    """The handle itself, if it is the result of a binding call."""
+    if isinstance(handle, Instruction) and handle.intrinsic in _INDEX_ARGUMENTS:
+        return handle if index_argument(handle) < len(handle.args) else None
+    return None
+
+
+def index_argument(binding: Instruction) -> int:
+    return _INDEX_ARGUMENTS[binding.intrinsic]
 
 
 def resource_key(handle: Value) -> object:
     """Equal for the handles of one resource or array of resources."""
-    position = index_argument(handle)
-    if position is None or not isinstance(handle, Instruction):
+    binding = binding_of(handle)
+    if binding is None:
         return handle
-    return handle.intrinsic, handle.type, handle.args[:position]
+    return binding.intrinsic, binding.type, binding.args[: index_argument(binding)]
 
 
 def is_target(type: Type, name: str) -> bool:

@@ -9,10 +9,11 @@ from dxpass.dxil.effects import erase_if_dead
 from dxpass.ir.constants import Constant, Undef, constant_member, int_value, zero
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.layout import DataLayout
+from dxpass.ir.layout import DataLayout, align_up
 from dxpass.ir.limits import MAX_EXPANSION
 from dxpass.ir.types import (
     I1,
+    I32,
     ArrayType,
     IntType,
     StructType,
@@ -21,6 +22,7 @@ from dxpass.ir.types import (
     member_type,
     scalar_bits,
     shaped_like,
+    vector_type,
 )
 from dxpass.ir.values import Value
 from dxpass.passes.memory.offsets import Offset, Site
@@ -62,7 +64,9 @@ def stored_type(type: Type, layout: DataLayout) -> Type:
     if bits % 8 == 0:
         return type
     if type.lanes and layout.size_of(type) < type.lanes * layout.size_of(type.scalar):
-        return int_type((bits * type.lanes + 7) // 8 * 8)
+        words, rest = divmod(bits * type.lanes, 32)
+        whole_words = words > 1 and not rest
+        return vector_type(I32, words) if whole_words else int_type(align_up(bits * type.lanes, 8))
     width = layout.size_of(I1) if bits == 1 else width_of(type)
     return shaped_like(type, int_type(8 * width))
 
@@ -132,7 +136,7 @@ class Transfers:
             leftovers += access.operands
             access.erase()
         for _, new in self._results:
-            leftovers += _forward_members(new)
+            forward_members(new)
         erase_if_dead(*leftovers)
         if self._guarded:
             from dxpass.passes.memory.branching import guard
@@ -221,12 +225,16 @@ def _extent(type: Type) -> int:
 
 
 def _widen(site: Site, value: Value, stored: Type) -> Value:
+    if stored.lanes not in (0, value.type.lanes):
+        return site.cast("bitcast", value, stored)
     if value.type.lanes and not stored.lanes:
         value = site.cast("bitcast", value, int_type(value.type.lanes * scalar_bits(value.type)))
     return value if value.type is stored else site.resize(value, stored)
 
 
 def _narrow(site: Site, value: Value, type: Type) -> Value:
+    if value.type.lanes not in (0, type.lanes):
+        return site.cast("bitcast", value, type)
     if type.lanes and not value.type.lanes:
         bits = site.resize(value, int_type(type.lanes * scalar_bits(type)))
         return site.cast("bitcast", bits, type)
@@ -239,8 +247,8 @@ def _member(site: Site, aggregate: Value, path: tuple[int, ...]) -> Value:
     return site.extract_value(aggregate, *path) if path else aggregate
 
 
-def _forward_members(built: Value) -> list[Value]:
-    """Send the readers of an aggregate's members straight to them. Returns what may be dead."""
+def forward_members(built: Value) -> None:
+    """Send the readers of an aggregate's members straight to them."""
     members = {}
     step = built
     while isinstance(step, Instruction) and step.opcode == "insertvalue":
@@ -251,4 +259,4 @@ def _forward_members(built: Value) -> list[Value]:
         if path in members:
             reader.replace_uses_with(members[path])
         readers += [(u, path + u.indices) for u in reader.users if u.opcode == "extractvalue"]
-    return [reader for reader, _ in readers]
+    erase_if_dead(*[reader for reader, _ in readers])
