@@ -1,11 +1,14 @@
 """Which vectors a target can keep."""
 
 from dxpass.dxil.enums import MAX_NATIVE_LANES, Stage
+from dxpass.dxil.ops import Op
 from dxpass.dxil.target import Target
 from dxpass.ir.types import Type
 
 # In any shader model, these stages may carry vectors to and from memory and other functions.
 CARRYING_STAGES = (Stage.library, Stage.mesh, Stage.amplification)
+# Each of these gives one result for all of a vector's lanes.
+LANE_MIXING_OPS = (Op.FDot, Op.WaveMatch, Op.VectorReduceAnd, Op.VectorReduceOr)
 _LARGEST_MATRIX = 16
 
 

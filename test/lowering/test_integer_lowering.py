@@ -3,6 +3,7 @@
 import itertools
 import operator
 import re
+from functools import partial
 
 import pytest
 from lowering_kernels import kernel, legalized, results, signed
@@ -89,18 +90,20 @@ UP_TO_64_BITS = {
     "ucmp": (call("ucmp"), lambda a, b, n: (a > b) - (a < b)),
     "scmp": (call("scmp"), on_signed(lambda a, b, n: (a > b) - (a < b))),
 }
+
+
+def overflows(apply, is_signed, a, b, n):
+    exact = apply(signed(a, n), signed(b, n)) if is_signed else apply(a, b)
+    return exact != clamp(exact, n, is_signed)
+
+
 for kind, name in itertools.product("us", ("add", "sub", "mul")):
-
-    def overflows(a, b, n, is_signed=kind == "s", apply=getattr(operator, name)):
-        exact = apply(signed(a, n), signed(b, n)) if is_signed else apply(a, b)
-        return exact != clamp(exact, n, is_signed)
-
     UP_TO_64_BITS[f"{kind}{name}.with.overflow"] = (
         flag(
             f"%pair = call {{T, i1}} @llvm.{kind}{name}.with.overflow(T %a, T %b)\n"
             "%flag = extractvalue {T, i1} %pair, 1"
         ),
-        overflows,
+        partial(overflows, getattr(operator, name), kind == "s"),
     )
 
 

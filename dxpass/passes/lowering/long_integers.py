@@ -126,7 +126,9 @@ def _word_at(e: Emitter, words: list[Value], bit: int) -> Value:
     low, high = (words[at] if at >= 0 else _ZERO for at in (index, index + 1))
     if not shift:
         return low
-    return _bitwise(e, "or", e.math("lshr", low, shift), e.math("shl", high, _WORD - shift))
+    lower = low if low is _ZERO else e.math("lshr", low, shift)
+    upper = high if high is _ZERO else e.math("shl", high, _WORD - shift)
+    return _bitwise(e, "or", lower, upper)
 
 
 def _sum(e: Emitter, opcode: str, left: list[Value], right: list[Value]) -> list[Value]:

@@ -25,8 +25,13 @@ from dxpass.ir.values import Value
 from dxpass.passes.lowering.emitter import erase_unused
 
 
-def convert_handles(module: Module, target: Target, handles: HandleTracer) -> int:
-    """Make every handle the way that the target does, and tell how many were changed."""
+def convert_handles(
+    module: Module, target: Target, handles: HandleTracer, foreign: list[Resource]
+) -> int:
+    """Make every handle the way that the target does, and tell how many were changed.
+
+    `foreign` has the resources whose globals must change type.
+    """
     annotates = target.model >= Op.AnnotateHandle.min_model
     declarations = [each for name, each in module.functions.items() if "Handle" in name]
     makers = calls(module, Op.CreateHandle if annotates else Op.CreateHandleFromBinding)
@@ -39,23 +44,13 @@ def convert_handles(module: Module, target: Target, handles: HandleTracer) -> in
             made = _annotate(builder, made, resource)
         else:
             made = emit(builder, Op.CreateHandle, resource.resource_class, resource.id, *place)
-        made.name = call.name
+        made.update(name=call.name)
         call.replace_with(made)
     for call in [] if annotates else calls(module, Op.AnnotateHandle):
         call.replace_with(call.operands[1])
-    retyped = _retype_symbols(module, handles.resources, target)
+    _retype_symbols(module, handles.resources, set(foreign))
     erase_unused(module, [each for each in declarations if each.name.startswith("dx.op.")])
-    return len(makers) + retyped
-
-
-def has_foreign_symbol(resource: Resource, target: Target) -> bool:
-    """From 6.6, a library's resource globals hold handles. Before, they have the HLSL type."""
-    if resource.variable is None:
-        return False
-    holds_handles = declared_type(resource.variable) is HANDLE
-    if target.model < Op.AnnotateHandle.min_model:
-        return holds_handles and isinstance(resource.symbol, ConstantExpr)
-    return target.is_library and not holds_handles
+    return len(makers) + len(foreign)
 
 
 def _annotate(builder: Builder, handle: Value, resource: Resource) -> Instruction:
@@ -64,13 +59,13 @@ def _annotate(builder: Builder, handle: Value, resource: Resource) -> Instructio
     return emit(builder, Op.AnnotateHandle, handle, properties_constant(resource))
 
 
-def _retype_symbols(module: Module, resources: list[Resource], target: Target) -> int:
+def _retype_symbols(module: Module, resources: list[Resource], foreign: set[Resource]) -> None:
     replacements: dict[Constant, Constant] = {}
     names: dict[GlobalVariable, str] = {}
     table = []
     for resource in resources:
         old, declared = resource.variable, declared_type(resource.symbol)
-        if old and resource.symbol and declared and has_foreign_symbol(resource, target):
+        if old and resource.symbol and declared and resource in foreign:
             if old in replacements:
                 raise error_at(old, "two resources in !dx.resources share this global")
             element = declared if declared_type(old) is HANDLE else HANDLE
@@ -87,7 +82,6 @@ def _retype_symbols(module: Module, resources: list[Resource], target: Target) -
     for new, name in names.items():
         module.erase(module.variables[name])
         module.rename(new, name)
-    return len(names)
 
 
 def _holding(type: Type, element: Type) -> Type:

@@ -9,13 +9,15 @@ from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.entry_points import Tag, entry_points, set_property, store_flags, stored_flags
 from dxpass.dxil.flags import Flag
+from dxpass.dxil.op_types import HANDLE
 from dxpass.dxil.ops import Op, calls, op_of
+from dxpass.dxil.resources import Resource, declared_type
 from dxpass.dxil.target import NEWEST_MODEL, Target, set_validator_version, target_of, version_text
+from dxpass.ir.constants import ConstantExpr
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import MIN_PRECISION_LAYOUT
 from dxpass.ir.metadata import md_tuple
 from dxpass.ir.module import Module
-from dxpass.passes.retarget.handle_creation import convert_handles, has_foreign_symbol
 
 _PAYLOAD_QUALIFIERS = "dx.dxrPayloadAnnotations"
 _MATRIX_CALLEES = ("linAlg", "matVec", "outerProduct", "vectorAccumulate")
@@ -71,8 +73,21 @@ def _convert_handles(module: Module, target: Target, cx: Context) -> None:
     is_new = target.model >= Op.AnnotateHandle.min_model
     foreign = (Op.CreateHandle,) if is_new else (Op.CreateHandleFromBinding, Op.AnnotateHandle)
     handles = cx.get(resource_map, module)
-    if calls(module, *foreign) or any(has_foreign_symbol(r, target) for r in handles.resources):
-        cx.count("handles converted", convert_handles(module, target, handles))
+    symbols = [each for each in handles.resources if _has_foreign_symbol(each, target)]
+    if symbols or calls(module, *foreign):
+        from dxpass.passes.retarget.handle_creation import convert_handles
+
+        cx.count("handles converted", convert_handles(module, target, handles, symbols))
+
+
+def _has_foreign_symbol(resource: Resource, target: Target) -> bool:
+    """From 6.6, a library's resource globals hold handles. Before, they have the HLSL type."""
+    if resource.variable is None:
+        return False
+    holds_handles = declared_type(resource.variable) is HANDLE
+    if target.model < Op.AnnotateHandle.min_model:
+        return holds_handles and isinstance(resource.symbol, ConstantExpr)
+    return target.is_library and not holds_handles
 
 
 def _respell_wave_sizes(module: Module, target: Target) -> None:

@@ -117,7 +117,7 @@ class _AggregateSplitter(Splitter):
         span = slice(start, start + len(self.leaves(type)))
         if inst.opcode == "insertvalue":
             member = inst.operands[1]
-            self.known[inst] = parts = list(self.parts(whole))
+            self.known[inst] = parts = self.parts_to_change(whole)
             parts[span] = self.parts(member) if is_aggregate(type) else [member]
         elif is_aggregate(type):
             self.known[inst] = self.parts(whole)[span]

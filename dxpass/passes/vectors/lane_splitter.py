@@ -7,6 +7,7 @@ from functools import cached_property
 
 from dxpass.dxil.ops import Op, op_of
 from dxpass.dxil.target import Target
+from dxpass.dxil.vector_forms import LANE_MIXING_OPS
 from dxpass.ir.attributes import Attributes
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import (
@@ -27,7 +28,6 @@ from dxpass.passes.lowering.emitter import Emitter, lane_index
 from dxpass.passes.vectors.splitter import Splitter
 
 _REDUCTIONS = {Op.VectorReduceAnd: "and", Op.VectorReduceOr: "or"}
-LANE_MIXING_OPS = (Op.FDot, Op.WaveMatch, *_REDUCTIONS)
 
 
 class LaneSplitter(Splitter):
@@ -131,12 +131,7 @@ class LaneSplitter(Splitter):
                 lanes[lane] = chosen = builder.select(hit, element, lanes[lane])
                 self.optional.append(chosen)
         else:
-            lanes = self.parts(vector)
-            # A chain of inserts hands one list along, or its cost would be quadratic.
-            if isinstance(vector, LocalValue) and len(vector.users) == 1 and not vector.debug_uses:
-                del self.known[vector]
-            else:
-                lanes = list(lanes)
+            lanes = self.parts_to_change(vector)
             if lane < len(lanes):
                 lanes[lane] = element
         self.known[inst] = lanes

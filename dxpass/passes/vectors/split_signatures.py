@@ -9,12 +9,13 @@ from dxpass.dxil.target import Target, target_of
 from dxpass.dxil.vector_forms import has_native_form, may_carry
 from dxpass.ir.attributes import Attributes
 from dxpass.ir.builder import Builder
+from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.metadata import map_values
 from dxpass.ir.module import Function, Module
-from dxpass.ir.types import VOID, Type, array_type, function_type
+from dxpass.ir.types import VOID, PointerType, Type, array_type, function_type
 from dxpass.ir.values import Value
-from dxpass.passes.cleanup.symbols import erase_symbols
+from dxpass.passes.cleanup.symbols import erase_symbols, is_internal
 
 _MEMORY_PROMISES = ("readnone", "readonly", "memory(")
 
@@ -23,19 +24,24 @@ _MEMORY_PROMISES = ("readnone", "readonly", "memory(")
 def split_signatures(module: Module, cx: Context) -> None:
     """Pass the vectors that the target cannot keep as one argument for each lane.
 
-    A vector result goes through an array that the caller provides. A function that other modules
-    can call keeps its type. Run split-vectors afterwards.
+    A vector result goes through an array that the caller provides. A function that takes a pointer
+    to such a vector is inlined. One that other modules can call keeps its type.
     """
     target = target_of(module)
-    found = [
+    entries = set(entry_functions(module))
+    helpers = [
         function
         for function in module.definitions()
-        if any(_must_split(type, target) for type in function.value_type.parts)
-        and (function.linkage in ("internal", "private") or not target.is_library)
+        if (is_internal(function) or not target.is_library)
+        and function not in entries
         and not any(function in user.operands for user in function.users)
     ]
-    entries = entry_functions(module) if found else []
-    replacements = {old: _with_lanes(old, target) for old in found if old not in entries}
+    params = {type for function in helpers for type in function.value_type.params}
+    replacements = {
+        function: _with_lanes(function, target)
+        for function in helpers
+        if any(_must_split(type, target) for type in function.value_type.parts)
+    }
     for old, new in replacements.items():
         for call in old.calls():
             _move_call(call, new, target)
@@ -47,6 +53,14 @@ def split_signatures(module: Module, cx: Context) -> None:
     for old, new in replacements.items():
         module.rename(new, old.name)
         cx.count("functions rewritten")
+    if any(_must_split(type, target) for type in postorder(_pointees(params), lambda t: t.parts)):
+        from dxpass.passes.cleanup.inline import inline
+
+        inline(module, cx)
+
+
+def _pointees(types: set[Type]) -> list[Type]:
+    return [type.pointee for type in types if isinstance(type, PointerType) and type.pointee]
 
 
 def _must_split(type: Type, target: Target) -> bool:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from dxpass.core.context import Context
 from dxpass.core.passes import function_pass
+from dxpass.dxil.enums import MAX_NATIVE_LANES
 from dxpass.dxil.ops import op_of
 from dxpass.dxil.target import Target, target_of
-from dxpass.dxil.vector_forms import has_native_form, may_carry
+from dxpass.dxil.vector_forms import LANE_MIXING_OPS, has_native_form, may_carry
 from dxpass.ir.constants import ConstantInt
+from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Function
 from dxpass.ir.opcodes import BINARY, CASTS, COMPARES
-from dxpass.passes.lowering.intrinsic_table import row_of
-from dxpass.passes.vectors.lane_splitter import LANE_MIXING_OPS, LaneSplitter
 
 _CARRYING = frozenset({"extractelement", "insertelement", "shufflevector", "load", "store", "phi"})
 _SPLITTABLE = _CARRYING | BINARY | CASTS | COMPARES | {"select", "fneg", "freeze", "call"}
@@ -22,9 +22,9 @@ _SPLITTABLE = _CARRYING | BINARY | CASTS | COMPARES | {"select", "fneg", "freeze
 def split_vectors(function: Function, cx: Context) -> None:
     """Split the vector instructions that the target cannot keep into one for each lane.
 
-    From shader model 6.9 that leaves all but one-lane vectors, vectors of over 1,024 lanes and
-    bitcasts that change the number of lanes. Arguments, results and the operands of other calls
-    stay whole: see split-signatures and legalize-buffer-ops.
+    From shader model 6.9 that leaves all but one-lane vectors and bitcasts that change the number
+    of lanes. Arguments, results and the operands of other calls stay whole: see
+    split-signatures and legalize-buffer-ops.
     """
     found = _vector_instructions(function)
     if not found:
@@ -40,7 +40,12 @@ def split_vectors(function: Function, cx: Context) -> None:
         wanted = [inst for inst in wanted if not _is_native(inst, target)]
     if function.module.typed_pointers and all(_only_carries(inst, target) for inst in wanted):
         return
+    for inst in wanted:
+        if inst.type.lanes > MAX_NATIVE_LANES:
+            raise error_at(inst, f"{inst.type} is too long: a vector has at most 1,024 elements")
     if wanted:
+        from dxpass.passes.vectors.lane_splitter import LaneSplitter
+
         cx.count("instructions split", LaneSplitter(function, target).run(set(wanted).__contains__))
 
 
@@ -63,7 +68,11 @@ def _can_split(inst: Instruction) -> bool:
     if op := op_of(inst):
         is_elementwise = op.result in ("$o", "$o_i1", "$o_i32") and op.parameters[0].type == "$o"
         return (is_elementwise or op in LANE_MIXING_OPS) and _is_well_typed(inst)
-    row = row_of(inst.intrinsic) if inst.type.lanes and inst.intrinsic else None
+    if not (inst.type.lanes and inst.intrinsic):
+        return False
+    from dxpass.passes.lowering.intrinsic_table import row_of
+
+    row = row_of(inst.intrinsic)
     return row is not None and not row.mixes_lanes and row.accepts(inst.callee.value_type)
 
 

@@ -11,7 +11,7 @@ from dxpass.ir.dominance import reverse_postorder
 from dxpass.ir.instructions import Instruction, erase_all
 from dxpass.ir.module import Function
 from dxpass.ir.types import Type
-from dxpass.ir.values import Value
+from dxpass.ir.values import LocalValue, Value
 from dxpass.passes.lowering.emitter import erase_unused
 
 
@@ -87,6 +87,13 @@ class Splitter:
                 found = [*made]
             self.known[value] = found
         return found
+
+    def parts_to_change(self, value: Value) -> list[Value]:
+        """A chain of inserts hands one list along, or its cost would be quadratic."""
+        found = self.parts(value)
+        if isinstance(value, LocalValue) and len(value.users) == 1 and not value.debug_uses:
+            return self.known.pop(value)
+        return list(found)
 
     def define(self, inst: Instruction, parts: Sequence[Instruction]) -> None:
         """Put unattached instructions before `inst`, as its parts."""
