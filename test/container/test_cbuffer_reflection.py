@@ -101,3 +101,11 @@ def test_clangs_members_are_recorded_for_dxil(layout, contents):
     (node,) = module.named_metadata["dx.typeAnnotations"]
     members = LayoutReader(module, [node]).members(node.operands[1].type)
     assert outline(members) == [("float Gain", 4, 4), ("float Steps[3]", 32, 36)]
+
+
+@each_scheme
+def test_clangs_members_reach_the_container(layout, contents):
+    entry = '@main() "hlsl.numthreads"="1,1,1" "hlsl.shader"="compute"'
+    module = dxpass.parse(CLANG.format(layout=layout, contents=contents).replace("@main()", entry))
+    buffer = first_buffer(reloaded(after("legalize,shader-flags", module)))
+    assert outline(buffer.members) == [("float Gain", 4, 4), ("float Steps[3]", 32, 36)]
