@@ -26,9 +26,8 @@ class Value:
         self.users: dict[Instruction, None] = {}
 
     def replace_uses_with(self, new: Value) -> None:
-        if new is not self:
-            for user in list(self.users):
-                user.set_operands([new if old is self else old for old in user.operands])
+        for user in list(self.users):
+            user.set_operands([new if old is self else old for old in user.operands])
 
 
 class LocalValue(Value):
@@ -41,9 +40,22 @@ class LocalValue(Value):
     debug_uses: list[MetadataValue] | None
 
     def replace_uses_with(self, new: Value) -> None:
-        super().replace_uses_with(new)
+        """Faster than `set_operands`, which would register every other operand again."""
         if self.debug_uses:
             self.move_debug_uses(new)
+        if new is self or not self.users:
+            return
+        for user in self.users:
+            operands = user.operands
+            at = operands.index(self)
+            rest = operands[at + 1 :]
+            if self in rest:
+                rest = tuple([new if old is self else old for old in rest])
+            user.operands = (*operands[:at], new, *rest)
+            user.touch()
+        if new.users is not UNTRACKED:
+            new.users.update(self.users)
+        self.users.clear()
 
     def move_debug_uses(self, new: Value) -> None:
         moved, self.debug_uses = self.debug_uses or [], None
