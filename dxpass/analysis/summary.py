@@ -48,6 +48,7 @@ def summary(module: Module, cx: Context) -> Data:
                 "name": buffer.resource.name,
                 "register": buffer.resource.register,
                 "size": buffer.resource.byte_size,
+                "offsets_inferred": buffer.offsets_are_inferred,
                 "members": _members(buffer.members, 0),
             }
             for buffer in reflected.constant_buffers

@@ -29,6 +29,8 @@ def _lines(summary: Data) -> Iterator[str]:
         yield from ("", "Resources", *_table([titles, *map(_resource, summary["resources"])]))
     for buffer in summary["constant_buffers"]:
         yield from ("", f"Constant buffer {buffer['name']} ({buffer['register']})")
+        if buffer["offsets_inferred"]:
+            yield "  No reflection: these offsets follow the packing rules and miss any packoffset"
         yield from _table([("Offset", "Size", "Member"), *_members(buffer["members"], "")])
     yield from ("", "Required features" if summary["features"] else "No optional features needed")
     for feature in summary["features"]:
