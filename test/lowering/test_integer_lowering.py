@@ -61,15 +61,15 @@ INSTRUCTIONS = {
         "%c = icmp sgt T %a, %b\n%r = select i1 %c, T %a, T %b",
         on_signed(lambda a, b, n: max(a, b)),
     ),
+    "abs": (call("abs", "T %a, i1 0"), on_signed(lambda a, b, n: abs(a))),
+    "smin": (call("smin"), on_signed(lambda a, b, n: min(a, b))),
+    "umax": (call("umax"), lambda a, b, n: max(a, b)),
 }
 UP_TO_64_BITS = {
     "udiv": ("%r = udiv T %a, %d", lambda a, b, n: a // (b & ~1 | 2)),
     "sdiv": ("%r = sdiv T %a, %d", on_signed(lambda a, b, n: quotient(a, b & ~1 | 2))),
     "urem": ("%r = urem T %a, %d", lambda a, b, n: a % (b & ~1 | 2)),
     "ashr": ("%r = ashr T %a, %s", lambda a, b, n: signed(a, n) >> b % n),
-    "abs": (call("abs", "T %a, i1 0"), on_signed(lambda a, b, n: abs(a))),
-    "smin": (call("smin"), on_signed(lambda a, b, n: min(a, b))),
-    "umax": (call("umax"), lambda a, b, n: max(a, b)),
     "ctpop": (call("ctpop", "T %a"), lambda a, b, n: a.bit_count()),
     "ctlz": (call("ctlz", "T %a, i1 0"), lambda a, b, n: n - a.bit_length()),
     "cttz": (call("cttz", "T %a, i1 0"), lambda a, b, n: (a & -a).bit_length() - 1 if a else n),

@@ -18,6 +18,7 @@ from dxpass.ir.values import Value
 Result = Value | Sequence[Value] | None
 OPERATION_WIDTHS = (16, 32, 64)
 _SIGNED_OPS = (Op.IMax, Op.IMin, Op.FirstbitSHi)
+_COMPARISONS = {Op.IMax: "sgt", Op.IMin: "slt", Op.UMax: "ugt", Op.UMin: "ult"}
 _SIGNED_KIND = (0, const_int(I8, 0))
 
 
@@ -85,6 +86,8 @@ class Emitter(Builder):
         if type.lanes and "<" not in op.overloads:
             return self.vector(self._each_lane(op, args))
         scalar = type.scalar
+        if op in _COMPARISONS and scalar_bits(type) > 64 and isinstance(args[0], Value):
+            return self.choose(self.compare(_COMPARISONS[op], args[0], args[1]), *args)
         if isinstance(scalar, IntType) and scalar.bits < 64 and "w" in op.overloads:
             is_native = scalar.bits in OPERATION_WIDTHS or (scalar.bits == 1 and op.allows([type]))
             if not is_native:

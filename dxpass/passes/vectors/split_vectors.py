@@ -38,7 +38,7 @@ def split_vectors(function: Function, cx: Context) -> None:
     wanted = [inst for inst in found if inst.opcode in _SPLITTABLE and _can_split(inst)]
     if target.has_native_vectors:
         wanted = [inst for inst in wanted if not _is_native(inst, target)]
-    if function.module.typed_pointers and all(_only_carries(inst, target) for inst in wanted):
+    if function.module.typed_pointers and _is_as_dxc_leaves_it(wanted, target):
         return
     for inst in wanted:
         if inst.type.lanes > MAX_NATIVE_LANES:
@@ -86,6 +86,17 @@ def _is_native(inst: Instruction, target: Target) -> bool:
     if inst.opcode == "bitcast" and inst.type.lanes != inst.operands[0].type.lanes:
         return False
     return all(has_native_form(value.type, target) for value in (inst, *inst.operands))
+
+
+def _is_as_dxc_leaves_it(wanted: list[Instruction], target: Target) -> bool:
+    if all(_only_carries(inst, target) for inst in wanted):
+        return True
+    # For `any` or `all` of one element, DXC builds a one-lane vector and reduces it.
+    return (
+        target.has_native_vectors
+        and all(inst.opcode == "insertelement" or op_of(inst) in LANE_MIXING_OPS for inst in wanted)
+        and all(inst.type.lanes <= 1 for inst in wanted)
+    )
 
 
 def _only_carries(inst: Instruction, target: Target) -> bool:
