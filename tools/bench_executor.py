@@ -5,6 +5,7 @@ Usage: python tools/bench_executor.py [--groups N]
 
 from __future__ import annotations
 
+import time
 import timeit
 from collections.abc import Callable
 from functools import partial
@@ -129,7 +130,7 @@ def execute(module: dxpass.Module, values: Array) -> tuple[Array, int]:
 
 
 def seconds(action: Callable[[], object]) -> float:
-    return min(timeit.repeat(action, number=1, repeat=3))
+    return min(timeit.repeat(action, timer=time.process_time, number=1, repeat=3))
 
 
 @click.command(help=__doc__)
