@@ -72,7 +72,7 @@ def _referenced_by_constants(shader: Shader) -> set[Constant]:
 @on_function
 def declaration_is_a_called_operation(function: Function, shader: Shader) -> Faults:
     name = function.name
-    is_marker = name.startswith("llvm.lifetime.") and shader.module_version >= (1, 6)
+    is_marker = name.startswith("llvm.lifetime.") and shader.is_dxil_at_least((1, 6))
     if function.blocks or is_marker or name.startswith("llvm.dbg."):
         return
     if not is_operation(function) and not shader.target.is_library:

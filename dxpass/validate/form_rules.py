@@ -7,7 +7,6 @@ from collections.abc import Container
 from dxpass.dxil.entry_points import Tag, entry_points
 from dxpass.dxil.enums import PROFILE_PREFIXES, ResourceClass, Stage
 from dxpass.dxil.records import Record
-from dxpass.dxil.resources import read_resources
 from dxpass.dxil.target import NEWEST_MODEL, version_text
 from dxpass.ir.constants import ConstantFloat, ConstantInt
 from dxpass.ir.metadata import MDNode
@@ -129,7 +128,7 @@ def entry_points_are_readable(module: Module, shader: Shader) -> Faults:
 
 @on_module
 def resources_are_readable(module: Module, shader: Shader) -> Faults:
-    for resource in read_resources(module):
+    for resource in shader.resources:
         assert resource.node is not None
         record = Record(module, resource.node, "a resource record")
         if resource.symbol is None or not isinstance(resource.symbol.type, PointerType):
@@ -167,7 +166,9 @@ def _require_property(properties: Record, index: int, form: str | None) -> None:
 
 def _known_tags(record: Record, known: Container[int]) -> dict[int, int]:
     tags = record.tags()
-    for tag in tags:
+    for tag, index in tags.items():
+        if record.field(index) is None:
+            raise record.malformed(f"tag {tag} has no value; give it one, or remove it")
         if tag not in known:
             raise record.malformed(f"tag {tag} means nothing here; remove it")
     return tags

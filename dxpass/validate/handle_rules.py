@@ -50,7 +50,7 @@ def handle_operation_fits_the_target(call: Call, shader: Shader) -> Faults:
     wanted = Op.CreateHandle
     if shader.target.is_library:
         wanted = Op.CreateHandleForLib
-    elif shader.module_version > (1, 5):
+    elif shader.is_dxil_at_least((1, 6)):
         wanted = Op.CreateHandleFromBinding
     if call.op is not wanted:
         yield "Sm.OpcodeInInvalidFunction", f"{shader.target.profile} makes handles with {wanted}"

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dxpass.analysis.shader_flags import shader_flags
+from dxpass.dxil.entry_points import EntryPoint
 from dxpass.dxil.flags import FLAGS, OPTION_FLAGS, Flag
 from dxpass.dxil.records import Record
 from dxpass.dxil.target import DXIL_TRIPLE, NEWEST_MODEL, version_text
 from dxpass.ir.module import Module
 from dxpass.validate.annotations import FUNCTION_LIST, STRUCT_LIST
-from dxpass.validate.rule import Faults, on_module
+from dxpass.validate.rule import WARNING, Faults, on_module
+from dxpass.validate.semantics import Role, elements_of
 from dxpass.validate.shader import Shader
 
 _KNOWN_NAMES = {
@@ -20,6 +22,13 @@ _KNOWN_NAMES = {
 _MOVED_PREFIXES = ("llvm.dbg.", "dx.source.", "dx.binding.table", "dx.rootSignature", "dx.subobj")
 _UNCOMPARED_FLAGS = (
     OPTION_FLAGS & ~Flag.ResMayNotAlias | Flag.ROVs | Flag.Level9ComparisonFiltering | Flag.Reserved
+)
+_SIGNATURE_FLAGS = (
+    Flag.InnerCoverage
+    | Flag.StencilRef
+    | Flag.ViewportAndRTArrayIndex
+    | Flag.ShadingRate
+    | Flag.Barycentrics
 )
 
 
@@ -63,7 +72,9 @@ def type_annotations_are_tagged(module: Module, shader: Shader) -> Faults:
         record = Record(module, node, "a list of type annotations")
         if len(record) < 3 or record.number(0) not in (STRUCT_LIST, FUNCTION_LIST):
             message = "start type annotations with 0 (structs) or 1 (functions), then one or more"
-            yield "Meta.WellFormed", message, node
+            # A debug module's annotations are stripped before the validator sees them.
+            is_debug = "llvm.dbg.cu" in module.named_metadata
+            yield WARNING if is_debug else "Meta.WellFormed", message, node
 
 
 @on_module
@@ -76,6 +87,8 @@ def flags_match_the_code(module: Module, shader: Shader) -> Faults:
     if shader.module_version != shader.target.dxil_version:
         # This flag depends on the DXIL version, which has an error of its own.
         wrong &= ~Flag.ResMayNotAlias
+    if any(map(_has_misplaced_semantic, shader.entries.values())):
+        wrong &= ~_SIGNATURE_FLAGS
     changes = [
         f"{'lacks' if computed & flag.mask else 'needlessly has'} {flag.key}"
         for flag in FLAGS
@@ -84,3 +97,9 @@ def flags_match_the_code(module: Module, shader: Shader) -> Faults:
     if changes:
         message = f"the flag mask {', '.join(changes)}; run shader-flags to recompute it"
         yield "Meta.FlagsUsage", message, module.named_metadata["dx.entryPoints"][0]
+
+
+def _has_misplaced_semantic(entry: EntryPoint) -> bool:
+    """That is an error of its own, and leaves open which flags the signatures ask for."""
+    signatures = (elements_of(entry, signature) for signature in range(len(entry.signatures)))
+    return any(element.role is Role.forbidden for elements in signatures for element in elements)

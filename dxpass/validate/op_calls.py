@@ -91,6 +91,9 @@ def same_type(type: FunctionType | None, function: Function) -> bool:
 
 def _overloads(op: OpInfo, type: FunctionType) -> tuple[Type, ...]:
     """As `OpInfo.overloads_from`, but the result has the first say where the types disagree."""
+    sources = [at for at, each in enumerate(op.parameters, 1) if each.type in OVERLOAD_SOURCES]
+    if sources and sources[0] >= len(type.params) and op.result not in OVERLOAD_SOURCES:
+        return ()
     found = list(op.overloads_from(type.result, type.params[1:]))
     if op.result in OVERLOAD_SOURCES and found and DERIVED_TYPES[op.result][0] == 0:
         found[0] = OVERLOAD_SOURCES[op.result](type.result)

@@ -18,7 +18,7 @@ from dxpass.dxil.op_types import HANDLE
 from dxpass.dxil.ops import op_of
 from dxpass.dxil.records import Record
 from dxpass.dxil.resources import Resource, read_resources
-from dxpass.dxil.target import NEWEST_MODEL, Target, target_of
+from dxpass.dxil.target import NEWEST_MODEL, Target, Version, target_of
 from dxpass.formats.container.contents import is_as_read
 from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction
@@ -77,6 +77,10 @@ class Shader:
         """What `!dx.version` says, which need not be what the shader model implies."""
         record = Record.named(self.module, "dx.version")
         return record.numbers() if record else ()
+
+    def is_dxil_at_least(self, version: Version) -> bool:
+        """To DXC, a major version of 0 is newer than any other."""
+        return self.module_version >= version or self.module_version[:1] == (0,)
 
     @cached_property
     def flags(self) -> int:

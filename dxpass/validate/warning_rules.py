@@ -39,7 +39,7 @@ _SELECTORS = {
 
 @on_module
 def entry_points_to_the_resource_table(module: Module, shader: Shader) -> Faults:
-    if read_resources(shader.stated) and not shader.resources:
+    if not shader.resources and read_resources(shader.stated):
         record = entry_points(module)[0].record
         yield WARNING, "Direct3D will see no resources; point field 3 at the table", record.node
 
