@@ -17,7 +17,7 @@ SHADER = Path(__file__).parent.parent / "Inputs" / "cleanup" / "specialize.ll"
 
 def specialized(settings, before=""):
     module = dxpass.load(SHADER)
-    passes = f"{before}specialize<{settings}>,simplify,drop-unused,shader-flags,verify"
+    passes = f"{before}specialize<{settings}>,simplify,shader-flags,verify,validate"
     dxpass.PassManager(passes).run(module)
     return module
 

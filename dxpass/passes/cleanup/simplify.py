@@ -10,6 +10,7 @@ from dxpass.passes.cleanup.behaviour import Behaviours
 from dxpass.passes.cleanup.block_merging import remove_needless_blocks
 from dxpass.passes.cleanup.dead_code import remove_dead_code
 from dxpass.passes.cleanup.endless_loops import give_loops_exits
+from dxpass.passes.cleanup.symbols import erase_orphans, symbols_used_by
 from dxpass.passes.cleanup.value_sweep import ValueSweep
 
 # One sweep follows a chain of any length. Another is needed only when the blocks or a loop's
@@ -22,9 +23,9 @@ def simplify(function: Function, cx: Context) -> None:
     """Fold constants and branches, merge equal values and drop dead code.
 
     Precise arithmetic keeps its results. Wave operations, derivatives and barriers are never moved
-    or merged.
+    or merged. Declarations and variables go with their last use.
     """
-    kinds = Behaviours()
+    kinds, once_used = Behaviours(), symbols_used_by(function)
     has_lost_edges = False
     _remove_unreachable_blocks(function, cx)
     for _ in range(_MOST_ROUNDS):
@@ -42,6 +43,7 @@ def simplify(function: Function, cx: Context) -> None:
             break
     if has_lost_edges:
         give_loops_exits(function, cx.get(block_order, function))
+    erase_orphans(function.module, once_used)
 
 
 def _remove_unreachable_blocks(function: Function, cx: Context) -> None:

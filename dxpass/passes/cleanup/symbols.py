@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
+from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
+from dxpass.dxil.ops import is_op_function
 from dxpass.ir.constants import Constant, ConstantAggregate, ConstantExpr, undef
 from dxpass.ir.dominance import postorder
 from dxpass.ir.metadata import MDNode, MDOperand, map_values, reachable_nodes
@@ -63,6 +65,30 @@ def erase_unused_functions(module: Module, entries: set[Function]) -> int:
     unused = unreachable_symbols(module, internal.__contains__)
     erase_symbols(module, unused)
     return len(unused)
+
+
+def symbols_used_by(function: Function) -> list[Global]:
+    instructions = function.instructions()
+    operands = {v: None for inst in instructions for v in inst.operands if isinstance(v, Constant)}
+    callees = {inst.callee: None for inst in instructions}
+    return list(dict.fromkeys(globals_in([*callees, *operands])))
+
+
+def erase_orphans(module: Module, once_used: Iterable[Global]) -> None:
+    """Erase those of these declarations and variables that DXIL does not allow to be unused."""
+    orphans: set[Global] = set()
+    for symbol in once_used:
+        if symbol.users:
+            continue
+        if not isinstance(symbol, Function):
+            if is_internal(symbol) or symbol.type.addrspace == GROUPSHARED_ADDRSPACE:
+                orphans.add(symbol)
+        elif is_op_function(symbol):
+            module.erase(symbol)
+        elif not symbol.blocks:
+            orphans.add(symbol)
+    if orphans:
+        erase_symbols(module, unreachable_symbols(module, orphans.__contains__))
 
 
 def erase_symbols(module: Module, symbols: list[Global]) -> None:

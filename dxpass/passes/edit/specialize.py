@@ -6,7 +6,6 @@ from dxpass.analysis.reflection import reflection
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.dxil.effects import erase_if_dead
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import (
     Constant,
@@ -29,7 +28,7 @@ def specialize(module: Module, cx: Context, /, **settings: str) -> None:
 
     A name may be a path, as in Scene.Lights[1].color.y; a place may have a space, as in
     b2:space1+4. A vector, matrix, array or struct takes all its numbers, with commas between.
-    Follow it with simplify, drop-unused and shader-flags.
+    Follow it with simplify and shader-flags.
     """
     if not module.typed_pointers:
         raise error_at(module, "specialize works on DXIL; run legalize before it")
@@ -83,7 +82,6 @@ def _replace(read: ConstantRead, values: dict[int, Constant]) -> None:
     known = int_value(read.position)
     if known is not None:
         read.value.replace_uses_with(values[known])
-        erase_if_dead(read.value)
         return
     users = list(read.value.users)
     builder = Builder.after(read.value)
