@@ -14,7 +14,7 @@ from dxpass.execute.texels import level_sizes
 from dxpass.execute.views import View
 from dxpass.execute.yaml_nodes import Node
 
-MAX_TOTAL_BYTES = 1 << 30
+MAX_TOTAL_BYTES = 256 << 20
 _MAX_ARRAY_SIZE = 1 << 16
 _MAX_EXTENT = 1 << 16
 _MAX_MIP_LEVELS = 17
@@ -73,7 +73,10 @@ def read_buffer(node: Node, room: int) -> Buffer:
 
 def _read_data(node: Node, fields: dict[str, Node], dtype: DType, room: int) -> Array:
     count = fields["ArraySize"].integer(1, _MAX_ARRAY_SIZE) if "ArraySize" in fields else 1
-    size = fields["FillSize"].integer(0, room // count) if "FillSize" in fields else 0
+    size = fields["FillSize"].integer() if "FillSize" in fields else 0
+    if size * count > max(room, 0):
+        limit = f"{MAX_TOTAL_BYTES >> 20} MiB"
+        raise fields["FillSize"].error(f"the buffers together are over the limit of {limit}")
     if size:
         if "Data" in fields:
             raise fields["Data"].error("a buffer with a FillSize cannot have it")
@@ -143,13 +146,13 @@ def _buffer_lines(buffer: Buffer) -> Iterator[str]:
         yield from _wrapped("      - " if is_array else f"    {'Data:':<17}", _spelled(buffer, row))
 
 
-def _spelled(buffer: Buffer, row: Array) -> list[str]:
+def _spelled(buffer: Buffer, row: Array) -> Iterator[str]:
     if buffer.format.startswith("Hex") or row.dtype == np.float16:
-        return [f"0x{value:X}" for value in unsigned(row).tolist()]
-    return [f"{value:g}" if row.dtype.kind == "f" else str(value) for value in row.tolist()]
+        return map("0x{:X}".format, unsigned(row))
+    return map("{:g}".format if row.dtype.kind == "f" else str, row)
 
 
-def _wrapped(head: str, words: list[str]) -> Iterator[str]:
+def _wrapped(head: str, words: Iterator[str]) -> Iterator[str]:
     line = f"{head}[ "
     for index, word in enumerate(words):
         line += ", " * (index > 0)

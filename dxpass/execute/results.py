@@ -83,13 +83,17 @@ def differences(actual: Buffer, expected: Array, rule: Rule) -> list[str]:
         return [f"{actual.name}: expected {sizes[0]}, got {sizes[1]}"]
     expected = expected.view(found.dtype)
     with np.errstate(all="ignore"):
-        wrong = np.argwhere(~rule.accepts(found, expected))
+        wrong = ~rule.accepts(found, expected)
+    count, shown = int(np.count_nonzero(wrong)), []
+    for _ in range(min(count, _SHOWN_MISMATCHES)):
+        shown.append(divmod(int(wrong.argmax()), wrong.shape[1]))
+        wrong[shown[-1]] = False
     lines = [
         f"{actual.name}{f'[{row}]' * (len(found) > 1)}[{index}]: "
         f"expected {_shown(expected[row], index)}, got {_shown(found[row], index)}"
-        for row, index in wrong[:_SHOWN_MISMATCHES]
+        for row, index in shown
     ]
-    more = len(wrong) - len(lines)
+    more = count - len(lines)
     return lines + [f"and {more} more of {found.size} values"] * (more > 0)
 
 

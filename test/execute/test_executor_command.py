@@ -86,7 +86,7 @@ def test_another_stage_is_named(command):
         ),
         ("0x10", "ten", "p.yaml:7:20: error: Data: 'ten' is not an integer"),
         ("0x10", "0x80000000", "Data: 0x80000000 is not from -2147483648 to 2147483647"),
-        ("FillSize: 12", "FillSize: 99999999999", "p.yaml:10:15: error: FillSize: "),
+        ("FillSize: 12", "FillSize: 1065353216", "p.yaml:10:15: error: FillSize: .* 256 MiB"),
         ("    Entry: main\n", "", "p.yaml:2:5: error: Shaders: the key 'Entry' is missing"),
         ("Compute", "Pixel", "Stage: only Compute shaders can be run, not 'Pixel'"),
         ("Kind: ByteAddressBuffer", "Kind: Texture2D", "p.yaml:17:13: .* needs OutputProps"),
