@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 from collections.abc import Iterable
@@ -76,11 +75,6 @@ class LLVMCommand(click.Command):
 
 def _next_word(words: Iterable[str]) -> list[str]:
     return [word for _, word in zip(range(1), words)]
-
-
-def pause_collector() -> None:
-    """For a process that handles one module: its IR lives to the end, so sweeps find nothing."""
-    gc.disable()
 
 
 def write_stderr(text: str) -> None:

@@ -7,7 +7,7 @@ import os
 import click
 
 from dxpass import __version__
-from dxpass.cli.command import LLVMCommand, pause_collector, read_input, report, write_output
+from dxpass.cli.command import LLVMCommand, read_input, report, write_output
 from dxpass.execute.options import WAVE_SIZES, Options
 from dxpass.formats.codec import decode
 from dxpass.formats.files import decode_text
@@ -49,7 +49,6 @@ def main(
     The file has the format of llvm/offload-test-suite. Its Results are checked; without any, the
     buffers are printed. SHADER is DXIL or clang's IR: text, bitcode or a container.
     """
-    pause_collector()
     # Starting a pool of threads for linear algebra takes longer than most shaders do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from dxpass.execute.buffers import listing
