@@ -1,4 +1,4 @@
-"""Runs the examples of the README and the docs, each page in a scratch copy of `examples/`.
+"""Runs the examples of the README and the docs, each page in a scratch copy of `examples/` and `tools/`.
 
 In a `console` block, a line that starts with `$ ` is a command, and every other line must appear
 in what it prints, in order. `...` skips. A page's `python` blocks share one namespace.
@@ -10,6 +10,7 @@ import runpy
 import shlex
 import shutil
 import subprocess
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -23,7 +24,8 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 def run_console(block):
     for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
         program, *args = shlex.split(command, comments=True)
-        path = shutil.which(program, path=sysconfig.get_path("scripts")) or program
+        installed = shutil.which(program, path=sysconfig.get_path("scripts"))
+        path = sys.executable if program == "python" else installed
         done = subprocess.run(
             [path, *args], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
         )
@@ -39,6 +41,7 @@ def run_console(block):
 )
 def test_examples(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    shutil.copytree(ROOT / "tools", tmp_path / "tools")
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__"}
     for language, block in BLOCK.findall(page.read_text("utf-8")):

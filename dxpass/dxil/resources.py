@@ -73,7 +73,9 @@ class Resource(NamedTuple):
 
     @property
     def register(self) -> str:
-        """As in `u3` or `u3:space1`."""
+        """As in `u3` or `u3:space1`; `u?` where a library leaves it to the linker."""
+        if self.lower_bound == UNBOUNDED:
+            return f"{self.resource_class.letter}?"
         space = f":space{self.space}" if self.space else ""
         return f"{self.resource_class.letter}{self.lower_bound}{space}"
 

@@ -13,7 +13,7 @@ from dxpass.ir.types import (
     VectorType,
 )
 
-_FIRST_TYPE_SUFFIX = re.compile(r"\.(?:[if]\d+(?:\.|$)|[vap]\d|tdx\.|sl?_)").search
+_FIRST_TYPE_SUFFIX = re.compile(r"\.(?:[if]\d+(?:\.|$)|[vap]\d|tdx\.|sl?_|isVoid)").search
 
 
 def base_name(name: str) -> str:

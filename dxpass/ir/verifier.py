@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from dxpass.ir.diagnostics import DxpassError, Place, diagnose
 from dxpass.ir.dominance import dominator_tree
@@ -13,12 +14,15 @@ from dxpass.ir.values import Argument
 
 Faults = Iterator[tuple[Place, str]]
 _MOST_REPORTED = 20
+_DXC_RULE = "Bitcode.Valid"
 
 
 def verify(unit: Module | Function) -> None:
     """Raises DxpassError with the first faults found."""
     faults = _function_faults(unit) if isinstance(unit, Function) else _module_faults(unit)
-    found = [diagnose("error", *fault) for _, fault in zip(range(_MOST_REPORTED), faults)]
+    module = unit.module if isinstance(unit, Function) else unit
+    code = _DXC_RULE if module.typed_pointers else ""
+    found = [diagnose("error", *fault, code=code) for fault in islice(faults, _MOST_REPORTED)]
     if found:
         raise DxpassError(found)
 
