@@ -228,9 +228,22 @@ class Program(Expressions):
         self._effect(f"{result.name} = call {result.kind} {name}({given})", step)
         self.scope.append(result)
 
+    def _record(self):
+        """A pointer to a record, which now and then is chosen as the shader runs."""
+        first, second = self.random.choices(self.records, k=2)
+        if self.random.random() < 0.9:
+            return first
+        condition, chosen = self.random_condition(I32), self.fresh("%r")
+
+        def step(state):
+            state[chosen] = state[first if state[condition.name][0] else second]
+
+        self._effect(f"{chosen} = select {condition}, ptr {first}, ptr {second}", step)
+        return chosen
+
     def _place(self):
         """Part of a record: its kind, a pointer to it, and a function that finds its lanes."""
-        random, record, pointer = self.random, self.random.choice(self.records), self.fresh("%p")
+        random, record, pointer = self.random, self._record(), self.fresh("%p")
         number = random.randrange(len(FIELDS))
         text, start, element, count = FIELDS[number]
         lanes = random.choice((0, 0, random.randint(1, count), count))
