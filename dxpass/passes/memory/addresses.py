@@ -20,6 +20,8 @@ COPIES = frozenset(
     {"llvm.memcpy", "llvm.memmove", "llvm.memset", "llvm.memcpy.inline", "llvm.memset.inline"}
 )
 LIFETIME_MARKERS = ("llvm.lifetime.start", "llvm.lifetime.end")
+# More are added up as they come, so that a long chain of steps costs linear time.
+_MOST_TERMS = 8
 _POINTER_OPERANDS = {"load": 0, "store": 1, "atomicrmw": 0, "cmpxchg": 0}
 
 
@@ -91,6 +93,8 @@ class Addresses:
             assert isinstance(step, Instruction | ConstantExpr)
             if step.opcode == "getelementptr":
                 offset += self._distance(step)
+            if len(offset.terms) > _MOST_TERMS and isinstance(step, Instruction):
+                offset = offset.summed(Site.of(step))
             self._known[step] = root, offset
         return root, offset
 

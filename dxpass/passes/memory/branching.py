@@ -13,11 +13,37 @@ from dxpass.ir.values import Value
 
 
 def _open_gap(inst: Instruction, count: int) -> tuple[Builder, list[Block], Block]:
-    """End the block before `inst`, and put empty blocks between it and the rest."""
-    head = inst.parent
-    tail = head.split_before(inst)
-    arms = [head.function.add_block(after=head) for _ in range(count)]
-    return Builder(head, like=inst), arms[::-1], tail
+    """End the block before `inst`, and put empty blocks between it and the rest.
+
+    The shorter side moves to a new block, so that many cuts in one block stay cheap.
+    """
+    old, function = inst.parent, inst.function
+    new, arms = Block(function), [Block(function) for _ in range(count)]
+    before, after = inst.prev, inst.next
+    while before is not None and after is not None:
+        before, after = before.prev, after.next
+    if before is None:
+        head, tail = new, old
+        _move(old.first, inst, new)
+        for branch in list(old.users):
+            branch.set_targets([new if target is old else target for target in branch.targets])
+        new.name, old.name = old.name, ""
+    else:
+        head, tail = old, new
+        _move(inst, None, new)
+        for successor in dict.fromkeys(new.successors):
+            successor.rename_predecessor(old, new)
+    position = function.blocks.index(old)
+    function.blocks[position : position + 1] = [head, *arms, tail]
+    function.touch_cfg()
+    return Builder(head, like=inst), arms, tail
+
+
+def _move(first: Instruction | None, end: Instruction | None, block: Block) -> None:
+    while first is not None and first is not end:
+        moved, first = first, first.next
+        moved.detach()
+        block.insert(moved)
 
 
 def guard(inst: Instruction, condition: Value) -> None:

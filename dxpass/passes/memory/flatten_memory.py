@@ -8,8 +8,9 @@ from dxpass.dxil.target import Target, target_of
 from dxpass.dxil.vector_forms import has_native_form, may_carry
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import GlobalVariable, Module
-from dxpass.ir.types import ArrayType, PointerType, StructType, Type, VectorType, scalar_bits
+from dxpass.ir.types import ArrayType, PointerType, Type, scalar_bits
 from dxpass.ir.values import Value
+from dxpass.passes.memory.contents import leaf_types
 
 _VARIABLE_SPACES = (0, 3)
 
@@ -48,23 +49,15 @@ def _is_data(variable: GlobalVariable) -> bool:
     if not space and variable.initializer is None:
         return False
     is_name = all(".resource.handlefrom" in user.intrinsic for user in variable.users)
-    return not (is_name and (variable.users or module.typed_pointers)) and _holds_only_numbers(
-        variable.value_type
+    if is_name and (variable.users or module.typed_pointers):
+        return False
+    return all(map(scalar_bits, leaf_types(variable.value_type)))
+
+
+def _is_legal(type: Type, target: Target) -> bool:
+    if isinstance(type, ArrayType) and isinstance(type.element, ArrayType):
+        return False
+    return all(
+        has_native_form(leaf, target) or (target.is_library and may_carry(leaf, target))
+        for leaf in leaf_types(type)
     )
-
-
-def _holds_only_numbers(type: Type) -> bool:
-    if isinstance(type, ArrayType | StructType):
-        return all(map(_holds_only_numbers, dict.fromkeys(type.parts)))
-    return bool(scalar_bits(type))
-
-
-def _is_legal(type: Type, target: Target, *, inner: bool = False) -> bool:
-    if isinstance(type, VectorType):
-        return has_native_form(type, target) or (target.is_library and may_carry(type, target))
-    if isinstance(type, ArrayType):
-        nested = isinstance(type.element, ArrayType) and not inner
-        return not nested and _is_legal(type.element, target, inner=True)
-    if isinstance(type, StructType):
-        return all(_is_legal(field, target, inner=True) for field in dict.fromkeys(type.fields))
-    return True

@@ -15,16 +15,16 @@ from dxpass.ir.values import Argument, Value
 from dxpass.passes.cleanup.symbols import erase_symbols
 from dxpass.passes.memory.addresses import LIFETIME_MARKERS, Addresses, Uses, accessed_pointer
 from dxpass.passes.memory.columns import Columns
+from dxpass.passes.memory.contents import collapsed, holds_handles, innermost
 from dxpass.passes.memory.offsets import Offset, Site
 from dxpass.passes.memory.parameters import parameter_type
 from dxpass.passes.memory.pointees import attribute_type
 from dxpass.passes.memory.pointer_uses import simplify_uses
 from dxpass.passes.memory.replacements import (
     Variable,
-    collapsed,
     collapsed_initializer,
-    innermost,
-    move_declarations,
+    declarations_by_variable,
+    move_declaration,
     move_lifetime_marker,
     new_variable,
     part_initializer,
@@ -62,6 +62,7 @@ class Flattening:
         self._transfers = Transfers(self._layout)
         self._native_vectors = target_of(module).has_native_vectors
         self._native_16bit = module.typed_pointers or has_native_16bit(module)
+        self._declarations = declarations_by_variable(module)
         self._leftovers: list[Value] = []
         self._replaced: dict[Variable, list[Variable]] = {}
 
@@ -72,6 +73,7 @@ class Flattening:
             usage = _Usage(root, self._addresses)
             self._leftovers += usage.steps
             if isinstance(root, Argument):
+                self._check_parameter(root, usage)
                 spans = self._spans(usage)
                 self._keep_type(root, parameter_type(root, spans, self._layout), usage)
             elif isinstance(root, GlobalVariable | Instruction) and self._type_of(root):
@@ -84,6 +86,12 @@ class Flattening:
         """DXIL that passes a variable on relies on its type."""
         ends = Uses(root).ends
         return any(end.callee and end.intrinsic not in LIFETIME_MARKERS for end in ends)
+
+    def _check_parameter(self, parameter: Argument, usage: _Usage) -> None:
+        for access, _ in usage.accesses:
+            if access.opcode == "load" and holds_handles(access.type):
+                message = f"@{parameter.function.name} takes a resource as a parameter"
+                raise error_at(access, f"{message}, which an exported function cannot do in DXIL")
 
     def _type_of(self, root: Value) -> Type | None:
         if isinstance(root, GlobalVariable):
@@ -197,8 +205,8 @@ class Flattening:
         self._replaced[old] = [variable for variable, _, _ in pieces]
         for marker in usage.markers:
             move_lifetime_marker(marker, self._replaced[old], self._layout)
-        if isinstance(old, Instruction):
-            move_declarations(old, [piece for piece in pieces if piece[2]], size)
+        for declaration in self._declarations.get(old, ()):
+            move_declaration(declaration, [piece for piece in pieces if piece[2]], size)
         self._cx.count("variables replaced")
 
     def _retire(self) -> None:

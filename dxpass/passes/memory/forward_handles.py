@@ -22,18 +22,18 @@ from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Function, GlobalVariable, Module
-from dxpass.ir.types import ArrayType, TargetType, Type, array_type, pointer_type, scalar_bits
+from dxpass.ir.types import ArrayType, array_type, pointer_type, scalar_bits
 from dxpass.ir.values import Value
 from dxpass.passes.cleanup.symbols import erase_symbols
 from dxpass.passes.memory.addresses import Addresses, Uses, accessed_pointer, byte_step
 from dxpass.passes.memory.cbuffer_storage import cbuffer_members
+from dxpass.passes.memory.contents import holds_handles, leaf_types
 from dxpass.passes.memory.offsets import Site
 from dxpass.passes.memory.resource_roots import (
     CBUFFER_SPACE,
     binding_of,
     call_again,
     handle_locals,
-    holds_handles,
     is_target,
 )
 
@@ -76,8 +76,9 @@ def _remove_holders(module: Module, cx: Context, holders: list[GlobalVariable]) 
     for holder in holders:
         _make_local(holder, entries)
     cx.count("handle variables removed", len(holders))
+    gone = {*holders, *members}
     for name in _KEEP_ALIVE_LISTS:
-        _filter_list(module, name, lambda item: item not in holders and item not in members)
+        _filter_list(module, name, lambda item: item not in gone)
     erase_symbols(module, [*holders, *members])
     _drop_spent_constructors(module)
 
@@ -184,19 +185,13 @@ def _make_local(holder: GlobalVariable, entries: set[Function]) -> None:
         local = Builder.at_start(entry).alloca(holder.value_type, holder.align, holder.name)
         site = _site_after(local)
         start = holder.initializer
-        if start and not isinstance(start, Undef) and _holds_numbers(holder.value_type):
+        if start and not isinstance(start, Undef) and any(map(scalar_bits, leaf_types(start.type))):
             site.store(start, local)
         for offset, binding in bindings.items():
             if binding.function is not function:
                 handle = site.insert(call_again(binding, list(binding.args)))
                 site.store(handle, byte_step(site, local, i32(offset)))
         _redirect(site, own_users, holder, local)
-
-
-def _holds_numbers(type: Type) -> bool:
-    if isinstance(type, TargetType):
-        return False
-    return bool(scalar_bits(type)) or any(map(_holds_numbers, dict.fromkeys(type.parts)))
 
 
 def _shared_bindings(holder: GlobalVariable, entries: set[Function]) -> dict[int, Instruction]:

@@ -23,7 +23,7 @@ from dxpass.passes.memory.resource_roots import (
 
 
 class HandleFlow:
-    """A graph whose nodes are choices, loads from local variables, and places in those variables.
+    """A graph of choices, loads from local variables, and places in those variables.
 
     `used` are the nodes whose handle leaves the graph; `live` are the instructions that feed them.
     `origins` has one handle for each resource that reaches a node.

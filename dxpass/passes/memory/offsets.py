@@ -91,6 +91,11 @@ class Offset:
         inside = Offset(self.constant % unit, ((remainder, unit),), self.chosen)
         return Offset(0, ((quotient, 1),)), inside
 
+    def summed(self, site: Site) -> Offset:
+        """The same offset with a single term."""
+        steps = Offset(0, self.terms).steps(self.period).value(site)
+        return Offset(self.constant, ((steps, self.period),), self.chosen)
+
     def value(self, site: Site) -> Value:
         """As an `i32`."""
         if not self.terms:

@@ -17,9 +17,9 @@ from dxpass.ir.types import (
     struct_type,
 )
 from dxpass.ir.values import Argument
+from dxpass.passes.memory.contents import collapsed
 from dxpass.passes.memory.offsets import Offset
 from dxpass.passes.memory.pointees import attribute_type
-from dxpass.passes.memory.replacements import collapsed
 from dxpass.passes.memory.shapes import width_of
 
 _SIZE_ATTRIBUTE = "dereferenceable("

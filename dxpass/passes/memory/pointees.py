@@ -12,6 +12,7 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Function, GlobalVariable
 from dxpass.ir.types import I8, I32, PointerType, Type, pointer_type
 from dxpass.ir.values import Argument, Value
+from dxpass.passes.memory.contents import collapsed
 
 
 def accessed_type(inst: Instruction, index: int) -> Type | None:
@@ -26,9 +27,11 @@ def accessed_type(inst: Instruction, index: int) -> Type | None:
 
 
 def attribute_type(argument: Argument) -> Type | None:
-    """The type in a parameter's `byval` or `sret`."""
+    """The type in a parameter's `byval` or `sret`, with one dimension at most."""
     attributes = argument.function.attributes.param(argument.index)
-    return next((word.type for word in attributes if isinstance(word, TypeAttribute)), None)
+    return next(
+        (collapsed(word.type) for word in attributes if isinstance(word, TypeAttribute)), None
+    )
 
 
 class Pointees:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from dxpass.dxil.effects import erase_if_dead
-from dxpass.ir.constants import FALSE, TRUE, Constant
+from dxpass.ir.constants import FALSE, TRUE
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
-from dxpass.ir.values import Value
+from dxpass.ir.values import Argument, Value
 from dxpass.passes.memory.addresses import CHOICES, COPIES, Addresses, ends_of
 from dxpass.passes.memory.lane_stores import narrow_store
 from dxpass.passes.memory.offsets import Site
@@ -23,7 +23,8 @@ def simplify_uses(
 ) -> list[Value]:
     """Remove the choices, comparisons and block copies of pointers from these roots.
 
-    Returns them, with the other roots that took part. See `expand_copy` for the other parameters.
+    Returns those that are still used, and the other roots that took part. `shape_of` and `lanes`
+    are for `expand_copy`.
     """
     found = dict.fromkeys(roots)
     ends = ends_of(found)
@@ -33,9 +34,7 @@ def simplify_uses(
         found |= dict.fromkeys(resolve_pointer_choices(module, choices))
         ends = ends_of(found)
     for end in ends:
-        if end.block is None:
-            continue
-        if end.opcode == "icmp":
+        if end.opcode == "icmp" and end.block is not None:
             _compare_offsets(end, Addresses(module))
         elif end.opcode == "store" and end.operands[0].type.lanes and not module.typed_pointers:
             narrow_store(end)
@@ -62,4 +61,4 @@ def _compare_offsets(compare: Instruction, addresses: Addresses) -> None:
 
 
 def _may_alias(root: Value) -> bool:
-    return not isinstance(root, Constant) and getattr(root, "opcode", "") != "alloca"
+    return root.opcode != "alloca" if isinstance(root, Instruction) else isinstance(root, Argument)

@@ -22,36 +22,23 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.limits import MAX_EXPANSION
 from dxpass.ir.metadata import MDNode, MDWord
-from dxpass.ir.module import GlobalVariable
+from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import (
     I8,
     I64,
     ArrayType,
     StructType,
     Type,
-    array_type,
     member_count,
     scalar_bits,
 )
-from dxpass.ir.values import MetadataValue, Value
+from dxpass.ir.values import MetadataValue
 from dxpass.passes.memory.columns import Columns, Part
+from dxpass.passes.memory.contents import innermost
 from dxpass.passes.memory.pieces import bits_of, from_bits
 from dxpass.passes.memory.shapes import width_of
 
 Variable = Instruction | GlobalVariable
-
-
-def innermost(type: Type) -> Type:
-    while isinstance(type, ArrayType):
-        type = type.element
-    return type
-
-
-def collapsed(type: Type) -> Type:
-    """An array of arrays as an array of one dimension. Other types stay."""
-    while isinstance(type, ArrayType) and isinstance(type.element, ArrayType):
-        type = array_type(type.element.element, type.count * type.element.count)
-    return type
 
 
 def new_variable(old: Variable, type: Type, name: str) -> Variable:
@@ -130,24 +117,24 @@ def move_lifetime_marker(
     marker.erase()
 
 
-def move_declarations(old: Instruction, pieces: list[tuple[Value, int, int]], size: int) -> None:
-    """Tell the debugger which new variable holds which bytes (start, length) of the old one."""
-    if not old.debug_uses:
-        return
-    wrappers = set(old.debug_uses)
-    module = old.function.module
+def declarations_by_variable(module: Module) -> dict[object, list[Instruction]]:
+    found: dict[object, list[Instruction]] = {}
     for call in module.intrinsic_calls("llvm.dbg.declare"):
-        if call.operands[0] not in wrappers:
-            continue
-        expression = call.operands[2]
-        assert isinstance(expression, MetadataValue)
-        is_plain = isinstance(expression.content, MDNode) and not expression.content.operands
-        for variable, start, length in pieces:
-            operands = [MetadataValue(variable), *call.operands[1:]]
-            if length < size:
-                word = "DW_OP_bit_piece" if module.typed_pointers else "DW_OP_LLVM_fragment"
-                fragment = MDNode([MDWord(word), 8 * start, 8 * length], "DIExpression")
-                operands[2] = MetadataValue(fragment)
-            if is_plain or length >= size:
-                Builder.before(call).insert(call.clone(operands))
-        call.erase()
+        if len(call.operands) == 3 and isinstance(call.operands[0], MetadataValue):
+            found.setdefault(call.operands[0].content, []).append(call)
+    return found
+
+
+def move_declaration(call: Instruction, pieces: list[tuple[Variable, int, int]], size: int) -> None:
+    """Tell the debugger which new variable holds which bytes (start, length) of the old one."""
+    expression = call.operands[2].content if isinstance(call.operands[2], MetadataValue) else None
+    is_plain = isinstance(expression, MDNode) and not expression.operands
+    word = "DW_OP_bit_piece" if call.function.module.typed_pointers else "DW_OP_LLVM_fragment"
+    for variable, start, length in pieces:
+        operands = [MetadataValue(variable), *call.operands[1:]]
+        if length < size:
+            fragment = MDNode([MDWord(word), 8 * start, 8 * length], "DIExpression")
+            operands[2] = MetadataValue(fragment)
+        if is_plain or length >= size:
+            Builder.before(call).insert(call.clone(operands))
+    call.erase()

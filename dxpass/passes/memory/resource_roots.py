@@ -6,6 +6,7 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
 from dxpass.ir.types import TargetType, Type
 from dxpass.ir.values import Value
+from dxpass.passes.memory.contents import holds_handles
 
 POINTER_CALLS = ("llvm.dx.resource.getpointer", "llvm.dx.resource.getbasepointer")
 NON_UNIFORM = "llvm.dx.resource.nonuniformindex"
@@ -39,12 +40,6 @@ def resource_key(handle: Value) -> object:
 
 def is_target(type: Type, name: str) -> bool:
     return isinstance(type, TargetType) and type.name == name
-
-
-def holds_handles(type: Type) -> bool:
-    if isinstance(type, TargetType):
-        return type.name not in ("dx.Padding", "dx.Layout")
-    return any(map(holds_handles, dict.fromkeys(type.parts)))
 
 
 def handle_locals(module: Module) -> list[Instruction]:

@@ -8,7 +8,9 @@ from math import gcd
 
 from dxpass.dxil.handle_types import is_padding
 from dxpass.ir.constants import FALSE, TRUE
+from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.layout import DataLayout
+from dxpass.ir.limits import MAX_EXPANSION
 from dxpass.ir.types import (
     I1,
     I8,
@@ -40,9 +42,13 @@ def is_filler(member: Type) -> bool:
 class Shape:
     """A scalar, or padding if `type` is None. `same` means that both kinds of offset agree."""
 
-    __slots__ = ("same", "size", "type")
+    __slots__ = ("same", "size", "type", "weight")
 
-    def __init__(self, type: Type | None, size: int, same: bool = True) -> None:
+    def __init__(self, type: Type | None, size: int, same: bool = True, weight: int = 1) -> None:
+        """`weight` is how many shapes a search may have to visit."""
+        if weight > MAX_EXPANSION:
+            raise DxpassError(f"the type {str(type)[:80]} has too many nested members to lay out")
+        self.weight = weight
         self.type = type
         self.size = size
         self.same = same
@@ -87,7 +93,8 @@ class Repeat(Shape):
     __slots__ = ("element", "stride")
 
     def __init__(self, type: Type, element: Shape, count: int, stride: int) -> None:
-        super().__init__(type, element.size * count, element.same and stride == element.size)
+        same = element.same and stride == element.size
+        super().__init__(type, element.size * count, same, element.weight)
         self.element = element
         self.stride = stride
 
@@ -124,7 +131,7 @@ class Record(Shape):
                 same = same and member.shape.same and member.source == member.target
         self._pad(end, size)
         self.starts = [member.source for member in self.members]
-        super().__init__(type, size, same)
+        super().__init__(type, size, same, sum(member.shape.weight for member in self.members))
 
     def _pad(self, start: int, end: int) -> None:
         if start < end:

@@ -17,6 +17,7 @@ from dxpass.ir.types import (
     ArrayType,
     IntType,
     StructType,
+    TargetType,
     Type,
     int_type,
     member_type,
@@ -89,13 +90,16 @@ def parts_of(access: Instruction, layout: DataLayout) -> list[tuple[int, Type, t
     if layout.size_of(whole) > 4 * MAX_EXPANSION:
         raise error_at(access, f"{whole} is too large to {access.opcode} at once")
 
+    # The only constant handles are those of resources that are yet to be assigned.
+    is_initializer = access.opcode == "store" and isinstance(access.operands[0], Constant)
+
     def walk(type: Type, start: int, *path: int) -> Iterator[tuple[int, Type, tuple[int, ...]]]:
         if scalar_bits(type):
             yield start, type, path
         elif isinstance(type, StructType | ArrayType):
             for index, at in members_of(type, layout):
                 yield from walk(member_type(type, index), start + at, *path, index)
-        elif not is_filler(type):
+        elif not (is_filler(type) or (is_initializer and isinstance(type, TargetType))):
             raise error_at(access, f"DXIL cannot keep a value of type {type} in memory")
 
     return list(walk(whole, 0))

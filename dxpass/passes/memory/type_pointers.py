@@ -15,6 +15,7 @@ from dxpass.ir.constants import (
     const_aggregate,
     const_expr,
     i32,
+    is_zero,
     undef,
     zero,
 )
@@ -37,6 +38,7 @@ from dxpass.ir.types import (
     struct_type,
 )
 from dxpass.ir.values import MetadataValue, Value
+from dxpass.passes.memory.contents import innermost, leaf_types
 from dxpass.passes.memory.pointees import Pointees, accessed_type
 
 
@@ -113,7 +115,7 @@ def _retype_variables(module: Module) -> None:
 
 
 def _holds_pointers(type: Type) -> bool:
-    return _is_opaque(type) or any(map(_holds_pointers, dict.fromkeys(type.parts)))
+    return any(map(_is_opaque, leaf_types(type)))
 
 
 def _typed_value(value: Value) -> Value:
@@ -200,6 +202,13 @@ def _wanted_type(inst: Instruction, index: int) -> Type:
     return _typed_value(inst.operands[0 if inst.opcode == "icmp" else index]).type
 
 
+def _counts_bytes(value: Value) -> bool:
+    if not isinstance(value, Instruction | ConstantExpr) or value.value_type is None:
+        return False
+    is_step = value.opcode == "getelementptr" and not all(map(is_zero, value.operands[1:]))
+    return is_step and innermost(value.value_type) is I8
+
+
 def _fit_operands(inst: Instruction, cx: Context) -> None:
     if inst.opcode in ("alloca", "load", "store", "insertvalue", "extractvalue"):
         held = inst.operands[0].type if inst.opcode == "store" else inst.type
@@ -207,6 +216,9 @@ def _fit_operands(inst: Instruction, cx: Context) -> None:
         if isinstance(held, PointerType) or _holds_pointers(held) or "value" in inst.opcode:
             cx.error(inst, f"this {inst.opcode} keeps a pointer in memory, which DXIL cannot do")
             return
+    if any(map(_counts_bytes, (inst, *inst.operands))):
+        cx.error(inst, "DXIL has no byte offsets; flatten-memory removes those into variables")
+        return
     operands = list(inst.operands)
     edge_values: dict[object, Value] = {}
     for index, value in enumerate(operands):
