@@ -14,7 +14,7 @@ from dxpass.ir.module import Function, Module
 from dxpass.ir.types import I32, ArrayType, PointerType
 from dxpass.ir.values import Value
 from dxpass.validate.annotations import struct_annotations
-from dxpass.validate.rule import Faults, on_module
+from dxpass.validate.rule import WARNING, Faults, on_module
 from dxpass.validate.shader import Shader
 
 OFFLINE_MODEL = (6, 15)
@@ -112,18 +112,22 @@ def entry_points_are_readable(module: Module, shader: Shader) -> Faults:
         if entry.function is None:
             yield "Meta.NoEntryPropsForEntry", "name the entry's function", entry.record.node
     for entry in entries:
-        for tag, index in _known_tags(entry.properties, _PROPERTY_FORMS).items():
-            _require_property(entry.properties, index, _PROPERTY_FORMS[tag])
-        if Tag.GroupSharedLimit in entry.properties.tags() and shader.target.model < (6, 10):
+        yield from _tag_faults(entry.properties, _PROPERTY_FORMS, shader)
+        tags = entry.properties.tags()
+        for tag in filter(tags.__contains__, _PROPERTY_FORMS):
+            _require_property(entry.properties, tags[tag], _PROPERTY_FORMS[tag])
+        if Tag.GroupSharedLimit in tags and shader.target.model < (6, 10):
             raise entry.properties.malformed("a group-shared limit needs shader model 6.10")
         for element in (element for signature in entry.signatures for element in signature):
             record = Record(module, element.node, "a signature element")
             _require_form(record, "isiiniiiii?")
-            _known_tags(record.child(10), _ELEMENT_TAGS)
+            yield from _tag_faults(record.child(10), _ELEMENT_TAGS, shader)
         for ports in filter(None, map(entry.tagged, (Tag.NodeInputs, Tag.NodeOutputs))):
+            _require_form(ports, "n" * len(ports))
             for port in ports.children("a node's input or output"):
-                if index := _known_tags(port, _NODE_IO_TAGS).get(_NODE_RECORD_TYPE_TAG, 0):
-                    _known_tags(port.child(index), _NODE_RECORD_TAGS)
+                yield from _tag_faults(port, _NODE_IO_TAGS, shader)
+                if index := port.tags().get(_NODE_RECORD_TYPE_TAG):
+                    yield from _tag_faults(port.child(index), _NODE_RECORD_TAGS, shader)
 
 
 @on_module
@@ -134,7 +138,8 @@ def resources_are_readable(module: Module, shader: Shader) -> Faults:
         if resource.symbol is None or not isinstance(resource.symbol.type, PointerType):
             yield "Meta.WellFormed", "field 1 of a resource record must be a pointer", record.node
         if resource.resource_class in _RESOURCE_TAGS:
-            _known_tags(record.child(len(record) - 1), _RESOURCE_TAGS[resource.resource_class])
+            known = _RESOURCE_TAGS[resource.resource_class]
+            yield from _tag_faults(record.child(len(record) - 1), known, shader)
 
 
 @on_module
@@ -164,11 +169,10 @@ def _require_property(properties: Record, index: int, form: str | None) -> None:
         _require_form(properties.child(index, "an entry property"), form)
 
 
-def _known_tags(record: Record, known: Container[int]) -> dict[int, int]:
-    tags = record.tags()
-    for tag, index in tags.items():
+def _tag_faults(record: Record, known: Container[int], shader: Shader) -> Faults:
+    for tag, index in record.tags().items():
         if record.field(index) is None:
             raise record.malformed(f"tag {tag} has no value; give it one, or remove it")
         if tag not in known:
-            raise record.malformed(f"tag {tag} means nothing here; remove it")
-    return tags
+            name = WARNING if shader.is_debug else "Meta.WellFormed"
+            yield name, f"tag {tag} means nothing in {record.what}; remove it", record.node

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from dxpass.dxil.entry_points import EntryPoint
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.op_table import Op
-from dxpass.dxil.signatures import SignatureElement
 from dxpass.ir.dominance import postorder
 from dxpass.ir.layout import align_up
 from dxpass.ir.module import Block, Function
 from dxpass.ir.types import Type
 from dxpass.validate.launch import amplification_payload_bytes, mesh_of
 from dxpass.validate.rule import WARNING, Faults, at_most, on_entry, on_function
-from dxpass.validate.semantics import scalar_count
+from dxpass.validate.semantics import row_count, scalar_count
 from dxpass.validate.shader import Shader
 
 _MAX_PAYLOAD_BYTES = 16 * 1024
@@ -41,7 +38,7 @@ def mesh_output_fits(entry: EntryPoint, shader: Shader) -> Faults:
     mesh, (_, vertex, primitive) = mesh_of(entry), entry.signatures
     size = 4 * scalar_count(vertex) * align_up(mesh.max_vertices, 32)
     size += 4 * scalar_count(primitive) * align_up(mesh.max_primitives, 32)
-    total, rows = size + mesh.payload_bytes, (_row_count(vertex), _row_count(primitive))
+    total, rows = size + mesh.payload_bytes, (row_count(vertex), row_count(primitive))
     for limit in (
         ("Sm.MeshShaderMaxVertexCount", "the number of vertices", mesh.max_vertices, 256),
         ("Sm.MeshShaderMaxPrimitiveCount", "the number of primitives", mesh.max_primitives, 256),
@@ -109,10 +106,6 @@ def _understated(declared: int, size: int) -> str:
 
 def _pointee_size(pointer: Type, shader: Shader) -> int:
     return shader.layout.size_of(pointer.parts[0])
-
-
-def _row_count(elements: Iterable[SignatureElement]) -> int:
-    return max([element.start_row + element.rows for element in elements], default=0)
 
 
 def _can_be_avoided(avoided: Block) -> bool:

@@ -72,9 +72,7 @@ def type_annotations_are_tagged(module: Module, shader: Shader) -> Faults:
         record = Record(module, node, "a list of type annotations")
         if len(record) < 3 or record.number(0) not in (STRUCT_LIST, FUNCTION_LIST):
             message = "start type annotations with 0 (structs) or 1 (functions), then one or more"
-            # A debug module's annotations are stripped before the validator sees them.
-            is_debug = "llvm.dbg.cu" in module.named_metadata
-            yield WARNING if is_debug else "Meta.WellFormed", message, node
+            yield WARNING if shader.is_debug else "Meta.WellFormed", message, node
 
 
 @on_module

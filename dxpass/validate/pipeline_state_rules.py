@@ -8,17 +8,23 @@ from __future__ import annotations
 from itertools import accumulate
 from typing import NamedTuple
 
+from dxpass.dxil.enums import Stage
+from dxpass.dxil.flags import Flag
+from dxpass.dxil.records import Record
 from dxpass.formats.container.binary import Layout, Part
 from dxpass.formats.container.contents import container_of, is_as_read
 from dxpass.formats.container.pipeline_state import pipeline_state_part
+from dxpass.ir.constants import ConstantAggregate, int_value
 from dxpass.ir.diagnostics import DxpassError
+from dxpass.ir.layout import align_up
 from dxpass.ir.module import Module
-from dxpass.validate.rule import Faults, on_module
-from dxpass.validate.semantics import elements_of
+from dxpass.validate.rule import WARNING, Faults, on_module
+from dxpass.validate.semantics import elements_of, row_count
 from dxpass.validate.shader import Shader
 
 REBUILD = "disassemble the container and write it again"
 _ELEMENT = Layout("a signature element", "name indices rows:B start:B columns:B semantic:B rest:4s")
+_OUTPUT_GROUPS = {Stage.geometry: 4, Stage.hull: 2, Stage.mesh: 2}
 # Where the header has its three counts of elements, and the offset of the entry point's name.
 _COUNTS, _ENTRY_NAME = slice(28, 31), slice(48, 52)
 
@@ -141,3 +147,28 @@ def each_row_has_a_semantic_index(module: Module, shader: Shader) -> Faults:
             yield "Container.PartMatches", "no valid PSV0 part can be built for these signatures"
             if len(used) < len(table):
                 yield "Container.UnusedItemInTable", "PSV0 would hold indices that no row uses"
+
+
+@on_module
+def view_id_state_is_whole(module: Module, shader: Shader) -> Faults:
+    """It has a count of input scalars, then for each group of outputs a count and its masks."""
+    record, stage = Record.named(module, "dx.viewIdState", 1), shader.target.stage
+    state = record.field(0) if record else None
+    if record is None or not isinstance(state, ConstantAggregate) or stage is Stage.library:
+        return
+    words = [int_value(word) or 0 for word in state.elements]
+    masks = words[0] + bool(shader.flags & Flag.ViewID)
+    end = 1
+    for _ in range(_OUTPUT_GROUPS.get(stage, 1)):
+        outputs = words[end] if end < len(words) else 0
+        end += 1 + masks * align_up(outputs, 32) // 32
+    if end <= len(words):
+        return
+    message = f"its counts call for {end} words of !dx.viewIdState, not {len(words)}; fix them"
+    (entry,) = shader.entries.values()
+    # DXC's assembler copies past the end, which shows when PSV0 has room for the counts.
+    if all(count <= 4 * row_count(each) for count, each in zip(words[:2], entry.signatures)):
+        yield "Container.ContentMatches", message, record.node
+        yield "Container.PartMatches", "no valid PSV0 part can be built for this state"
+    else:
+        yield WARNING, message, record.node

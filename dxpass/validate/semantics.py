@@ -135,3 +135,7 @@ def elements_of(entry: EntryPoint, signature: int) -> list[Element]:
 
 def scalar_count(elements: Iterable[SignatureElement]) -> int:
     return sum(element.rows * element.columns for element in elements)
+
+
+def row_count(elements: Iterable[SignatureElement]) -> int:
+    return max([element.start_row + element.rows for element in elements], default=0)

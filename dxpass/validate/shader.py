@@ -78,6 +78,11 @@ class Shader:
         record = Record.named(self.module, "dx.version")
         return record.numbers() if record else ()
 
+    @property
+    def is_debug(self) -> bool:
+        """DXC's assembler writes such a module's metadata afresh, and drops what it cannot read."""
+        return "llvm.dbg.cu" in self.module.named_metadata
+
     def is_dxil_at_least(self, version: Version) -> bool:
         """To DXC, a major version of 0 is newer than any other."""
         return self.module_version >= version or self.module_version[:1] == (0,)

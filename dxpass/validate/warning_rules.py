@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from dxpass.analysis.resource_map import resource_map
 from dxpass.dxil.entry_points import entry_points
-from dxpass.dxil.enums import ResourceKind, Stage
-from dxpass.dxil.flags import Flag
+from dxpass.dxil.enums import ResourceKind
 from dxpass.dxil.op_table import Op
-from dxpass.dxil.records import Record
 from dxpass.dxil.resources import constant_words, read_properties, read_resources
-from dxpass.ir.constants import ConstantAggregate, int_value
-from dxpass.ir.layout import align_up
+from dxpass.ir.constants import int_value
 from dxpass.ir.module import Module
 from dxpass.validate.op_calls import Call
 from dxpass.validate.rule import WARNING, Faults, at_most, on_call, on_module
@@ -24,7 +21,6 @@ _ANNOTATED_FIELDS = {
     "sampler_kind": "sampler mode",
     "rasterizer_ordered": "rasterizer ordering",
 }
-_OUTPUT_GROUPS = {Stage.geometry: 4, Stage.hull: 2, Stage.mesh: 2}
 # The last value that each of these operands can take.
 _SELECTORS = {
     **dict.fromkeys([Op.ThreadId, Op.GroupId, Op.ThreadIdInGroup], ("component", 2)),
@@ -109,21 +105,3 @@ def offsets_stay_in_their_elements(module: Module, shader: Shader) -> Faults:
         if buffer and offset and 0 < buffer.stride <= offset:
             message = f"offset {offset} is past the stride, {buffer.stride}; index the next element"
             yield WARNING, message, call.inst
-
-
-@on_module
-def view_id_state_is_whole(module: Module, shader: Shader) -> Faults:
-    """It has a count of input scalars, then for each group of outputs a count and its masks."""
-    record, stage = Record.named(module, "dx.viewIdState", 1), shader.target.stage
-    state = record.field(0) if record else None
-    if record is None or not isinstance(state, ConstantAggregate) or stage is Stage.library:
-        return
-    words = [int_value(word) or 0 for word in state.elements]
-    masks = words[0] + bool(shader.flags & Flag.ViewID)
-    end = 1
-    for _ in range(_OUTPUT_GROUPS.get(stage, 1)):
-        outputs = words[end] if end < len(words) else 0
-        end += 1 + masks * align_up(outputs, 32) // 32
-    if end > len(words):
-        message = f"its counts call for {end} words of !dx.viewIdState, not {len(words)}; fix them"
-        yield WARNING, message, record.node

@@ -419,3 +419,10 @@ for rules, body, payload in (
     ("Sm.AmplificationShaderPayloadSize", DISPATCH, 16388),
 ):
     case(rules, "as_6_5", "%p = alloca %Pair\n" + body, props=f"i32 10, !{{!{{i32 1, i32 1, i32 1}}, i32 {payload}}}")
+
+# The view-ID state, and opcodes on another operation's function
+case("Container.ContentMatches Container.PartMatches", "vs_6_0", io=[[element()], [element()]], named="!dx.viewIdState = !{!9}\n!9 = !{[3 x i32] [i32 4, i32 4, i32 1]}")
+case("Instr.IllegalDXILOpFunction Instr.Oload", body="call void @dx.op.barrier(i32 81, i32 9)")
+case("Decl.UsedExternalFunction Instr.CallOload Instr.IllegalDXILOpFunction", "cs_6_9", "call void @dx.op.barrier(i32 305, i32 9)")
+case("Meta.VersionSupported Sm.DxilVersion Sm.OpcodeInInvalidFunction", body=CREATE, table=COUNTED, edit=("!0 = !{i32 1", "!0 = !{i32 0"))
+case("Meta.IntegerInterpMode", "ps_6_0", io=[[element(type=18, mode=2)]])

@@ -121,3 +121,10 @@ def test_each_rule_of_dxc_is_listed_once():
     checked, unchecked = GENERATOR["checked_rules"]().keys(), GENERATOR["UNCHECKED"].keys()
     assert not checked & unchecked
     assert len(checked | unchecked) == GENERATOR["DXC_RULE_COUNT"]
+
+
+def test_an_unknown_tag_is_only_a_warning_with_debug_info():
+    text = (ROOT / "test/Inputs/container/ps_od.ll").read_text("utf-8")
+    (found,) = findings(text.replace("!{i32 3, i32 15}", "!{i32 77, i32 15}", 1))
+    assert found.severity == "warning"
+    assert "tag 77 means nothing" in found.message
