@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from dxpass.analysis.reflection import reflection
 from dxpass.analysis.required_model import required_model
 from dxpass.analysis.shader_flags import shader_flags
+from dxpass.analysis.shader_reflection import reflection
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
 from dxpass.dxil.cbuffer_layout import Member

@@ -2,7 +2,7 @@ import pytest
 from container_samples import after, reloaded, sample
 
 import dxpass
-from dxpass.analysis.reflection import reflection
+from dxpass.analysis.shader_reflection import reflection
 from dxpass.core.context import Context
 from dxpass.dxil.cbuffer_layout import LayoutReader
 

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
 
-from dxpass.analysis.reflection import ConstantBuffer
+from dxpass.analysis.shader_reflection import ConstantBuffer
 from dxpass.dxil.cbuffer_layout import Member
 from dxpass.dxil.enums import ComponentType
 from dxpass.ir.constants import const_float, int_value

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dxpass.analysis.reflection import reflection
 from dxpass.analysis.resource_map import resource_map
+from dxpass.analysis.shader_reflection import reflection
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.ir.builder import Builder
