@@ -10,19 +10,14 @@ from typing import Any
 import click
 
 from dxpass import __version__
-from dxpass.cli.command import (
-    LLVMCommand,
-    read_input,
-    report,
-    write_output,
-    write_stderr,
-)
+from dxpass.cli.command import LLVMCommand
+from dxpass.cli.one_shader import run_one
+from dxpass.cli.streams import write_output
 from dxpass.dxil.target import NEWEST_MODEL, Version, parse_triple, version_text
-from dxpass.formats.codec import FILETYPES, decode, encode, filetype_of
-from dxpass.ir.diagnostics import Diagnostic
+from dxpass.formats.codec import FILETYPES, filetype_of
 from dxpass.pipeline.job import Job
 from dxpass.pipeline.llvm_names import LLVM_NAMES
-from dxpass.pipeline.manager import Observer, PassCrash
+from dxpass.pipeline.manager import Observer
 
 _WATCHING_OPTIONS = (
     *("print_before", "print_after", "print_before_all", "print_after_all", "print_changed"),
@@ -120,8 +115,10 @@ def main(inputs: tuple[str, ...], output: str, **options: Any) -> None:
         _run_many(job, inputs, output, options)
     elif len(inputs) > 1 or options["scheduler"] or any(map(os.path.isdir, inputs)):
         raise click.UsageError("several inputs, a folder and --scheduler need --output-dir")
+    elif job.filetype in ("bc", "obj") and output == "-" and sys.stdout.isatty():
+        raise click.UsageError("binary output would garble the terminal; use -o or a pipe")
     else:
-        _run_one(job, inputs[0] if inputs else "-", output, _observers(options))
+        run_one(job, inputs[0] if inputs else "-", output, _observers(options))
 
 
 def _run_many(job: Job, inputs: tuple[str, ...], output: str, options: dict[str, Any]) -> None:
@@ -134,21 +131,6 @@ def _run_many(job: Job, inputs: tuple[str, ...], output: str, options: dict[str,
     sys.exit(
         run_batch_command(job, inputs, options["output_dir"], options["jobs"], options["scheduler"])
     )
-
-
-def _run_one(job: Job, path: str, output: str, observers: list[Observer]) -> None:
-    manager = job.manager()
-    if job.filetype in ("bc", "obj") and output == "-" and sys.stdout.isatty():
-        raise click.UsageError("binary output would garble the terminal; use -o or a pipe")
-    module = decode(*read_input(path), lambda warning: report([warning]))
-    job.retarget(module)
-    try:
-        report(manager.run(module, observers=observers, write=write_stderr).diagnostics)
-    except PassCrash as crash:
-        crash.diagnostics.append(Diagnostic("note", f"to reproduce: {job.command(path)}"))
-        raise
-    if job.filetype is not None:
-        write_output(output, encode(module, job.filetype))
 
 
 def _observers(options: dict[str, Any]) -> list[Observer]:

@@ -38,7 +38,7 @@ class Record:
         return DxpassError([diagnose("error", self.node, message, self.module, "Meta.WellFormed")])
 
     def field(self, index: int) -> MDOperand:
-        if index >= len(self):
+        if index >= len(self.node.operands):
             raise self.malformed(f"it has no field {index}")
         return self.node.operands[index]
 

@@ -228,7 +228,12 @@ def _read(record: Record, resource_class: ResourceClass) -> Resource:
         )
     kind = enum_member(ResourceKind, record.number(6), ResourceKind.Invalid)
     element = declared.parts[0] if declared and declared.parts else None
-    tagged = record.child(len(record) - 1, "a resource's tag list").tagged_number
+    extras = record.child(len(record) - 1, "a resource's tag list")
+    tags = extras.tags()
+
+    def tagged(tag: int) -> int:
+        return extras.number(tags[tag]) if tag in tags else 0
+
     resource = resource._replace(
         kind=kind,
         element_type=declared if kind is ResourceKind.TBuffer else element,

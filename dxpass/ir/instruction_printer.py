@@ -5,19 +5,12 @@ from collections.abc import Callable, Mapping
 from dxpass.ir.attributes import NO_ATTRIBUTES
 from dxpass.ir.constants import ConstantAggregate
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import DEBUG_RECORDS
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.opcodes import BINARY, CALL_MARKERS, CASTS
 from dxpass.ir.operand_printer import OperandPrinter
 from dxpass.ir.spelling import quote, spell_metadata_name
 from dxpass.ir.types import VOID
-
-# Modern IR writes calls of these as debug records. The number is their operand count there.
-DEBUG_RECORDS = {
-    "llvm.dbg.declare": 3,
-    "llvm.dbg.value": 3,
-    "llvm.dbg.assign": 6,
-    "llvm.dbg.label": 1,
-}
 
 
 class InstructionPrinter:

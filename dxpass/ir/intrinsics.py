@@ -13,6 +13,13 @@ from dxpass.ir.types import (
     VectorType,
 )
 
+# Modern IR writes calls of these as debug records. The number is their operand count there.
+DEBUG_RECORDS = {
+    "llvm.dbg.declare": 3,
+    "llvm.dbg.value": 3,
+    "llvm.dbg.assign": 6,
+    "llvm.dbg.label": 1,
+}
 _FIRST_TYPE_SUFFIX = re.compile(r"\.(?:[if]\d+(?:\.|$)|[vap]\d|tdx\.|sl?_|isVoid)").search
 
 

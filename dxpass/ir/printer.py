@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 
 from dxpass.ir.diagnostics import error_at
-from dxpass.ir.instruction_printer import DEBUG_RECORDS, InstructionPrinter
+from dxpass.ir.instruction_printer import InstructionPrinter
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import DEBUG_RECORDS
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Block, Function, Global, GlobalVariable, Module
 from dxpass.ir.numbering import named_structs, number_metadata

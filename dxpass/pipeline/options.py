@@ -1,7 +1,5 @@
 """Turns `<x;no-y;n=1>` into a pass's keyword arguments."""
 
-from inspect import CO_VARKEYWORDS
-
 from dxpass.core.passes import Pass
 from dxpass.pipeline.grammar import PipelineError, suggestion
 
@@ -13,6 +11,8 @@ def declared_options(definition: Pass) -> dict[str, object]:
 
 
 def takes_any_setting(definition: Pass) -> bool:
+    from inspect import CO_VARKEYWORDS
+
     return bool(definition.run.__code__.co_flags & CO_VARKEYWORDS)
 
 

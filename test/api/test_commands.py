@@ -9,11 +9,13 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
+import click
 import pytest
 from click.testing import CliRunner
 
 import dxpass
 from dxpass.cli import info, opt
+from dxpass.cli.one_shader import run_if_plain
 
 ROOT = Path(__file__).parents[2]
 LIGHTING = ROOT / "examples" / "lighting.ll"
@@ -111,6 +113,41 @@ def test_output_is_the_same_for_every_hash_seed():
     command = [DXPASS_OPT, MAIN_JOB, "--filetype=obj", LIGHTING]
     seeds = [{**os.environ, "PYTHONHASHSEED": seed} for seed in "123"]
     assert len({subprocess.check_output(command, env=env) for env in seeds}) == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "is_plain"),
+    [
+        ([MAIN_JOB, LIGHTING], True),
+        ([MAIN_JOB, LIGHTING, "-o", "out.dxil"], True),
+        (["-o", "out.bc", LIGHTING, "-" + MAIN_JOB], True),
+        (["-passes=nothing", LIGHTING], True),
+        ([MAIN_JOB, "missing.ll"], True),
+        ([LIGHTING, "-o", MAIN_JOB, "out.dxil"], False),
+        ([MAIN_JOB, LIGHTING, "-o", "out.dxil", "-S"], False),
+        ([MAIN_JOB, "-passes=verify", LIGHTING], False),
+        ([MAIN_JOB, "--version"], False),
+        ([MAIN_JOB, "."], False),
+    ],
+)
+def test_the_plain_form_does_what_click_would(tmp_path, monkeypatch, words, is_plain):
+    handled = []
+
+    @click.command()
+    def shortcut():
+        handled.append(True)
+        handled[0] = run_if_plain(list(map(str, words)))
+
+    def outcome(result):
+        written = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+        for name in written:
+            os.remove(name)
+        return result.exit_code, result.stdout, result.stderr, written
+
+    monkeypatch.chdir(tmp_path)
+    taken = outcome(invoke(command=shortcut))
+    assert handled == [is_plain]
+    assert taken == (outcome(invoke(*words)) if is_plain else (0, "", "", {}))
 
 
 def test_a_crash_comes_with_a_command_that_reproduces_it(tmp_path):

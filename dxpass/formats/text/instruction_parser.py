@@ -9,9 +9,8 @@ from dxpass.ir import opcodes, types
 from dxpass.ir.attributes import Attributes
 from dxpass.ir.builder import indexed_type
 from dxpass.ir.constants import int_value
-from dxpass.ir.instruction_printer import DEBUG_RECORDS
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.intrinsics import base_name, mangled_name
+from dxpass.ir.intrinsics import DEBUG_RECORDS, base_name, mangled_name
 from dxpass.ir.module import Block, Function
 from dxpass.ir.spelling import quote
 from dxpass.ir.types import VOID, FunctionType, PointerType, TargetType, Type

@@ -1,0 +1,69 @@
+"""The standard streams and exit statuses, as every command uses them."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from dxpass.cli import INTERRUPTED
+from dxpass.formats.files import read_file, read_stream, write_file
+from dxpass.ir.diagnostics import Diagnostic, DxpassError, error_in_file
+from dxpass.pipeline.grammar import PipelineError
+
+STDIN_NAME = "<stdin>"
+BAD_INPUT, BAD_USAGE = 1, 2
+
+
+@contextmanager
+def failures_reported() -> Iterator[None]:
+    """Turn a failure into its message and an exit status."""
+    try:
+        yield
+    except DxpassError as error:
+        report(error.diagnostics)
+        sys.exit(BAD_USAGE if isinstance(error, PipelineError) else BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except MemoryError:
+        report([Diagnostic("error", "out of memory")])
+        sys.exit(BAD_INPUT)
+
+
+def write_stderr(text: str) -> None:
+    """If nobody reads the messages any more, the work still goes on."""
+    try:
+        sys.stderr.write(text)
+        sys.stderr.flush()
+    except OSError:
+        _discard(sys.stderr.fileno())
+
+
+def report(diagnostics: Iterable[Diagnostic]) -> None:
+    write_stderr("".join(f"{diagnostic}\n" for diagnostic in diagnostics))
+
+
+def read_input(path: str) -> tuple[bytes, str]:
+    """The bytes of a file or of standard input, and the name to call them by."""
+    if path == "-":
+        return read_stream(sys.stdin.buffer, STDIN_NAME), STDIN_NAME
+    return read_file(path), path
+
+
+def write_output(path: str, data: bytes) -> None:
+    if path != "-":
+        write_file(path, data)
+        return
+    try:
+        # An unbuffered stream may take only a part at a time.
+        rest = memoryview(data)
+        while rest:
+            rest = rest[sys.stdout.buffer.write(rest) :]
+        sys.stdout.buffer.flush()
+    except OSError as cause:
+        _discard(sys.stdout.fileno())
+        raise error_in_file("<stdout>", f"cannot write: {cause.strerror}") from cause
+
+
+def _discard(descriptor: int) -> None:
+    """Python flushes its streams again as it exits, which must not fail a second time."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
