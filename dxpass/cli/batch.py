@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dxpass.cli.command import BAD_INPUT, report, write_stderr
+from dxpass.cli.streams import BAD_INPUT, report, write_stderr
 from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.spelling import printable
 from dxpass.pipeline.batch import Outcome, run_tasks

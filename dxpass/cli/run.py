@@ -7,7 +7,8 @@ import os
 import click
 
 from dxpass import __version__
-from dxpass.cli.command import LLVMCommand, read_input, report, write_output
+from dxpass.cli.command import LLVMCommand
+from dxpass.cli.streams import read_input, report, write_output
 from dxpass.execute.options import WAVE_SIZES, Options
 from dxpass.formats.codec import decode
 from dxpass.formats.files import decode_text

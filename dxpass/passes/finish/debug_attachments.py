@@ -6,8 +6,8 @@ from dxpass.core.context import Context
 from dxpass.ir import constants, types
 from dxpass.ir.attributes import Attributes
 from dxpass.ir.constants import Constant, Undef
-from dxpass.ir.instruction_printer import DEBUG_RECORDS
 from dxpass.ir.instructions import NO_METADATA, Instruction
+from dxpass.ir.intrinsics import DEBUG_RECORDS
 from dxpass.ir.metadata import MDNode, MDOperand, md_tuple, reachable_nodes
 from dxpass.ir.module import Function, Module
 from dxpass.ir.types import I32, I64, METADATA, VOID, FloatType, IntType, PointerType, Type
