@@ -28,7 +28,7 @@ def expand_copy(
     shape_of: Callable[[Value], Shape | None],
     lanes: int = 1,
 ) -> None:
-    """Move the scalars of the first side whose root has a shape, up to `lanes` at a time."""
+    """Move the scalars that the roots' shapes have in common, up to `lanes` at a time."""
     length = call.operands[2]
     if not isinstance(length, ConstantInt):
         _expand_as_loop(call, addresses)
@@ -47,12 +47,14 @@ def _is_fill(call: Instruction) -> bool:
 def _spans(
     call: Instruction, length: int, addresses: Addresses, shape_of: Callable[[Value], Shape | None]
 ) -> list[Span]:
-    for pointer in call.operands[: 1 if _is_fill(call) else 2]:
-        root, offset = addresses.trace(pointer)
-        if shape := shape_of(root):
-            found = shape.cut(offset, length)
-            return [span for start, type in found for span in _clipped(start, type, length)]
-    return _words(0, length)
+    traced = map(addresses.trace, call.operands[: 1 if _is_fill(call) else 2])
+    sides = [(shape, offset) for root, offset in traced if (shape := shape_of(root))]
+    if not sides:
+        return _words(0, length)
+    (first, start), (last, other) = sides[0], sides[-1]
+    spans = [span for at, type in first.cut(start, length) for span in _clipped(at, type, length)]
+    # Clang 22 counts 16 bytes for a `float3` that takes 12, so its copies may run past one side.
+    return [(at, type) for at, type in spans if any(last.cut(other + at, width_of(type)))]
 
 
 def _clipped(start: int, type: Type, length: int) -> list[Span]:

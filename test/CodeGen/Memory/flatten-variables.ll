@@ -119,3 +119,13 @@ define <96 x i1> @bits() {
   %v = load <96 x i1>, ptr @colors
   ret <96 x i1> %v
 }
+
+; Clang 22 copies 16 bytes of a float3 that has 12. The rest must not reach the next element.
+; CHECK-LABEL: @overlong_copy(
+; CHECK-COUNT-3: store float
+; CHECK-NEXT: ret void
+define void @overlong_copy() {
+  %v = alloca [3 x float]
+  call void @llvm.memcpy.p3.p0.i32(ptr addrspace(3) @grid, ptr %v, i32 16, i1 false)
+  ret void
+}
