@@ -66,8 +66,8 @@ def table(register=0, visibility=0, count=1):
     ("words", "flags", "parameters"),
     [
         (None, 0, [table(visibility=5)]),
-        ("does not bind all of 'R0' (t0)", 0, [table(register=1)]),
-        ("does not bind all of 'R0' (t0)", 0, [table(visibility=1)]),
+        ("does not bind 'R0' (t0)", 0, [table(register=1)]),
+        ("does not bind 'R0' (t0)", 0, [table(visibility=1)]),
         ("cannot be a root descriptor", 0, [{"kind": ROOT_SRV}]),
         ("denies pixel shaders", 0x20, [table()]),
         ("bind the same register", 0, [table(count=2), table(register=1)]),
