@@ -14,7 +14,7 @@ def leaf_types(type: Type) -> list[Type]:
     """Each type within it that is no struct or array, once."""
     if not isinstance(type, ArrayType | StructType):
         return [type]
-    found = postorder([type], _members)
+    found: list[Type] = postorder([type], _members)
     return [part for part in found if not isinstance(part, ArrayType | StructType)]
 
 

@@ -8,9 +8,10 @@ from dxpass.dxil.effects import erase_if_dead
 from dxpass.ir.constants import FALSE, TRUE
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
+from dxpass.ir.types import PointerType
 from dxpass.ir.values import Argument, Value
-from dxpass.passes.memory.addresses import CHOICES, COPIES, Addresses, ends_of
-from dxpass.passes.memory.lane_stores import narrow_store
+from dxpass.passes.memory.addresses import CHOICES, COPIES, GROUPSHARED_SPACE, Addresses, ends_of
+from dxpass.passes.memory.lane_accesses import narrow_load, narrow_store
 from dxpass.passes.memory.offsets import Site
 from dxpass.passes.memory.shapes import Shape
 
@@ -36,8 +37,8 @@ def simplify_uses(
     for end in ends:
         if end.opcode == "icmp" and end.block is not None:
             _compare_offsets(end, Addresses(module))
-        elif end.opcode == "store" and end.operands[0].type.lanes and not module.typed_pointers:
-            narrow_store(end)
+    if not module.typed_pointers:
+        _narrow_accesses(ends)
     if copies := [end for end in ends if end.intrinsic in COPIES]:
         from dxpass.passes.memory.block_copies import expand_copy
 
@@ -46,6 +47,17 @@ def simplify_uses(
             found |= {addresses.trace(pointer)[0]: None for pointer in copy.operands[:2]}
             expand_copy(copy, addresses, shape_of, lanes)
     return [root for root in found if root.users]
+
+
+def _narrow_accesses(ends: list[Instruction]) -> None:
+    for end in ends:
+        if end.opcode == "store" and end.operands[0].type.lanes:
+            narrow_store(end)
+    for end in ends:
+        if end.opcode == "load" and end.type.lanes and end.block is not None:
+            space = end.operands[0].type
+            if isinstance(space, PointerType) and space.addrspace == GROUPSHARED_SPACE:
+                narrow_load(end)
 
 
 def _compare_offsets(compare: Instruction, addresses: Addresses) -> None:

@@ -10,13 +10,12 @@ from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.types import I1, PointerType, Type, scalar_bits
 from dxpass.ir.values import Value
+from dxpass.passes.memory.addresses import GROUPSHARED_SPACE
 from dxpass.passes.memory.interlocked import updated_value
 from dxpass.passes.memory.offsets import Offset, Site
 from dxpass.passes.memory.pieces import reinterpret
 from dxpass.passes.memory.shapes import Shape, Spot, choose, locate, presence, width_of
 from dxpass.passes.memory.transfers import Cell
-
-GROUPSHARED_SPACE = 3
 
 
 def member_pointer(site: Site, variable: Value, type: Type, indices: list[Offset]) -> Value:

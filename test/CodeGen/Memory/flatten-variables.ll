@@ -129,3 +129,13 @@ define void @overlong_copy() {
   call void @llvm.memcpy.p3.p0.i32(ptr addrspace(3) @grid, ptr %v, i32 16, i1 false)
   ret void
 }
+
+; CHECK-LABEL: @some_lane(
+; CHECK-NEXT: [[LANE:%[^ ]+]] = getelementptr inbounds [24 x float], ptr addrspace(3) @grid, i32 0, i32 %i
+; CHECK-NEXT: [[X:%[^ ]+]] = load float, ptr addrspace(3) [[LANE]]
+; CHECK-NEXT: ret float [[X]]
+define float @some_lane(i32 %i) {
+  %v = load <4 x float>, ptr addrspace(3) @grid
+  %x = extractelement <4 x float> %v, i32 %i
+  ret float %x
+}

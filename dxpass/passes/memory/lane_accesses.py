@@ -1,4 +1,4 @@
-"""Clang assigns to some lanes of a vector by storing all of it, which races with other threads."""
+"""Clang reaches some lanes of a vector by moving all of it, which races with other threads."""
 
 from __future__ import annotations
 
@@ -9,14 +9,27 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.types import scalar_bits
 from dxpass.ir.values import Value
 
-# How far before its store the load of such an assignment is looked for.
+# How far apart a load and the instruction that it is merged with may be.
 _REACH = 32
+_LANE_BITS = (16, 32, 64)
+
+
+def narrow_load(load: Instruction) -> None:
+    """If one lane of a loaded vector is used, which run time picks, load only that lane."""
+    user = next(iter(load.users)) if len(load.users) == 1 else None
+    if user is None or user.opcode != "extractelement" or isinstance(user.operands[1], Constant):
+        return
+    if scalar_bits(load.type) in _LANE_BITS and _follows_closely(load, user):
+        builder = Builder.before(user)
+        lane = builder.gep(user.type, load.operands[0], [user.operands[1]])
+        user.replace_with(builder.load(user.type, lane))
+        load.erase()
 
 
 def narrow_store(store: Instruction) -> None:
     """If a store puts back most of a vector that was just loaded, store only the other lanes."""
     value, pointer = store.operands
-    if not isinstance(value, Instruction) or scalar_bits(value.type) not in (16, 32, 64):
+    if not isinstance(value, Instruction) or scalar_bits(value.type) not in _LANE_BITS:
         return
     builder = Builder.before(store)
     lanes: list[tuple[Value, Value]]
@@ -49,9 +62,14 @@ def _is_current(vector: Value, store: Instruction) -> bool:
     value, pointer = store.operands
     if not isinstance(vector, Instruction) or vector.opcode != "load":
         return False
-    earlier = store.prev if vector.operands[0] is pointer and vector.type is value.type else None
+    same = vector.operands[0] is pointer and vector.type is value.type
+    return same and _follows_closely(vector, store)
+
+
+def _follows_closely(load: Instruction, user: Instruction) -> bool:
+    earlier = user.prev
     for _ in range(_REACH):
-        if earlier is None or earlier is vector or has_side_effects(earlier):
+        if earlier is None or earlier is load or has_side_effects(earlier):
             break
         earlier = earlier.prev
-    return earlier is vector
+    return earlier is load
