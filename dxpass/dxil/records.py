@@ -44,7 +44,8 @@ class Record:
 
     def number(self, index: int) -> int:
         """An integer's unsigned value."""
-        field = self.field(index)
+        fields = self.node.operands
+        field = fields[index] if index < len(fields) else self.field(index)
         if not isinstance(field, ConstantInt):
             raise self.malformed(f"field {index} must be an integer")
         return field.value

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from dxpass.dxil.entry_points import with_field
 from dxpass.dxil.enums import ComponentType, ResourceClass, ResourceKind
@@ -28,6 +29,13 @@ from dxpass.ir.values import Value
 UNBOUNDED = 0xFFFFFFFF
 _FIELD_COUNTS = (9, 11, 8, 8)
 _ELEMENT_TAG, _STRIDE_TAG, _FEEDBACK_TAG, _ATOMIC64_TAG, _REORDER_TAG = range(5)
+_TAG_FIELDS: dict[int, tuple[str, Callable[[int], object]]] = {
+    _ELEMENT_TAG: ("component", lambda n: enum_member(ComponentType, n, ComponentType.Invalid)),
+    _STRIDE_TAG: ("stride", int),
+    _FEEDBACK_TAG: ("feedback_type", int),
+    _ATOMIC64_TAG: ("atomic64", bool),
+    _REORDER_TAG: ("reorder_coherent", bool),
+}
 # The bits of a handle annotation's first word.
 _UAV, _ROV, _COHERENT, _COUNTER_OR_COMPARISON, _REORDER = (1 << bit for bit in range(12, 17))
 
@@ -166,9 +174,11 @@ def constant_words(value: Value, count: int) -> list[int] | None:
 def read_properties(value: Value) -> Resource | None:
     """What an annotation says. The binding and the name are left at their defaults."""
     words = constant_words(value, 2)
-    if words is None:
-        return None
-    basic, detail = words
+    return None if words is None else _annotated(*words)
+
+
+@lru_cache(maxsize=256)
+def _annotated(basic: int, detail: int) -> Resource:
     kind = enum_member(ResourceKind, basic & 0xFF, ResourceKind.Invalid)
     resource_class = {
         ResourceKind.CBuffer: ResourceClass.CBV,
@@ -205,51 +215,46 @@ def declared_type(symbol: Constant | None) -> Type | None:
 
 
 def _read(record: Record, resource_class: ResourceClass) -> Resource:
-    symbol = record.field(1)
+    symbol, number = record.field(1), record.number
     if not isinstance(symbol, Constant | None):
         raise record.malformed("field 1 must be a constant pointer")
     declared = declared_type(symbol)
-    resource = Resource(
-        resource_class,
-        ResourceKind.Sampler,
-        record.number(0),
-        record.text(2),
-        space=record.number(3) & UNBOUNDED,
-        lower_bound=record.number(4) & UNBOUNDED,
-        size=record.number(5) & UNBOUNDED,
-        symbol=symbol,
-        node=record.node,
-    )
+    details: dict[str, Any]
     if resource_class is ResourceClass.Sampler:
-        return resource._replace(sampler_kind=record.number(6))
-    if resource_class is ResourceClass.CBV:
-        return resource._replace(
-            kind=ResourceKind.CBuffer, byte_size=record.number(6), element_type=declared
-        )
-    kind = enum_member(ResourceKind, record.number(6), ResourceKind.Invalid)
+        kind, details = ResourceKind.Sampler, {"sampler_kind": number(6)}
+    elif resource_class is ResourceClass.CBV:
+        kind, details = ResourceKind.CBuffer, {"byte_size": number(6), "element_type": declared}
+    else:
+        kind = enum_member(ResourceKind, number(6), ResourceKind.Invalid)
+        details = _view_details(record, resource_class, kind, declared)
+    binding = number(3) & UNBOUNDED, number(4) & UNBOUNDED, number(5) & UNBOUNDED
+    identity = resource_class, kind, number(0), record.text(2)
+    return Resource(*identity, *binding, symbol=symbol, node=record.node, **details)
+
+
+def _view_details(
+    record: Record, resource_class: ResourceClass, kind: ResourceKind, declared: Type | None
+) -> dict[str, Any]:
+    """The fields that only SRVs and UAVs have."""
     element = declared.parts[0] if declared and declared.parts else None
-    extras = record.child(len(record) - 1, "a resource's tag list")
-    tags = extras.tags()
-
-    def tagged(tag: int) -> int:
-        return extras.number(tags[tag]) if tag in tags else 0
-
-    resource = resource._replace(
-        kind=kind,
-        element_type=declared if kind is ResourceKind.TBuffer else element,
-        component=enum_member(ComponentType, tagged(_ELEMENT_TAG), ComponentType.Invalid),
-        component_count=_component_count(element) if element and kind.is_typed else 0,
-        stride=tagged(_STRIDE_TAG),
-        feedback_type=tagged(_FEEDBACK_TAG),
-        atomic64=tagged(_ATOMIC64_TAG) != 0,
-        reorder_coherent=tagged(_REORDER_TAG) != 0,
-    )
+    details: dict[str, Any] = {
+        "element_type": declared if kind is ResourceKind.TBuffer else element
+    }
+    if element and kind.is_typed:
+        details["component_count"] = _component_count(element)
+    extras = record.child(_FIELD_COUNTS[resource_class] - 1, "a resource's tag list")
+    for tag, index in extras.tags().items():
+        if tag in _TAG_FIELDS:
+            field, convert = _TAG_FIELDS[tag]
+            details[field] = convert(extras.number(index))
     if resource_class is ResourceClass.SRV:
-        return resource._replace(sample_count=record.number(7))
-    coherent, counter, ordered = (record.number(index) != 0 for index in (7, 8, 9))
-    return resource._replace(
-        globally_coherent=coherent, has_counter=counter, rasterizer_ordered=ordered
-    )
+        details["sample_count"] = record.number(7)
+    else:
+        for index, field in enumerate(
+            ("globally_coherent", "has_counter", "rasterizer_ordered"), 7
+        ):
+            details[field] = record.number(index) != 0
+    return details
 
 
 def _component_count(type: Type) -> int:
