@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dxpass.dxil.enums import ResourceKind
 from dxpass.dxil.records import Record
 from dxpass.dxil.resources import Resource
-from dxpass.dxil.symbol_types import symbol_type
+from dxpass.dxil.symbol_types import cbuffer_members, symbol_type
 from dxpass.ir.constants import int_value, undef
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Module
@@ -40,8 +40,7 @@ def members_struct(buffer: Resource) -> StructType | None:
         layout = layout.types[0]
     if not isinstance(layout, StructType) or not layout.name or buffer.size != 1:
         return None
-    members = symbol_type(buffer).parts[0].parts
-    return struct_type(members, "cbuffer." + layout.name.replace("__cblayout_", ""))
+    return struct_type(cbuffer_members(layout), "cbuffer." + layout.name.replace("__cblayout_", ""))
 
 
 def annotated_symbol_type(module: Module, resource: Resource) -> Type:

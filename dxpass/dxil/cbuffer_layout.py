@@ -180,9 +180,9 @@ def _clang_member_names(module: Module) -> dict[Type, list[str]]:
 
 def _is_wrapper(type: Type) -> bool:
     """LLVM declares a buffer as `%CBuffer.Name = type { { members } }`."""
-    return (
-        isinstance(type, StructType) and type.name.startswith("CBuffer.") and len(type.parts) == 1
-    )
+    name = type.name if isinstance(type, StructType) else ""
+    inner = type.parts[0] if len(type.parts) == 1 else None
+    return name.partition(".")[0] == "CBuffer" and isinstance(inner, StructType) and not inner.name
 
 
 def _array_shape(type: Type) -> tuple[Type, tuple[int, ...]]:

@@ -73,7 +73,9 @@ def _properties(handle: Value, facts: Facts) -> Resource | None:
 
 
 def _offsets(call: Instruction, op: OpInfo, facts: Facts) -> int:
-    offsets = [op.arg(call, f"offset{axis}") for axis in range(3)]
+    # DXC overlooks the second offset of a load.
+    axes = (0, 2) if op is Op.TextureLoad else range(3)
+    offsets = [op.arg(call, f"offset{axis}") for axis in axes]
     return Flag.AdvancedTextureOps * (not all(isinstance(x, Constant) for x in offsets))
 
 

@@ -13,8 +13,8 @@ _RESOURCE = "llvm.dx.resource."
 # By the start of the name.
 _FIXED_FLAGS = {
     ("llvm.dx.wave.", "llvm.dx.quad."): Flag.WaveOps,
-    ("llvm.dx.viewid", "llvm.dx.view.id"): Flag.ViewID,
-    ("llvm.dx.inner.coverage", "llvm.dx.innercoverage"): Flag.InnerCoverage,
+    ("llvm.dx.view.id",): Flag.ViewID,
+    ("llvm.dx.inner.coverage",): Flag.InnerCoverage,
     ("llvm.dx.start.vertex", "llvm.dx.start.instance"): Flag.ExtendedCommandInfo,
     ("llvm.dx.ddx", "llvm.dx.ddy", f"{_RESOURCE}calculate.lod"): Flag.UsesDerivatives,
 }

@@ -12,7 +12,7 @@ from dxpass.dxil.entry_points import (
     stated_flags,
     stored_flags,
 )
-from dxpass.dxil.enums import Semantic, Stage
+from dxpass.dxil.enums import ComponentType, Semantic, Stage
 from dxpass.dxil.flag_calls import CLAMPED_SAMPLES, CallRules, Facts
 from dxpass.dxil.flag_scan import Scan, scan_function
 from dxpass.dxil.flags import FUNCTION_ONLY_FLAGS, OPTION_FLAGS, Flag
@@ -21,6 +21,7 @@ from dxpass.dxil.ops import op_of
 from dxpass.dxil.resources import Resource
 from dxpass.dxil.signatures import SignatureElement
 from dxpass.dxil.target import NEWEST_MODEL, Target, Version, module_flag, target_of
+from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Function, Module
 
@@ -42,6 +43,7 @@ _PIXEL_OUTPUT_FLAGS = {
 # Older validators do not know these, and reject a module that sets them.
 _FIRST_VALIDATOR: dict[int, Version] = {FUNCTION_ONLY_FLAGS: (1, 8), Flag.SamplerFeedback: (1, 9)}
 _SMALL_UAV_COUNT = 8
+_LOW_PRECISION = (ComponentType.I16, ComponentType.U16, ComponentType.F16)
 # DXC counts these for the module but for no function.
 _MODULE_ONLY = (
     Flag.EarlyDepthStencil
@@ -69,7 +71,7 @@ class ShaderFlags:
         self._module = module
         self._facts = Facts(_target_for_flags(module), handles)
         self._rules = CallRules()
-        self._entries = {entry.function: entry for entry in entry_points(module)}
+        self._entries = _entries_with_signatures(module)
         options = option_flags(module)
         self._allowed = self._allowed_flags(options)
         self.causes: dict[int, list[Cause]] = {}
@@ -179,6 +181,11 @@ class ShaderFlags:
                 if counts_index and element.semantic in _ARRAY_INDICES:
                     yield Flag.ViewportAndRTArrayIndex, element
                 yield table.get(element.semantic, 0), element
+        if not self._module.typed_pointers:
+            # LLVM counts an element that takes a register before any instruction moves it.
+            for element in (*entry.signatures.inputs, *entry.signatures.outputs):
+                if element.start_row >= 0 and element.component in _LOW_PRECISION:
+                    yield Flag.LowPrecisionPresent, element
 
     def _with_callees(self, shared: int) -> dict[Function, int]:
         start = shared & ~Flag.RawAndStructuredBuffers
@@ -189,6 +196,19 @@ class ShaderFlags:
                 if isinstance(handle, Instruction) and handle.callee and not handle.callee.blocks:
                     flags[handle.function] |= Flag.RawAndStructuredBuffers
         return inherit_from_callees(flags, self._entries)
+
+
+def _entries_with_signatures(module: Module) -> dict[Function | None, EntryPoint]:
+    entries = {entry.function: entry for entry in entry_points(module)}
+    if "dx.semantic.signatures" not in module.named_metadata:
+        return entries
+    from dxpass.dxil.clang_signatures import clang_signatures
+
+    stated = clang_signatures(module)
+    return {
+        function: entry._replace(signatures=stated.get(function, entry.signatures))
+        for function, entry in entries.items()
+    }
 
 
 def _target_for_flags(module: Module) -> Target:
@@ -225,7 +245,14 @@ def option_flags(module: Module) -> int:
         # DXC takes a module that stores no mask at all for one with the default options.
         return Flag.ResMayNotAlias if stated is None else stated & OPTION_FLAGS
     entries = [entry.function for entry in entry_points(module) if entry.function]
-    unoptimized = any("optnone" in function.attributes.function for function in entries)
+    unoptimized = [function for function in entries if "optnone" in function.attributes.function]
+    for function in entries if unoptimized else ():
+        if "optnone" not in function.attributes.function:
+            raise error_at(
+                function,
+                f"@{unoptimized[0].name} is optnone and @{function.name} is not, but one flag "
+                "speaks for all entry points; mark them alike",
+            )
     return (
         Flag.DisableOptimizations
         * bool(unoptimized or module_flag(module, "dx.disable_optimizations"))

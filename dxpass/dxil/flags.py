@@ -102,6 +102,7 @@ _MINIMUM_PRECISION = FlagInfo(
 _NATIVE_LOW_PRECISION = FlagInfo(
     Flag.LowPrecisionPresent, "native-16bit", 18, "Native low-precision data types"
 )
+_LLVM_WORDING = {Flag.ExtendedCommandInfo: "Extended command information"}
 FEATURE_KEYS = [
     info.key
     for info in (*FLAGS, _MINIMUM_PRECISION, _NATIVE_LOW_PRECISION)
@@ -129,7 +130,9 @@ def describe_flags(mask: int) -> list[str]:
     if mask:
         others = [info for info in FLAGS if mask & info.mask and info.feature_bit is None]
         lines.append("Note: shader requires additional functionality:")
-        lines += [f"      {info.description}" for info in features_of(mask)]
+        lines += [
+            f"      {_LLVM_WORDING.get(info.mask, info.description)}" for info in features_of(mask)
+        ]
         lines.append("Note: extra DXIL module flags:")
         lines += [*[f"      {info.description}" for info in others], ""]
     return lines

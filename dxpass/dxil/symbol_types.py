@@ -1,5 +1,6 @@
 """The struct types that stand for resources in `!dx.resources`, named as LLVM names them."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from dxpass.dxil.enums import ComponentType, ResourceKind
@@ -32,6 +33,11 @@ def symbol_type(resource: Resource) -> Type:
     return array_type(single, 0 if resource.size == UNBOUNDED else resource.size)
 
 
+def cbuffer_members(layout: Type) -> Sequence[Type]:
+    plain = _without_padding(layout)
+    return plain.fields if isinstance(plain, StructType) else [plain]
+
+
 def _single_type(resource: Resource) -> Type:
     kind, element = resource.kind, resource.element_type
     name = _CLASS_NAMES.get(kind, kind.name)
@@ -41,10 +47,12 @@ def _single_type(resource: Resource) -> Type:
         name = ("RasterizerOrdered" if resource.rasterizer_ordered else "RW") + name
     if element is None or kind is ResourceKind.RawBuffer:
         return struct_type([I32], name)
-    plain = _without_padding(element)
     if kind is ResourceKind.CBuffer:
-        members = struct_type(plain.fields) if isinstance(plain, StructType) else plain
-        return struct_type([members], f"CBuffer.{resource.name or resource.id}")
+        members, label = cbuffer_members(element), resource.name or resource.id
+        # LLVM wraps them in a struct of their own unless clang 21's `dx.Layout` did.
+        fields = members if isinstance(element, TargetType) else [struct_type(members)]
+        return struct_type(fields, f"CBuffer.{label}" if label else "CBuffer")
+    plain = _without_padding(element)
     return struct_type([plain], f"{name}<{_hlsl_name(plain, resource.component in _UNSIGNED)}>")
 
 

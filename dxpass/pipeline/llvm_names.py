@@ -2,17 +2,21 @@
 
 LLVM_NAMES: dict[str, str] = {
     "dxil-finalize-linkage": "finalize-linkage",
-    "dxil-forward-handle-accesses": "forward-handles",
+    "dxil-forward-handle-accesses": "forward-handles,promote-locals",
     "dxil-resource-access": "lower-pointer-access",
-    "dxil-cbuffer-access": "lower-pointer-access",
+    "dxil-cbuffer-access": "forward-handles,lower-pointer-access",
+    "dxil-mem-intrinsics": "flatten-memory",
     "dxil-data-scalarization": "flatten-memory",
     "dxil-flatten-arrays": "flatten-memory",
     "dxil-intrinsic-expansion": "lower-intrinsics",
-    "scalarizer": "split-vectors",
+    "scalarizer": "split-vectors<native-too>",
+    "scalarizer<load-store>": "split-vectors<native-too>",
     "dxil-legalize": "legalize-instructions,legalize-integers",
     "dxil-resource-implicit-binding": "place-bindings",
-    "dxil-post-optimization-validation": "check-resources",
-    "dxil-translate-metadata": "declare-resources<wide-components>,emit-metadata,update-flags",
+    "dxil-post-optimization-validation": "check-resources,check-root-signature",
+    "dxil-translate-metadata": (
+        "declare-resources<wide-components>,when<modern>(emit-metadata,prune-metadata),update-flags"
+    ),
     "dxil-op-lower": (
         "lower-resource-ops,lower-intrinsics,legalize-lifetimes<stores-only>,annotate-op-effects"
     ),
@@ -20,5 +24,6 @@ LLVM_NAMES: dict[str, str] = {
     "dxil-pretty-printer": "print<llvm-bindings>",
     "print-dx-shader-flags": "print<llvm-flags>",
     "print<dxil-resources>": "print<llvm-resources>",
+    "print<dxil-root-signature>": "print<llvm-root-signature>",
     "print<dxil-metadata>": "print<llvm-metadata>",
 }

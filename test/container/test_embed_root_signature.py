@@ -48,7 +48,10 @@ def embedded(module):
     ],
 )
 def test_version_1_0_has_no_flags(version, words):
-    elements = ('!{!"RootFlags", i32 2}', '!{!"RootSRV", i32 0, i32 7, i32 1, i32 4}', TABLE)
+    descriptor, table = '!{!"RootSRV", i32 0, i32 7, i32 1, i32 4}', TABLE
+    if version == 1:
+        descriptor, table = descriptor.replace("4}", "2}"), TABLE.replace("2}", "3}")
+    elements = ('!{!"RootFlags", i32 2}', descriptor, table)
     assert embedded(shader(*elements, version=version)) == (pack_words(words), [])
 
 
@@ -56,6 +59,11 @@ def test_version_1_0_has_no_flags(version, words):
 def test_a_sampler_without_flags_is_written_as_version_1_1(version, flags):
     data, warnings = embedded(shader(TABLE, SAMPLER % flags, version=version))
     assert (data[0], data[68:], warnings) == (2, pack_words(SAMPLER_WORDS), [])
+
+
+def test_flags_that_version_1_0_cannot_hold_are_refused():
+    with pytest.raises(dxpass.DxpassError, match="2 is not valid for its flags"):
+        embedded(shader(TABLE, version=1))
 
 
 def test_a_samplers_flags_need_version_1_2():
@@ -88,6 +96,17 @@ def test_it_survives_legalizing_to_text():
         (['!{!"RootTable"}'], "'RootTable' is no kind of element"),
         ([SAMPLER % ", i32 1"], "1 is not valid for its flags"),
         ([TABLE.replace(VIEWS, f"{VIEWS}, {VIEWS.replace('UAV', 'Sampler')}")], "cannot mix"),
+        ([TABLE.replace("UAV", "Sampler")], "2 is not valid for its flags"),
+        ([TABLE.replace("i32 2}", "i32 9}")], "9 is not valid for its flags"),
+        ([TABLE.replace("i32 2, i32 0", "i32 3, i32 -2")], "past the last register"),
+        (
+            [TABLE.replace("i32 2, i32 0, i32 0, i32 -1", "i32 3, i32 0, i32 0, i32 -2")],
+            "last descr",
+        ),
+        ([(SAMPLER % "").replace("i32 21", "i32 2")], "2 is not valid for its filter"),
+        ([(SAMPLER % "").replace("float 1.0", "float 16.0")], "its lod_bias is 16"),
+        ([(SAMPLER % "").replace("float 2.0", "float 0x7FF8000000000000")], "must be numbers"),
+        (['!{!"RootUAV", i32 0, i32 1, i32 0, i32 2}'], "u1 cannot be a root descriptor"),
         ([TABLE.replace(VIEWS, f"{VIEWS.replace('2,', '-1,')}, {VIEWS}")], "an explicit offset"),
     ],
 )

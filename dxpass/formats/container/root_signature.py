@@ -109,6 +109,10 @@ def pack_root_signature(signature: RootSignature) -> bytes:
     return b"".join([header, *directory, payloads, *packed])
 
 
+def root_header(data: bytes) -> Fields:
+    return Part("RTS0", data).read(_HEADER)
+
+
 def embedded_root_signature(module: Module) -> Part | None:
     """From `!dx.rootSignature`, which is how text and bitcode carry it, or from the container."""
     if record := Record.named(module, _METADATA, 1):

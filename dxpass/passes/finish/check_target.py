@@ -49,6 +49,9 @@ def check_target(module: Module, cx: Context) -> None:
     entries = [entry for entry in entry_points(module) if entry.function is not None]
     if not entries and not target.is_library:
         cx.error(module, 'no function is the entry point; mark one with "hlsl.shader"="STAGE"')
+    for node in module.named_metadata.get("dx.semantic.signatures", ()):
+        if any(node.operands[1:]):
+            cx.error(node, "dxpass cannot lower a shader's inputs and outputs; compile it with DXC")
     for entry in entries:
         _check_entry(entry, target, cx)
     if target.model < (6, 2) and module_flag(module, "dx.nativelowprec"):
@@ -68,8 +71,6 @@ def _check_entry(entry: EntryPoint, target: Target, cx: Context) -> None:
         0 < prod(threads) <= _MOST_THREADS and all(map(int.__le__, threads, _MOST_THREADS_BY_AXIS))
     ):
         cx.error(function, f"a group has 1 to 1024 threads, at most 64 deep, not {threads}")
-    if any(entry.wave_size) and target.model < ((6, 8) if entry.wave_size[1] else (6, 6)):
-        cx.error(function, "a wave size needs shader model 6.6, and a range of them 6.8")
 
 
 def _refuse_16bit(module: Module, cx: Context) -> None:

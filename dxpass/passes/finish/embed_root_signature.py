@@ -1,9 +1,9 @@
 """The pass `embed-root-signature`."""
 
+from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.entry_points import entry_functions
-from dxpass.dxil.records import Record
 from dxpass.dxil.target import target_of
 from dxpass.ir.module import Module
 
@@ -16,27 +16,29 @@ def embed_root_signature(module: Module, cx: Context) -> None:
 
     The bytes go into !dx.rootSignature, which a container's writer moves to the RTS0 part.
     """
-    nodes = module.named_metadata.get(_CLANG_METADATA)
-    if nodes is None:
+    if _CLANG_METADATA not in module.named_metadata:
         return
+    from dxpass.formats.container.root_faults import coverage_faults
     from dxpass.formats.container.root_signature import pack_root_signature, set_root_signature
-    from dxpass.passes.finish.root_elements import check_coverage, read_root_signature
+    from dxpass.passes.finish.root_elements import clang_root_signatures
 
-    entries = entry_functions(module)
-    records = [Record(module, node, "a root signature", 3) for node in nodes]
-    attached = [record for record in records if record.field(0) in entries]
-    if attached and target_of(module).is_library:
-        cx.warning(
-            attached[0].node,
-            "a library has no place for an entry point's root signature, so it is left out; "
-            "declare a GlobalRootSignature subobject, or compile the entry point alone",
-        )
-    elif attached:
-        signature = read_root_signature(attached[0])
-        check_coverage(signature, attached[0], cx)
+    target, stated = target_of(module), clang_root_signatures(module)
+    attached = [stated[entry] for entry in entry_functions(module) if entry in stated]
+    for signature, node in attached[:1]:
+        if target.is_library:
+            cx.warning(
+                node,
+                "a library has no place for an entry point's root signature, so it is left out; "
+                "declare a GlobalRootSignature subobject, or compile the entry point alone",
+            )
+            continue
+        handles = cx.get(resource_map, module)
+        used = list(filter(handles.uses, handles.resources))
+        for fault in coverage_faults(signature, target.stage, used):
+            cx.error(node, fault)
         if signature.version >= 3:
             cx.warning(
-                attached[0].node,
+                node,
                 "a static sampler's flags need root signature 1.2, which Microsoft's validator "
                 "refuses up to version 1.10",
             )

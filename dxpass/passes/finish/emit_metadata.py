@@ -37,6 +37,9 @@ def emit_metadata(module: Module, cx: Context) -> None:
         if entries and entries[0].stage is not target.stage:
             stages = f"a {entries[0].stage.name} shader, but the target is {target.stage.name}"
             cx.error(entries[0].function, f"the entry point is {stages}")
+    for entry in entries:
+        if any(entry.wave_size) and target.model < ((6, 8) if entry.wave_size[1] else (6, 6)):
+            cx.error(entry.function, "a wave size needs shader model 6.6, and a range of them 6.8")
     write_versions(module, target)
     if not any(entry.record for entry in entries):
         module.set_metadata("dx.entryPoints", _records(module, entries, target))

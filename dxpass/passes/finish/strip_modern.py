@@ -17,10 +17,10 @@ from dxpass.ir.constants import (
     undef,
 )
 from dxpass.ir.instructions import NO_METADATA, Instruction
-from dxpass.ir.metadata import md_tuple
 from dxpass.ir.module import Global, Module
 from dxpass.ir.opcodes import FLOAT_BINARY
 from dxpass.ir.values import MetadataValue, Value
+from dxpass.passes.finish.prune_metadata import prune_attachments, prune_module_flags
 
 _FUNCTION_ATTRIBUTES = frozenset(
     {"alwaysinline", "argmemonly", "noduplicate", "noinline", "noreturn", "nounwind"}
@@ -44,11 +44,6 @@ _FLAGS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(["load", "store", "atomicrmw", "cmpxchg"], ("volatile",)),
     "getelementptr": ("inbounds",),
 }
-_ATTACHMENTS = frozenset(
-    {"dbg", "llvm.loop", "dx.controlflow.hints", "dx.precise", "dx.nonuniform"}
-)
-_MODULE_FLAGS = ("Dwarf Version", "Debug Info Version")
-_WARN_ON_CONFLICT = 2
 _MAY_HOLD_POISON = (Poison, ConstantAggregate, ConstantExpr, MetadataValue)
 
 
@@ -65,19 +60,14 @@ def strip_modern(module: Module, cx: Context) -> None:
             # Groupshared memory starts undefined, whatever clang writes here.
             variable.update(linkage="external", initializer=None)
         elif variable.initializer is not None:
-            variable.update(linkage="internal", initializer=_old_constant(variable.initializer))
+            linkage = "appending" if variable.linkage == "appending" else "internal"
+            variable.update(linkage=linkage, initializer=_old_constant(variable.initializer))
     for function in module.functions.values():
         _strip_symbol(function)
         function.update(attributes=_old_attributes(function.attributes, experimental), align=0)
         for inst in function.instructions():
             _strip_instruction(inst)
-    flags = module.named_metadata.get("llvm.module.flags", ())
-    kept = [
-        md_tuple(_WARN_ON_CONFLICT, *node.operands[1:])
-        for node in flags
-        if len(node.operands) == 3 and node.operands[1] in _MODULE_FLAGS
-    ]
-    module.set_metadata("llvm.module.flags", kept or None)
+    prune_module_flags(module)
 
 
 def _strip_symbol(symbol: Global) -> None:
@@ -95,8 +85,8 @@ def _strip_instruction(inst: Instruction) -> None:
         inst.flags = _old_flags(inst.opcode, inst.flags)
     if inst.attributes is not NO_ATTRIBUTES and not inst.attributes.bundles:
         inst.attributes = _old_attributes(inst.attributes, False)
-    if inst.metadata and not _ATTACHMENTS.issuperset(inst.metadata):
-        inst.metadata = {kind: node for kind, node in inst.metadata.items() if kind in _ATTACHMENTS}
+    if inst.metadata:
+        prune_attachments(inst)
     if inst.opcode in ("atomicrmw", "cmpxchg"):
         inst.align, inst.ordering = 0, ("seq_cst",) * (len(inst.operands) - 1)
     elif inst.ordering and inst.opcode != "fence":

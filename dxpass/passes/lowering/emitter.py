@@ -73,11 +73,15 @@ class Emitter(Builder):
             return iter([value])
         return (self.lane(value, index) for index in range(value.type.lanes))
 
+    def insert_element(self, vector: Value, element: Value, index: Value | int) -> Instruction:
+        lane = lane_index(self.module, index) if isinstance(index, int) else index
+        return super().insert_element(vector, element, lane)
+
     def splat(self, value: Value, shape: Type) -> Value:
         if not shape.lanes:
             return value
         blank = self.unspecified(shaped_like(shape, value.type))
-        first = self.insert_element(blank, value, lane_index(self.module, 0))
+        first = self.insert_element(blank, value, 0)
         return self.shuffle(first, blank, [0] * shape.lanes)
 
     def op(self, op: OpInfo, *args: Value | float) -> Value:
@@ -137,8 +141,11 @@ class Emitter(Builder):
         short = {2: Op.Dot2, 3: Op.Dot3, 4: Op.Dot4}.get(len(left))
         if mad is Op.FMad and short and short.allows([left[0].type]):
             return self.op(short, *left, *right)
-        total = self.math("fmul" if mad is Op.FMad else "mul", left[0], right[0])
-        for a, b in zip(left[1:], right[1:]):
+        return self.sum_of_products(zip(left, right), mad)
+
+    def sum_of_products(self, pairs: Iterator[tuple[Value, Value]], mad: OpInfo) -> Value:
+        total = self.math("fmul" if mad is Op.FMad else "mul", *next(pairs))
+        for a, b in pairs:
             total = self.op(mad, a, b, total)
         return total
 

@@ -154,11 +154,15 @@ def truth_of(opcode: str) -> Callable[..., Value]:
     return lower
 
 
-def dot(e: Emitter, left: Value, right: Value, mad: OpInfo = Op.FMad) -> Value:
+def dot(e: Emitter, left: Value, right: Value) -> Value:
     stays_whole = left.type.lanes > 4 if e.target.has_native_vectors else e.split_follows
     if stays_whole and Op.FDot.allows([left.type]):
         return e.op(Op.FDot, left, right)
-    return e.dot(list(e.lanes(left)), list(e.lanes(right)), mad)
+    return e.dot(list(e.lanes(left)), list(e.lanes(right)))
+
+
+def integer_dot(mad: OpInfo) -> Callable[..., Value]:
+    return lambda e, left, right: e.sum_of_products(zip(e.lanes(left), e.lanes(right)), mad)
 
 
 def normalize(e: Emitter, x: Value) -> Value:

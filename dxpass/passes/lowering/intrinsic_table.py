@@ -77,8 +77,8 @@ HLSL_ROWS = {
     "llvm.dx.all": Row("i1: N", hlsl.truth_of("and")),
     "llvm.dx.any": Row("i1: N", hlsl.truth_of("or")),
     "llvm.dx.fdot": Row("lane: F F", hlsl.dot),
-    "llvm.dx.sdot": Row("lane: I I", lambda e, a, b: hlsl.dot(e, a, b, Op.IMad)),
-    "llvm.dx.udot": Row("lane: I I", lambda e, a, b: hlsl.dot(e, a, b, Op.UMad)),
+    "llvm.dx.sdot": Row("lane: I I", hlsl.integer_dot(Op.IMad)),
+    "llvm.dx.udot": Row("lane: I I", hlsl.integer_dot(Op.UMad)),
     "llvm.dx.dot2": direct("F:" + " F" * 4, Op.Dot2),
     "llvm.dx.dot3": direct("F:" + " F" * 6, Op.Dot3),
     "llvm.dx.dot4": direct("F:" + " F" * 8, Op.Dot4),
@@ -96,6 +96,11 @@ HLSL_ROWS = {
     "llvm.dx.group.id": direct("i32: i32", Op.GroupId),
     "llvm.dx.thread.id.in.group": direct("i32: i32", Op.ThreadIdInGroup),
     "llvm.dx.flattened.thread.id.in.group": direct("i32:", Op.FlattenedThreadIdInGroup),
+    "llvm.dx.view.id": direct("i32:", Op.ViewID),
+    "llvm.dx.inner.coverage": direct("i32:", Op.InnerCoverage),
+    "llvm.dx.sample.index": direct("i32:", Op.SampleIndex),
+    "llvm.dx.start.vertex.location": direct("i32:", Op.StartVertexLocation),
+    "llvm.dx.start.instance.location": direct("i32:", Op.StartInstanceLocation),
     **{
         f"llvm.dx.{memory}.memory.barrier{suffix}": direct("void:", Op.Barrier, fence | sync)
         for memory, fence in (
@@ -113,6 +118,7 @@ HLSL_ROWS = {
     "llvm.dx.wave.all.equal": direct("<i1>: N", Op.WaveActiveAllEqual),
     "llvm.dx.wave.ballot": Row("any: i1", hlsl.ballot, mixes_lanes=True),
     "llvm.dx.wave.readlane": direct("N: N i32", Op.WaveReadLaneAt),
+    "llvm.dx.wave.readlane.first": direct("N: N", Op.WaveReadLaneFirst),
     "llvm.dx.wave.active.countbits": direct("i32: i1", Op.WaveAllBitCount),
     "llvm.dx.wave.prefix.bit.count": direct("i32: i1", Op.WavePrefixBitCount),
     "llvm.dx.wave.reduce.sum": direct("N: N", Op.WaveActiveOp, _SUM, _SIGNED),

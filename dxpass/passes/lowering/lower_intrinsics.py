@@ -82,7 +82,9 @@ def _check_operation(
     op: OpInfo, call: Instruction, target: Target, stage: Stage, cx: Context, emulate: bool
 ) -> None:
     needed = (6, 6) if "deriv" in op.traits and stage in _GROUP_STAGES else op.min_model
-    if stage not in op.stages and stage is not Stage.invalid:
+    if stage is Stage.invalid and target.model >= (6, 0):
+        cx.error(call, f"the DXIL operation {op} needs a target that names a shader stage")
+    elif stage not in op.stages and stage is not Stage.invalid:
         where = "a library function" if stage is Stage.library else f"a {stage.name} shader"
         allowed = ", ".join(other.name for other in sorted(op.stages))
         cx.error(call, f"the DXIL operation {op} cannot run in {where}; it needs: {allowed}")

@@ -27,6 +27,7 @@ def print_llvm_resources(module: Module, cx: Context) -> None:
             f"  Lower Bound: {resource.lower_bound}",
             f"  Size: {resource.size}",
             f"Globally Coherent: {resource.globally_coherent:d}",
+            f"Has Atomic64 Use: {resource.atomic64:d}",
             f"Counter Direction: {direction}",
             f"Class: {resource.resource_class.name}",
             f"Kind: {resource.kind.name.removeprefix('Typed')}",

@@ -11,7 +11,7 @@ from dxpass.ir.instructions import Instruction, erase_all
 from dxpass.ir.types import I1, I32, VOID, StructType, Type
 from dxpass.ir.values import Value
 from dxpass.passes.resources.handle_lowering import HandleLowering
-from dxpass.passes.resources.lanes import lanes_of
+from dxpass.passes.resources.lanes import forward_lanes, lanes_of
 from dxpass.passes.resources.raw_access import all_mapped
 
 PREFIX = "llvm.dx.resource."
@@ -74,7 +74,7 @@ class Access:
         if result is not None:
             result.name = self.call.name if isinstance(result, Instruction) else result.name
             self.call.replace_uses_with(result)
-        self._erase()
+        self._erase(result)
 
     def finish_load(self, value: Value, pieces: Sequence[Instruction]) -> None:
         """The status is checked only where it is used, and then for every piece."""
@@ -93,8 +93,10 @@ class Access:
             for index, member in enumerate(members):
                 whole = self.builder.insert_value(whole, member, index)
             self.call.replace_uses_with(whole)
-        self._erase()
+        self._erase(members[0])
 
-    def _erase(self) -> None:
+    def _erase(self, result: Value | None) -> None:
         self.call.erase()
+        if isinstance(result, Instruction) and result.opcode == "insertelement":
+            forward_lanes(result)
         erase_if_dead(*[arg for arg in self.args if arg.type.lanes])

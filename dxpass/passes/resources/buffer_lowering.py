@@ -97,8 +97,8 @@ def _store_typed(access: Access) -> None:
     index, value = access.take(2)
     access.require(kind.is_typed, writes=True)
     moved, count = _typed_words(access, value.type)
-    address = access.spread(index, 3) if kind.is_texture else [access.word(index), None]
     lanes = lanes_of(builder, value)
+    address = access.spread(index, 3) if kind.is_texture else [access.word(index), None]
     if moved is not value.type.scalar:
         lanes = split_into_words(builder, lanes)
     # A typed store must write all four components; those the format lacks are ignored.
@@ -155,7 +155,6 @@ def _compare_exchange(access: Access) -> None:
 
 def _update_counter(access: Access) -> None:
     step = access.take(1)[0]
-    access.require(access.resource.kind is ResourceKind.StructuredBuffer, writes=True)
     if step.type is not I8:
         raise access.error("takes an i8 of 1 or -1")
     access.finish(emit(access.builder, Op.BufferUpdateCounter, access.handle, step))

@@ -44,10 +44,10 @@ class HandleLowering:
     def _create(self, call: Instruction, resource: Resource) -> Value:
         builder, model = Builder.before(call), self._target.model
         # Up to clang 21, an i1 argument says whether the index is non-uniform.
-        varies = TRUE in call.args or not self._non_uniform.isdisjoint(call.args)
+        is_array = call.intrinsic == FROM_HEAP or resource.size != 1
+        varies = TRUE in call.args or (is_array and not self._non_uniform.isdisjoint(call.args))
         if call.intrinsic != FROM_HEAP:
-            index = call.args[INDEX_OPERAND]
-            handle = bound_handle(builder, model, resource, index, varies and resource.size != 1)
+            handle = bound_handle(builder, model, resource, call.args[INDEX_OPERAND], varies)
         elif model < Op.CreateHandleFromHeap.min_model:
             raise error_at(
                 call, f"a descriptor heap needs shader model 6.6, not {version_text(model)}"
@@ -57,7 +57,10 @@ class HandleLowering:
         else:
             is_sampler = resource.resource_class is ResourceClass.Sampler
             handle = emit(builder, Op.CreateHandleFromHeap, call.args[0], is_sampler, varies)
-        return annotated(builder, model, handle, resource)
+        ready = annotated(builder, model, handle, resource)
+        if call.name:
+            ready.name, handle.name = f"{call.name}_annot", call.name
+        return ready
 
 
 def _why_untraceable(handle: Value) -> str:

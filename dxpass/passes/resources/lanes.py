@@ -35,6 +35,21 @@ def from_lanes(builder: Builder, lanes: Sequence[Value], type: Type) -> Value:
     return builder.vector(lanes) if type.lanes else lanes[0]
 
 
+def forward_lanes(vector: Instruction) -> None:
+    """Give the scalars of a vector from `from_lanes` to those who take only one of them."""
+    inserts: list[Instruction] = []
+    link: Value = vector
+    while isinstance(link, Instruction):
+        inserts.append(link)
+        link = link.operands[0]
+    for user in list(vector.users):
+        lane = int_value(user.operands[1]) if user.opcode == "extractelement" else None
+        if lane is not None and lane < len(inserts):
+            user.replace_with(inserts[-1 - lane].operands[1])
+    for insert in () if vector.users else inserts:
+        insert.erase()
+
+
 def split_into_words(builder: Builder, values: Sequence[Value]) -> list[Value]:
     """The low and high word of each 64-bit value."""
     words: list[Value] = []

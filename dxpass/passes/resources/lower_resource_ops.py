@@ -33,20 +33,33 @@ def lower_resource_ops(module: Module, cx: Context) -> None:
     accesses = [call for f in callees if f.intrinsic not in passive for call in f.calls()]
     handles = lower_accesses(module, cx, accesses)
     cx.raise_errors()
-    names = []
+    variables = []
     for call in module.intrinsic_calls(*HANDLE_INTRINSICS):
-        for user in call.users:
-            raise error_at(user, f"DXIL cannot pass a resource's handle to this {user.opcode}")
+        for user in list(call.users):
+            holder = _unread_variable(user)
+            if holder is None:
+                raise error_at(user, f"DXIL cannot pass a resource's handle to this {user.opcode}")
+            variables.append(holder)
+            user.erase()
         handles.lower(call, call)
-        names += [arg for arg in call.args if isinstance(arg, GlobalVariable)]
+        variables += [arg for arg in call.args if isinstance(arg, GlobalVariable)]
         call.erase()
     for call in module.intrinsic_calls(NON_UNIFORM_INDEX):
         if [arg.type for arg in call.args] != [call.type]:
             raise error_at(call, f"{NON_UNIFORM_INDEX} takes the index and gives it back")
         call.replace_with(call.args[0])
-    for unused in dict.fromkeys([*callees, *names]):
+    for unused in dict.fromkeys([*callees, *variables]):
         if not unused.users:
             module.erase(unused)
+
+
+def _unread_variable(store: Instruction) -> GlobalVariable | None:
+    """The global that this stores to, if nothing but stores use it."""
+    variable = store.operands[-1]
+    if not isinstance(variable, GlobalVariable):
+        return None
+    written = all(use.opcode == "store" and use.operands[1] is variable for use in variable.users)
+    return variable if written else None
 
 
 def lower_accesses(module: Module, cx: Context, accesses: Iterable[Instruction]) -> HandleLowering:

@@ -79,9 +79,9 @@ def _operands(access: Access, op: OpInfo, name: str, value: Value) -> dict[str, 
             raise access.error("takes a sampler after the texture")
         return {name: handle}
     slots = [p for p in op.parameters if p.name == name or p.name[:-1] == name]
-    if name == "offset" and (access.resource.is_uav or access.resource.kind in _CUBES):
-        if not is_zero(value):
-            raise access.error("takes no offset on a UAV or a cube")
+    if name == "offset" and is_zero(value):
         return {}
+    if name == "offset" and (access.resource.is_uav or access.resource.kind in _CUBES):
+        raise access.error("takes no offset on a UAV or a cube")
     lanes = access.spread(value, len(slots), FIXED_TYPES.get(slots[0].type, FLOAT))
     return {slot.name: lane for slot, lane in zip(slots, lanes)}

@@ -19,12 +19,12 @@ _SPLITTABLE = _CARRYING | BINARY | CASTS | COMPARES | {"select", "fneg", "freeze
 
 
 @function_pass("split-vectors")
-def split_vectors(function: Function, cx: Context) -> None:
+def split_vectors(function: Function, cx: Context, *, native_too: bool = False) -> None:
     """Split the vector instructions that the target cannot keep into one for each lane.
 
     From shader model 6.9 that leaves all but one-lane vectors and bitcasts that change the number
-    of lanes. Arguments, results and the operands of other calls stay whole: see
-    split-signatures and legalize-buffer-ops.
+    of lanes, unless `native-too` is given. Arguments, results and the operands of other calls stay
+    whole: see split-signatures and legalize-buffer-ops.
     """
     found = _vector_instructions(function)
     if not found:
@@ -36,7 +36,7 @@ def split_vectors(function: Function, cx: Context) -> None:
         if not function.module.typed_pointers and split_aggregates(function):
             found = _vector_instructions(function)
     wanted = [inst for inst in found if inst.opcode in _SPLITTABLE and _can_split(inst)]
-    if target.has_native_vectors:
+    if target.has_native_vectors and not native_too:
         wanted = [inst for inst in wanted if not _is_native(inst, target)]
     if function.module.typed_pointers and _is_as_dxc_leaves_it(wanted, target):
         return

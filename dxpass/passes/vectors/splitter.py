@@ -125,6 +125,8 @@ class Splitter:
         for inst in doomed:
             if inst.users:
                 whole = self.assemble(Builder.after(inst), inst.type, self.known[inst])
+                if isinstance(whole, Instruction):
+                    whole.name = inst.name
                 inst.replace_uses_with(whole)
             inst.erase()
         self._drop_unused()

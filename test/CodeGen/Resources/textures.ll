@@ -12,7 +12,7 @@ define void @main() {
 ; CHECK: @dx.op.sampleBias.f32(i32 61, {{.*}}, float 1.000000e+00, float 2.000000e+00, float undef, float undef, i32 3, i32 4, i32 undef, float 5.000000e+00, float 6.000000e+00)
 ; OLD: error: llvm.dx.resource.samplebias.clamp takes derivatives, which a compute shader has from shader model 6.6, not in 6.5
   %a = call <4 x float> @llvm.dx.resource.samplebias.clamp(target("dx.Texture", <4 x float>, 0, 0, 0, 2) %t, target("dx.Sampler", 0) %s, <2 x float> <float 1.0, float 2.0>, float 5.0, <2 x i32> <i32 3, i32 4>, float 6.0)
-; CHECK: @dx.op.sampleGrad.f32(i32 63, {{.*}}, i32 0, i32 0, i32 undef, float 3.000000e+00, float 4.000000e+00, float undef, float 5.000000e+00, float 6.000000e+00, float undef, float undef)
+; CHECK: @dx.op.sampleGrad.f32(i32 63, {{.*}}, i32 undef, i32 undef, i32 undef, float 3.000000e+00, float 4.000000e+00, float undef, float 5.000000e+00, float 6.000000e+00, float undef, float undef)
   %b = call <4 x float> @llvm.dx.resource.samplegrad(target("dx.Texture", <4 x float>, 0, 0, 0, 2) %t, target("dx.Sampler", 0) %s, <2 x float> zeroinitializer, <2 x float> <float 3.0, float 4.0>, <2 x float> <float 5.0, float 6.0>, <2 x i32> zeroinitializer)
 ; CHECK: @dx.op.sampleCmpLevelZero.f32(i32 65, {{.*}}, float undef, i32 undef, i32 undef, i32 undef, float 5.000000e-01)
   %c = call float @llvm.dx.resource.samplecmplevelzero(target("dx.Texture", float, 0, 0, 0, 5) %cube, target("dx.Sampler", 1) %cmp, <3 x float> zeroinitializer, float 0.5)
