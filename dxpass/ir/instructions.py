@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from dxpass.ir.module import Block, Function
 
 NO_METADATA: Mapping[str, MDNode] = MappingProxyType({})
+_FEW_OPERANDS = 64
 
 
 class Instruction(LocalValue):
@@ -34,9 +35,21 @@ class Instruction(LocalValue):
     """
 
     __slots__ = (
-        *("align", "attributes", "block", "callee", "flags", "indices", "line", "metadata"),
+        *(
+            "_swaps",
+            "align",
+            "attributes",
+            "block",
+            "callee",
+            "flags",
+            "indices",
+            "line",
+            "metadata",
+        ),
         *("next", "opcode", "operands", "ordering", "predicate", "prev", "targets", "value_type"),
     )
+
+    _swaps: list[tuple[Value, Value]]
 
     def __init__(
         self,
@@ -129,6 +142,16 @@ class Instruction(LocalValue):
         operands[index] = value
         self.set_operands(operands)
 
+    def swap_operand(self, old: Value, new: Value) -> None:
+        """The half of `replace_uses_with` that edits a user. It leaves the use lists alone."""
+        if len(self.operands) > _FEW_OPERANDS:
+            self._swaps = []
+            self.__class__ = _AwaitingSwaps
+            self.swap_operand(old, new)
+        else:
+            self.operands = tuple([new if each is old else each for each in self.operands])
+            self.touch()
+
     def set_callee(self, callee: Function) -> None:
         if self.callee is not None and self.callee not in self.operands:
             del self.callee.users[self]
@@ -215,6 +238,39 @@ class Instruction(LocalValue):
         """Send every use to `value`, and erase this."""
         self.replace_uses_with(value)
         self.erase()
+
+
+class _AwaitingSwaps(Instruction):
+    """An instruction with many operands, until someone looks at them.
+
+    A pass may replace each input of a wide phi in turn. Copying the operands every time would be
+    quadratic, so the swaps collect here and are applied together.
+    """
+
+    __slots__ = ()
+
+    def swap_operand(self, old: Value, new: Value) -> None:
+        self._swaps.append((old, new))
+        self.touch()
+
+    @property
+    def operands(self) -> tuple[Value, ...]:
+        final: dict[Value, Value] = {}
+        for old, new in reversed(self._swaps):
+            final[old] = final.get(new, new)
+        settled = self._settled()
+        settled.operands = tuple([final.get(each, each) for each in settled.operands])
+        return settled.operands
+
+    @operands.setter
+    def operands(self, operands: tuple[Value, ...]) -> None:
+        self._settled().operands = operands
+
+    def _settled(self) -> Instruction:
+        plain: Instruction = self
+        del plain._swaps
+        plain.__class__ = Instruction
+        return plain
 
 
 def erase_all(instructions: Iterable[Instruction]) -> None:

@@ -46,13 +46,7 @@ class LocalValue(Value):
         if new is self or not self.users:
             return
         for user in self.users:
-            operands = user.operands
-            at = operands.index(self)
-            rest = operands[at + 1 :]
-            if self in rest:
-                rest = tuple([new if old is self else old for old in rest])
-            user.operands = (*operands[:at], new, *rest)
-            user.touch()
+            user.swap_operand(self, new)
         if new.users is not UNTRACKED:
             new.users.update(self.users)
         self.users.clear()

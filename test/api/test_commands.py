@@ -200,6 +200,15 @@ def test_info_as_json(snapshot):
     assert described == snapshot
 
 
+def test_info_speaks_of_functions_and_outputs_as_hlsl_does():
+    inputs = ROOT / "test" / "Inputs" / "container"
+    assert (
+        "Entry point Paint (closesthit)"
+        in invoke(inputs / "lib_subobjects.ll", command=info.main).stdout
+    )
+    assert "Primitive outputs" in invoke(inputs / "ms_primitives.ll", command=info.main).stdout
+
+
 def test_info_forbids_features():
     assert invoke(DOUBLES, "--forbid=int64,wave-ops", command=info.main).exit_code == 0
     result = invoke(DOUBLES, "--forbid=int64,doubles", command=info.main)

@@ -74,6 +74,20 @@ def test_use_lists_follow_edits():
     assert (list(a.users), list(add.users), multiply.block) == ([add], [ret], None)
 
 
+@quick
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=12))
+def test_replacements_in_a_wide_instruction_apply_in_order(swaps):
+    module = dxpass.parse(f"declare void @f({', '.join(['i32'] * 6)})\ndeclare void @wide(...)")
+    values = module.functions["f"].args
+    expected = values * 20
+    call = dxpass.Instruction("call", I32, tuple(expected), (), module.functions["wide"])
+    for old, new in [(values[a], values[b]) for a, b in swaps]:
+        old.replace_uses_with(new)
+        expected = [new if value is old else value for value in expected]
+    assert {value for value in values if call in value.users} == set(expected)
+    assert list(call.operands) == expected
+
+
 def test_debug_records_follow_a_value_without_using_it():
     text = body("%b = add i32 %a, 1", "#dbg_value(i32 %b, !0, !DIExpression(), !0)", "ret i32 %a")
     module = dxpass.parse(text + "\n!0 = !{}")

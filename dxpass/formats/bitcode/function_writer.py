@@ -43,7 +43,9 @@ class FunctionWriter(InstructionWriter):
         block.record(FunctionCode.DECLARE_BLOCKS, [len(function.blocks)])
 
         ids.update(zip(function.args, count(len(ids))))
-        others = [v for inst in instructions for v in inst.operands if type(v) is not Instruction]
+        others = [
+            v for inst in instructions for v in inst.operands if not isinstance(v, Instruction)
+        ]
         constants = [value for value in dict.fromkeys(others) if isinstance(value, Constant)]
         if any(inst.opcode == "alloca" for inst in instructions):
             constants.append(ONE)

@@ -12,6 +12,7 @@ _WORD = r"""[%@!$c]?"[^"]*":?|!?[^\s,()\[\]{}<>*=;"|:!]+:?|;.*|\S"""
 _TOKEN = re.compile(rf"""\s*(<\d+ x \w+>|target\("[\w.]+"[-\w<>%., ]*\)|{_WORD})""")
 END = "the end of the file"
 _LOOKAHEAD = 4
+_IGNORED_LINES = ("uselistorder", "uselistorder_bb")
 
 
 def split_compound(token: str) -> list[str]:
@@ -34,7 +35,9 @@ class TokenStream:
             found = findall(line.rstrip())
             if found and found[-1][0] == ";":
                 found.pop()
-            tokens += found
+            # These directives only restore the order of LLVM's in-memory use lists.
+            if found and found[0] not in _IGNORED_LINES:
+                tokens += found
         self.end = len(tokens)
         tokens += [END] * _LOOKAHEAD
 
