@@ -8,8 +8,8 @@ from memory_programs import Program
 import dxpass
 
 SEEDS = int(os.environ.get("DXPASS_MEMORY_SEEDS", "40"))
-# Each of these once showed a fault: bytes of padding beside an atomic, a store past a vector.
-REGRESSIONS = (50, 108, 160, 218)
+# These have padding beside an atomic, or run-time offsets into a vector that 6.9 could keep.
+REGRESSIONS = (50, 108, 160, 218, 1088)
 
 
 @pytest.mark.parametrize("seed", sorted({*range(SEEDS), *REGRESSIONS}))

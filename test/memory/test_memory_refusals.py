@@ -7,6 +7,7 @@ import dxpass
 RAW = 'target("dx.RawBuffer", i32, 1, 0)'
 TEXELS = 'target("dx.TypedBuffer", <2 x i32>, 1, 0, 0)'
 CBUFFER = 'target("dx.CBuffer", <{ i32 }>)'
+ASKEW = 'target("dx.CBuffer", <{ i16, i32 }>)'
 PASSES = "forward-handles,lower-pointer-access,flatten-memory,type-pointers"
 
 
@@ -34,6 +35,12 @@ CASES = {
     "too many for one llvm.memset": (
         "ptr",
         "call void @llvm.memset.p0.i32(ptr %x, i8 0, i32 2000000000, i1 false)",
+    ),
+    "an integer length": ("ptr", "call void @llvm.memset(ptr %x, i8 0, float 4.0, i1 false)"),
+    "cannot keep a member of type <3 x i1>": ("ptr byval({ <3 x i1> })", "store i8 1, ptr %x"),
+    "not aligned in its constant buffer": (
+        ASKEW,
+        pointer_into(ASKEW) + "%q = getelementptr i8, ptr %p, i32 2\nload i32, ptr %q",
     ),
     "too large to store at once": ("ptr", "store [99999999 x i32] zeroinitializer, ptr %x"),
     "takes a resource as a parameter": ("ptr", f"load {RAW}, ptr %x"),

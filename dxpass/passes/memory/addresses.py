@@ -14,7 +14,6 @@ from dxpass.ir.values import Value
 from dxpass.passes.memory.congruences import Congruences
 from dxpass.passes.memory.offsets import Offset, Site
 
-GROUPSHARED_SPACE = 3
 STEPS = frozenset({"getelementptr", "bitcast", "addrspacecast", "freeze"})
 CHOICES = ("phi", "select")
 COPIES = frozenset(

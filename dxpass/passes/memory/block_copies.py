@@ -9,7 +9,7 @@ from dxpass.ir.constants import ConstantInt, i32, zero
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.limits import MAX_EXPANSION
-from dxpass.ir.types import I32, PointerType, Type, int_type, scalar_bits, vector_type
+from dxpass.ir.types import I32, IntType, PointerType, Type, int_type, scalar_bits, vector_type
 from dxpass.ir.values import Value
 from dxpass.passes.memory.addresses import Addresses, byte_step
 from dxpass.passes.memory.branching import repeat_before
@@ -29,6 +29,10 @@ def expand_copy(
     lanes: int = 1,
 ) -> None:
     """Move the scalars that the roots' shapes have in common, up to `lanes` at a time."""
+    kinds = [PointerType, IntType if _is_fill(call) else PointerType, IntType]
+    if [type(arg.type) for arg in call.args[:3]] != kinds:
+        source = "a byte" if _is_fill(call) else "a source"
+        raise error_at(call, f"{call.intrinsic} takes a pointer, {source} and an integer length")
     length = call.operands[2]
     if not isinstance(length, ConstantInt):
         _expand_as_loop(call, addresses)

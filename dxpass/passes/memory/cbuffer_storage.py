@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from math import gcd
 
 from dxpass.dxil.handle_types import cbuffer_size, is_padding
 from dxpass.ir.diagnostics import DxpassError, error_at
@@ -71,6 +72,10 @@ class ConstantBuffer:
         if width not in (2, 4, 8):
             raise error_at(site.following, f"a constant buffer cannot give {cell.type}")
         row, rest = (self.base + cell.place).divide(_ROW_BYTES, site)
+        if rest.constant % gcd(rest.period, width):
+            raise error_at(
+                site.following, f"this {cell.type} is not aligned in its constant buffer"
+            )
         index = row.value(site)
         loaded = site.once((index, cell.type), lambda: self._load_row(site, index, cell.type))
         if not rest.terms:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
+from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.target import Target, target_of
 from dxpass.dxil.vector_forms import has_native_form, may_carry
 from dxpass.ir.instructions import Instruction
@@ -12,7 +13,7 @@ from dxpass.ir.types import ArrayType, PointerType, Type, scalar_bits
 from dxpass.ir.values import Value
 from dxpass.passes.memory.contents import leaf_types
 
-_VARIABLE_SPACES = (0, 3)
+_VARIABLE_SPACES = (0, GROUPSHARED_ADDRSPACE)
 
 
 @module_pass("flatten-memory")

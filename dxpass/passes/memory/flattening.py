@@ -5,6 +5,7 @@ from __future__ import annotations
 from dxpass.core.context import Context
 from dxpass.dxil.effects import erase_if_dead
 from dxpass.dxil.entry_points import has_native_16bit
+from dxpass.dxil.enums import MAX_NATIVE_LANES
 from dxpass.dxil.target import target_of
 from dxpass.ir.constants import int_value
 from dxpass.ir.diagnostics import error_at
@@ -124,16 +125,19 @@ class Flattening:
         is_foreign = isinstance(old, GlobalVariable) and not (old.type.addrspace or old.initializer)
         if is_foreign:
             self._keep_type(old, type, usage)
-        elif usage.escapes or (usage.accesses and self._stays_whole(element)):
+        elif usage.escapes or self._stays_whole(element, usage):
             self._collapse(old, type, usage)
         else:
             self._split(old, type, usage)
 
-    def _stays_whole(self, element: Type) -> bool:
-        legal = scalar_bits(element) in (16, 32, 64) and (
-            self._native_16bit or element.scalar is not I16
-        )
-        return self._native_vectors and element.lanes > 1 and legal
+    def _stays_whole(self, element: Type, usage: _Usage) -> bool:
+        """A vector does if the target has it, and no run-time offset may fall inside a lane."""
+        if not (self._native_vectors and 1 < element.lanes <= MAX_NATIVE_LANES and usage.accesses):
+            return False
+        if scalar_bits(element) not in (16, 32, 64):
+            return False
+        by_lane = all(offset.period % width_of(element) == 0 for _, offset in usage.accesses)
+        return by_lane and (self._native_16bit or element.scalar is not I16)
 
     def _collapse(self, old: Variable, type: Type, usage: _Usage) -> None:
         """Keep the elements, but in an array of one dimension at most."""

@@ -43,7 +43,8 @@ def lower_pointer_access(module: Module, cx: Context) -> None:
     lower_interlocked(module)
     _resolve_handles(module, cx)
     for load in module.intrinsic_calls("llvm.dx.resource.load.rawbuffer"):
-        if len(load.args) == 3 and isinstance((*load.type.parts, VOID)[0], ArrayType | StructType):
+        is_addressed = [arg.type for arg in load.args[1:]] == [I32, I32]
+        if is_addressed and isinstance((*load.type.parts, VOID)[0], ArrayType | StructType):
             from dxpass.passes.memory.aggregate_loads import split_aggregate_load
 
             split_aggregate_load(load)

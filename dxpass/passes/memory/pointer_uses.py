@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from dxpass.dxil.effects import erase_if_dead
+from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.ir.constants import FALSE, TRUE
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
 from dxpass.ir.types import PointerType
 from dxpass.ir.values import Argument, Value
-from dxpass.passes.memory.addresses import CHOICES, COPIES, GROUPSHARED_SPACE, Addresses, ends_of
+from dxpass.passes.memory.addresses import CHOICES, COPIES, Addresses, ends_of
 from dxpass.passes.memory.lane_accesses import narrow_load, narrow_store
 from dxpass.passes.memory.offsets import Site
 from dxpass.passes.memory.shapes import Shape
@@ -56,7 +57,7 @@ def _narrow_accesses(ends: list[Instruction]) -> None:
     for end in ends:
         if end.opcode == "load" and end.type.lanes and end.block is not None:
             space = end.operands[0].type
-            if isinstance(space, PointerType) and space.addrspace == GROUPSHARED_SPACE:
+            if isinstance(space, PointerType) and space.addrspace == GROUPSHARED_ADDRSPACE:
                 narrow_load(end)
 
 

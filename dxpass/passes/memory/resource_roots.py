@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
-from dxpass.ir.types import TargetType, Type
+from dxpass.ir.types import I32, TargetType, Type
 from dxpass.ir.values import Value
 from dxpass.passes.memory.contents import holds_handles
 
@@ -22,7 +23,10 @@ _INDEX_ARGUMENTS = {
 def binding_of(handle: Value) -> Instruction | None:
     """The handle itself, if it is the result of a binding call."""
     if isinstance(handle, Instruction) and handle.intrinsic in _INDEX_ARGUMENTS:
-        return handle if index_argument(handle) < len(handle.args) else None
+        index = handle.args[index_argument(handle) :][:1]
+        if not index or index[0].type is not I32:
+            raise error_at(handle, f"the index of {handle.intrinsic} must be an i32")
+        return handle
     return None
 
 

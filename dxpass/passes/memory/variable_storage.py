@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.ir.builder import indexed_type
 from dxpass.ir.constants import Constant, const_expr
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.types import I1, PointerType, Type, scalar_bits
 from dxpass.ir.values import Value
-from dxpass.passes.memory.addresses import GROUPSHARED_SPACE
 from dxpass.passes.memory.interlocked import updated_value
 from dxpass.passes.memory.offsets import Offset, Site
 from dxpass.passes.memory.pieces import reinterpret
@@ -47,7 +47,7 @@ class VariableStorage:
     def atomic(self, site: Site, cell: Cell, inst: Instruction, values: list[Value]) -> Value:
         pointer = cell.place[0]
         word = values[0].type
-        if pointer.type.addrspace != GROUPSHARED_SPACE:
+        if pointer.type.addrspace != GROUPSHARED_ADDRSPACE:
             # No other thread can see it.
             old = reinterpret(site, self.load(site, cell), word)
             new = updated_value(site, inst, old, values)
@@ -55,7 +55,7 @@ class VariableStorage:
             return old
         if scalar_bits(word) not in (32, 64):
             raise error_at(inst, f"DXIL has no atomics on {word}")
-        pointer = site.cast("bitcast", pointer, site.module.pointer_to(word, GROUPSHARED_SPACE))
+        pointer = site.cast("bitcast", pointer, site.module.pointer_to(word, GROUPSHARED_ADDRSPACE))
         if inst.opcode == "cmpxchg":
             return site.extract_value(site.cmpxchg(pointer, *values), 0)
         return site.atomic_rmw(inst.predicate, pointer, values[0])
@@ -86,7 +86,10 @@ class TypedVariable(VariableStorage):
                 if not spots or any(spot.rest.terms or spot.rest.constant for spot in spots):
                     raise error_at(site.following, f"this offset names no member of {self.type}")
                 scalar = spots[0].shape.type or found
-                yield Cell(lane + at, scalar, self._pointer(site, spots), present)
+                pointer, held = self._pointer(site, spots)
+                if held.lanes or not scalar_bits(held):
+                    raise error_at(site.following, f"DXIL cannot keep a member of type {held}")
+                yield Cell(lane + at, scalar, (pointer, held), present)
 
     def _whole_vector(self, site: Site, offset: Offset, type: Type) -> Value | None:
         spots = locate(self.shape, offset, site, lambda shape, _: shape.type is type)
