@@ -1,7 +1,7 @@
 """LLVM's names for its DirectX passes, and the passes here that do the same work."""
 
 LLVM_NAMES: dict[str, str] = {
-    "dxil-finalize-linkage": "finalize-linkage",
+    "dxil-finalize-linkage": "finalize-linkage<keep-exports>",
     "dxil-forward-handle-accesses": "forward-handles,promote-locals",
     "dxil-resource-access": "lower-pointer-access",
     "dxil-cbuffer-access": "forward-handles,lower-pointer-access",
@@ -20,7 +20,7 @@ LLVM_NAMES: dict[str, str] = {
     "dxil-op-lower": (
         "lower-resource-ops,lower-intrinsics,legalize-lifetimes<stores-only>,annotate-op-effects"
     ),
-    "dxil-prepare": "strip-modern",
+    "dxil-prepare": "prune-metadata,strip-modern",
     "dxil-pretty-printer": "print<llvm-bindings>",
     "print-dx-shader-flags": "print<llvm-flags>",
     "print<dxil-resources>": "print<llvm-resources>",

@@ -11,14 +11,14 @@ _VISIBILITIES = ("hidden", "protected")
 
 
 @module_pass("finalize-linkage")
-def finalize_linkage(module: Module, cx: Context) -> None:
+def finalize_linkage(module: Module, cx: Context, *, keep_exports: bool = False) -> None:
     """Make all but entry points and exports internal, and delete the functions left unused.
 
     A library exports its functions of external linkage and default visibility, and those marked
-    "hlsl.export". So does a module with no entry point.
+    "hlsl.export". So does a module with no entry point, and with `keep-exports` any module.
     """
     entries = set(entry_functions(module))
-    has_exports = target_of(module).is_library or not entries
+    has_exports = keep_exports or target_of(module).is_library or not entries
     for function in module.definitions():
         if function not in entries and not (has_exports and _is_exported(function)):
             _make_internal(function)

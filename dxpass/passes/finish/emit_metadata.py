@@ -11,13 +11,7 @@ from dxpass.ir.metadata import MDNode, MDOperand, md_tuple
 from dxpass.ir.module import Module
 from dxpass.ir.types import I64
 from dxpass.passes.finish.loop_hints import translate_hints
-
-# The validator refuses any other named metadata, unless its name starts with `dx.source.`.
-_ALLOWED = frozenset(
-    {"llvm.dbg.cu", "llvm.module.flags", "llvm.ident", "dx.version", "dx.valver", "dx.shaderModel"}
-    | {"dx.resources", "dx.typeAnnotations", "dx.viewIdState", "dx.entryPoints", "dx.targetTypes"}
-    | {"dx.rootSignature", "dx.subobjects", "dx.counters", "dx.dxrPayloadAnnotations"}
-)
+from dxpass.passes.finish.prune_metadata import prune_named_metadata
 
 
 @module_pass("emit-metadata")
@@ -43,9 +37,7 @@ def emit_metadata(module: Module, cx: Context) -> None:
     write_versions(module, target)
     if not any(entry.record for entry in entries):
         module.set_metadata("dx.entryPoints", _records(module, entries, target))
-    for name in list(module.named_metadata):
-        if name not in _ALLOWED and not name.startswith("dx.source."):
-            module.set_metadata(name, None)
+    prune_named_metadata(module)
     loops: dict[MDNode, MDNode | None] = {}
     for function in module.definitions():
         for block in function.blocks:

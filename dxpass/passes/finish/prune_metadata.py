@@ -7,6 +7,12 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.metadata import MDNode, md_tuple
 from dxpass.ir.module import Module
 
+# The validator refuses any other named metadata, unless its name starts with `dx.source.`.
+_NAMED = frozenset(
+    {"llvm.dbg.cu", "llvm.module.flags", "llvm.ident", "dx.version", "dx.valver", "dx.shaderModel"}
+    | {"dx.resources", "dx.typeAnnotations", "dx.viewIdState", "dx.entryPoints", "dx.targetTypes"}
+    | {"dx.rootSignature", "dx.subobjects", "dx.counters", "dx.dxrPayloadAnnotations"}
+)
 _ATTACHMENTS = frozenset(
     {"dbg", "llvm.loop", "dx.controlflow.hints", "dx.precise", "dx.nonuniform"}
 )
@@ -17,11 +23,18 @@ _WARN, _OLD_BEHAVIORS = 2, range(1, 7)
 
 @module_pass("prune-metadata")
 def prune_metadata(module: Module, cx: Context) -> None:
-    """Drop the attachments that DXIL lacks, and give module flags a behavior that 3.7 knows."""
+    """Drop the metadata that DXIL forbids, and give module flags a behavior that 3.7 knows."""
     for function in module.definitions():
         for inst in function.instructions():
             prune_attachments(inst)
+    prune_named_metadata(module)
     prune_module_flags(module)
+
+
+def prune_named_metadata(module: Module) -> None:
+    for name in list(module.named_metadata):
+        if name not in _NAMED and not name.startswith("dx.source."):
+            module.set_metadata(name, None)
 
 
 def prune_attachments(inst: Instruction) -> None:

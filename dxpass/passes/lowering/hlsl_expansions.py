@@ -14,7 +14,6 @@ from dxpass.ir.module import Module
 from dxpass.ir.types import (
     FLOAT,
     HALF,
-    I1,
     I16,
     I32,
     FloatType,
@@ -147,9 +146,8 @@ def reduce_bits(e: Emitter, opcode: str, x: Value) -> Value:
 
 def truth_of(opcode: str) -> Callable[..., Value]:
     def lower(e: Emitter, x: Value) -> Value:
-        if x.type.scalar is not I1:
-            x = e.compare("une" if isinstance(x.type.scalar, FloatType) else "ne", x, 0)
-        return reduce_bits(e, opcode, x)
+        differs = "une" if isinstance(x.type.scalar, FloatType) else "ne"
+        return reduce_bits(e, opcode, e.compare(differs, x, 0))
 
     return lower
 

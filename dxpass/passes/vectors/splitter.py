@@ -130,9 +130,7 @@ class Splitter:
                 inst.replace_uses_with(whole)
             inst.erase()
         self._drop_unused()
-        for extraction in reversed(self._extracted):
-            if extraction.users:
-                self._place(extraction)
+        self._place_extractions()
         erase_unused(self.module, callees)
 
     def _drop_unused(self) -> None:
@@ -149,16 +147,22 @@ class Splitter:
         if unused:
             erase_all([inst for inst in candidates if inst in unused])
 
-    def _place(self, extraction: Instruction) -> None:
+    def _place_extractions(self) -> None:
         """Beside its only user if that is in the same block as the whole, else beside the whole."""
-        whole = extraction.operands[0]
-        home = whole.parent if isinstance(whole, Instruction) else self.function.blocks[0]
-        user = next(iter(extraction.users))
-        is_sole = len(extraction.users) == 1 and not extraction.debug_uses
-        if is_sole and user.block is home and user.opcode != "phi":
-            builder = Builder.before(user)
-        elif isinstance(whole, Instruction):
-            builder = Builder.after(whole)
-        else:
-            builder = Builder(home, home.first)
-        builder.insert(extraction, extraction.name)
+        entry, shared = self.function.blocks[0], []
+        for extraction in self._extracted:
+            if not extraction.users:
+                continue
+            whole, user = extraction.operands[0], next(iter(extraction.users))
+            home = whole.parent if isinstance(whole, Instruction) else entry
+            is_sole = len(extraction.users) == 1 and not extraction.debug_uses
+            if is_sole and user.block is home and user.opcode != "phi":
+                Builder.before(user).insert(extraction, extraction.name)
+            else:
+                shared.append(extraction)
+        for extraction in reversed(shared):
+            whole = extraction.operands[0]
+            if isinstance(whole, Instruction):
+                Builder.after(whole).insert(extraction, extraction.name)
+            else:
+                Builder(entry, entry.first).insert(extraction, extraction.name)

@@ -1,5 +1,6 @@
 ; RUN: dxpass-opt -passes=finalize-linkage %s | FileCheck %s --check-prefixes=CHECK,LIB
 ; RUN: dxpass-opt -passes=finalize-linkage -mtriple=dxil-pc-shadermodel6.6-compute %s | FileCheck %s --check-prefixes=CHECK,CS
+; RUN: dxpass-opt -dxil-finalize-linkage -mtriple=dxil-pc-shadermodel6.6-compute %s | FileCheck %s --check-prefixes=CHECK,LIB
 
 target triple = "dxilv1.6-unknown-shadermodel6.6-library"
 

@@ -12,6 +12,16 @@ define <2 x float> @first_lane(<2 x float> %v) {
   ret <2 x float> %first
 }
 
+; Lanes are taken in the order of the operands.
+; CHECK-LABEL: define <2 x i32> @larger(
+; CHECK-NEXT: %a.i0 = extractelement
+; CHECK-NEXT: %b.i0 = extractelement
+; CHECK-NEXT: call i32 @dx.op.binary.i32(i32 37, i32 %a.i0, i32 %b.i0)
+define <2 x i32> @larger(<2 x i32> %a, <2 x i32> %b) {
+  %max = call <2 x i32> @llvm.smax.v2i32(<2 x i32> %a, <2 x i32> %b)
+  ret <2 x i32> %max
+}
+
 ; CHECK-LABEL: define void @system_values(
 define void @system_values() {
 ; CHECK-NEXT: call i32 @dx.op.viewID.i32(i32 138)

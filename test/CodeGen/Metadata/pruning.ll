@@ -25,6 +25,9 @@ define i32 @read() "hlsl.export" {
   ret i32 %value
 }
 
+; CHECK-NOT: !vendor.notes
+!vendor.notes = !{!0}
+
 ; CHECK: !{i32 1, !"dx.resmayalias", i32 0}
 ; CHECK: !{i32 2, !"frame-pointer", i32 2}
 ; DXIL-NOT: frame-pointer

@@ -20,7 +20,7 @@ define void @main() {
   %d = call <4 x float> @llvm.dx.resource.gather.cmp(target("dx.Texture", <4 x float>, 0, 0, 0, 2) %t, target("dx.Sampler", 1) %cmp, <2 x float> zeroinitializer, float 0.5, i32 2, <2 x i32> <i32 1, i32 -1>)
 ; CHECK: @dx.op.calculateLOD.f32(i32 81, {{.*}}, float undef, i1 false)
   %e = call float @llvm.dx.resource.calculate.lod.unclamped(target("dx.Texture", <4 x float>, 0, 0, 0, 2) %t, target("dx.Sampler", 0) %s, <2 x float> zeroinitializer)
-; CHECK: @dx.op.textureLoad.f32(i32 66, {{.*}}, i32 7, i32 1, i32 2, i32 undef, i32 0, i32 0, i32 undef)
+; CHECK: @dx.op.textureLoad.f32(i32 66, {{.*}}, i32 7, i32 1, i32 2, i32 undef, i32 undef, i32 undef, i32 undef)
   %f = call <4 x float> @llvm.dx.resource.load.level(target("dx.Texture", <4 x float>, 0, 0, 0, 2) %t, <2 x i32> <i32 1, i32 2>, i32 7, <2 x i32> zeroinitializer)
 ; CHECK: [[SIZES:%[^ ]+]] = call %dx.types.Dimensions @dx.op.getDimensions(i32 72, {{.*}}, i32 2)
 ; CHECK: extractvalue %dx.types.Dimensions [[SIZES]], 3
