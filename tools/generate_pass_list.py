@@ -55,7 +55,9 @@ def page() -> str:
         "These work in `-passes=` and as flags, such as `-dxil-op-lower`.",
     ]
     lines += ["", "| name | runs |", "|---|---|"]
-    lines += [f"| `{name}` | `{pipeline}` |" for name, pipeline in LLVM_NAMES.items()]
+    lines += [
+        f"| `{name}` | {f'`{runs}`' if runs else 'nothing'} |" for name, runs in LLVM_NAMES.items()
+    ]
     return "\n".join(lines) + "\n"
 
 

@@ -112,7 +112,9 @@ def _fit_option_flags(module: Module, target: Target, cx: Context) -> None:
         flags &= ~Flag.ResMayNotAlias
     elif not flags & Flag.ResMayNotAlias and _must_forbid_aliasing(module, cx):
         flags |= Flag.ResMayNotAlias
-    store_flags(module, flags)
+    # A stated mask of 0 lets UAVs alias, and no mask at all does not: leave it for update-flags.
+    if flags != stored_flags(module):
+        store_flags(module, flags)
 
 
 def _must_forbid_aliasing(module: Module, cx: Context) -> bool:

@@ -1,4 +1,5 @@
 ; RUN: dxpass-opt -dxil-translate-metadata %s | FileCheck %s
+; RUN: dxpass-opt -passes=legalize -disable-dxil-remove-unused-resources %s | FileCheck %s
 
 target triple = "dxil-pc-shadermodel6.6-library"
 
