@@ -22,6 +22,9 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
+    from dxpass import analysis as analysis
+    from dxpass import dxil as dxil
+    from dxpass import ir as ir
     from dxpass.api import load as load
     from dxpass.api import parse as parse
     from dxpass.api import save as save

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dxpass.analysis.coopvec_rules import COOPVEC_RULES, coopvec_faults
-from dxpass.analysis.linalg_rules import LINALG_RULES, CallCheck
+from dxpass.analysis.coopvec_rules import coopvec_faults
+from dxpass.analysis.linalg_rules import CallCheck
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
@@ -16,7 +16,6 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
 
 _OPERAND_ORDER_RULE = "Instr.CallOload"
-RULES = (*LINALG_RULES, *COOPVEC_RULES, _OPERAND_ORDER_RULE)
 _VECTOR_FIRST = (
     "this vector accumulation has the obsolete operand order, with the vector first; "
     "it now takes the handle, offset, alignment and vector, so compile the shader again"

@@ -50,9 +50,8 @@ def _is_well_typed(call: Instruction, op: OpInfo) -> bool:
     overloads = op.overloads_of(call)
     return (
         call.callee.name.startswith(f"dx.op.{op.function}")
-        and op.allows(overloads)
+        and op.has_types_of(call)
         and all(is_matrix(type) for type, kinds in zip(overloads, op.dimensions) if kinds == "o")
-        and op.signature(overloads) is call.callee.value_type
     )
 
 

@@ -8,7 +8,7 @@ from dxpass.dxil.enums import Stage
 from dxpass.dxil.handles import HandleTracer
 from dxpass.dxil.ops import Op, OpInfo
 from dxpass.dxil.resources import read_properties
-from dxpass.dxil.target import Version
+from dxpass.dxil.target import OLDEST_MODEL, Version
 from dxpass.ir.constants import ConstantInt, Undef, int_value, is_zero
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.types import HALF, I64, IntType, scalar_bits
@@ -19,17 +19,16 @@ Need = tuple[str, Version, Version | None]
 UAV_MEMORY, GROUPSHARED_MEMORY, ALL_MEMORY = 1, 2, 15
 GROUP_SYNC, GROUP_SCOPE, DEVICE_SCOPE, REORDER_SCOPE = 1, 2, 4, 8
 CLASSIFYING_OPS = (Op.IsNaN, Op.IsInf, Op.IsFinite, Op.IsNormal)
-_OLDEST = (6, 0)
 _FORCE_OMM_2_STATE = 0x400
 _COMPARISON_SAMPLER = 1
 _IMMEDIATE_OFFSETS = range(-8, 8)
 _FLOORS = {
-    **dict.fromkeys((Op.AnnotateHandle, Op.CreateHandleFromBinding), _OLDEST),
-    **dict.fromkeys((Op.RawBufferLoad, Op.RawBufferStore), _OLDEST),
-    **dict.fromkeys((Op.RawBufferVectorLoad, Op.RawBufferVectorStore), _OLDEST),
-    **dict.fromkeys((Op.VectorReduceAnd, Op.VectorReduceOr, Op.FDot), _OLDEST),
-    **dict.fromkeys((Op.Dot2AddHalf, Op.Dot4AddI8Packed, Op.Dot4AddU8Packed), _OLDEST),
-    **dict.fromkeys((Op.Pack4x8, Op.Unpack4x8, Op.QuadVote), _OLDEST),
+    **dict.fromkeys((Op.AnnotateHandle, Op.CreateHandleFromBinding), OLDEST_MODEL),
+    **dict.fromkeys((Op.RawBufferLoad, Op.RawBufferStore), OLDEST_MODEL),
+    **dict.fromkeys((Op.RawBufferVectorLoad, Op.RawBufferVectorStore), OLDEST_MODEL),
+    **dict.fromkeys((Op.VectorReduceAnd, Op.VectorReduceOr, Op.FDot), OLDEST_MODEL),
+    **dict.fromkeys((Op.Dot2AddHalf, Op.Dot4AddI8Packed, Op.Dot4AddU8Packed), OLDEST_MODEL),
+    **dict.fromkeys((Op.Pack4x8, Op.Unpack4x8, Op.QuadVote), OLDEST_MODEL),
 }
 _MODE_PARAMETERS = {Op.Pack4x8: "packMode", Op.Unpack4x8: "unpackMode", Op.QuadVote: "op"}
 _BARRIERS = (Op.BarrierByMemoryType, Op.BarrierByMemoryHandle, Op.BarrierByNodeRecordHandle)
@@ -39,15 +38,15 @@ def needs_of_call(
     op: OpInfo, call: Instruction, stage: Stage, handles: Callable[[], HandleTracer]
 ) -> Iterator[Need]:
     """`stage` is the module's."""
-    if op.min_model > _OLDEST:
+    if op.min_model > OLDEST_MODEL:
         yield f"the operation {op}", op.min_model, floor_of(op, call, stage)
     if len(call.operands) < 2:
         return
     first = call.operands[1].type
     if first.lanes and op.min_model < (6, 9):
-        yield f"{op} on a vector", (6, 9), _OLDEST
+        yield f"{op} on a vector", (6, 9), OLDEST_MODEL
     if op in CLASSIFYING_OPS and first.scalar is HALF:
-        yield f"{op} on a 16-bit value", (6, 9), _OLDEST
+        yield f"{op} on a 16-bit value", (6, 9), OLDEST_MODEL
     if op.result == "$r" or op is Op.RawBufferStore:
         yield from _of_resource_access(op, call)
     elif op in (Op.AtomicBinOp, Op.AtomicCompareExchange) and call.type is I64:
@@ -69,9 +68,9 @@ def floor_of(op: OpInfo, call: Instruction, stage: Stage) -> Version | None:
     if op in _MODE_PARAMETERS and int_value(op.arg(call, _MODE_PARAMETERS[op])) is None:
         return None
     if op is Op.SampleCmpLevel:
-        return _OLDEST if is_zero(op.arg(call, "lod")) else None
+        return OLDEST_MODEL if is_zero(op.arg(call, "lod")) else None
     if op is Op.IsHelperLane:
-        return None if stage in (Stage.pixel, Stage.library) else _OLDEST
+        return None if stage in (Stage.pixel, Stage.library) else OLDEST_MODEL
     if op is Op.AllocateRayQuery2:
         ray_flags, query_flags = map(int_value, call.operands[1:])
         is_plain = ray_flags is not None and query_flags == 0 and not ray_flags & _FORCE_OMM_2_STATE
@@ -79,7 +78,7 @@ def floor_of(op: OpInfo, call: Instruction, stage: Stage) -> Version | None:
     if op in (Op.BarrierByMemoryType, Op.BarrierByMemoryHandle):
         memory, semantics = barrier_flags(op, call)
         is_old_memory = memory == ALL_MEMORY or memory in range(UAV_MEMORY + GROUPSHARED_MEMORY + 1)
-        return _OLDEST if is_old_memory and semantics in range(REORDER_SCOPE) else None
+        return OLDEST_MODEL if is_old_memory and semantics in range(REORDER_SCOPE) else None
     return _FLOORS.get(op)
 
 
@@ -92,7 +91,7 @@ def barrier_flags(op: OpInfo, call: Instruction) -> tuple[int | None, int | None
 def _of_resource_access(op: OpInfo, call: Instruction) -> Iterator[Need]:
     element = next(iter(op.overloads_of(call)), call.type)
     if op in (Op.RawBufferLoad, Op.RawBufferStore) and scalar_bits(element) == 64:
-        yield f"{op} of 64-bit values", (6, 3), _OLDEST
+        yield f"{op} of 64-bit values", (6, 3), OLDEST_MODEL
     if "offset2" not in op.positions:
         return
     if "sampler" in op.positions and isinstance(element, IntType):

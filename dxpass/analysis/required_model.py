@@ -12,26 +12,23 @@ from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
 from dxpass.dxil.entry_points import EntryPoint, Tag, entry_points, has_native_16bit
 from dxpass.dxil.enums import ComponentType, ResourceKind, Semantic, Stage
+from dxpass.dxil.families import DISPATCHED_STAGES, RAY_STAGES
 from dxpass.dxil.flag_scan import scan_function
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.ops import is_op_function, op_of
 from dxpass.dxil.resources import Resource, read_resources
-from dxpass.dxil.target import Version, target_of
+from dxpass.dxil.target import OLDEST_MODEL, Version, target_of
 from dxpass.dxil.vector_forms import CARRYING_STAGES
 from dxpass.ir.diagnostics import Place
 from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.module import Function, Module
 from dxpass.ir.opcodes import BINARY, COMPARES, NUMERIC_CASTS
 from dxpass.ir.types import I64
 
-OLDEST_MODEL = (6, 0)
-_RAY_STAGES = (
-    *(Stage.raygeneration, Stage.intersection, Stage.anyhit),
-    *(Stage.closesthit, Stage.miss, Stage.callable),
-)
 _STAGE_MODELS = {
-    **dict.fromkeys((Stage.library, *_RAY_STAGES), (6, 3)),
+    **dict.fromkeys((Stage.library, *RAY_STAGES), (6, 3)),
     **{Stage.mesh: (6, 5), Stage.amplification: (6, 5), Stage.node: (6, 8)},
 }
 _SEMANTIC_MODELS = {
@@ -44,7 +41,6 @@ _KIND_MODELS = {
     ResourceKind.FeedbackTexture2DArray: (6, 5),
 }
 _16BIT_COMPONENTS = (ComponentType.I16, ComponentType.U16, ComponentType.F16)
-_GROUP_STAGES = (Stage.compute, Stage.mesh, Stage.amplification)
 _ARITHMETIC = BINARY | COMPARES | NUMERIC_CASTS
 
 
@@ -106,7 +102,9 @@ def _of_calls(
 ) -> Iterator[Requirement]:
     in_groups: set[Function] = set()
     if above < (6, 6):
-        roots = [each.function for each in entries if each.function and each.stage in _GROUP_STAGES]
+        roots = [
+            each.function for each in entries if each.function and each.stage in DISPATCHED_STAGES
+        ]
         edges = cx.get(callees, module)
         in_groups.update(postorder(roots, lambda function: edges.get(function, ())))
     stage = target_of(module).stage
@@ -174,7 +172,7 @@ def _always_removable(module: Module) -> Iterator[Requirement]:
             if is_vector and (inst.opcode in _ARITHMETIC or not may_carry):
                 yield Requirement("a native vector", (6, 9), OLDEST_MODEL, inst)
                 break
-    for call in module.intrinsic_calls("llvm.lifetime.start", "llvm.lifetime.end")[:1]:
+    for call in module.intrinsic_calls(*LIFETIME_MARKERS)[:1]:
         yield Requirement("a lifetime marker", (6, 6), OLDEST_MODEL, call)
 
 

@@ -1,5 +1,6 @@
 """A description of a compiled shader in plain data, as `dxpass-info --json` prints it."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,6 +13,7 @@ from dxpass.dxil.cbuffer_layout import Member
 from dxpass.dxil.entry_points import EntryPoint, entry_points
 from dxpass.dxil.flag_rules import Cause, cause_text
 from dxpass.dxil.flags import FlagInfo, features_of
+from dxpass.dxil.mangling import unmangled
 from dxpass.dxil.resources import UNBOUNDED, Resource
 from dxpass.dxil.signatures import SignatureElement
 from dxpass.dxil.target import target_of, version_text
@@ -27,11 +29,8 @@ Data = dict[str, Any]
 @analysis_pass
 def summary(module: Module, cx: Context) -> Data:
     """Target, entry points, resources, layouts, parts and features, in JSON's types."""
-    target, flags, reflected = (
-        target_of(module),
-        cx.get(shader_flags, module),
-        cx.get(reflection, module),
-    )
+    target = target_of(module)
+    flags, reflected = cx.get(shader_flags, module), cx.get(reflection, module)
     printer = Printer(module)
     hidden = sum(flags.undeclarable)
     causes = flags.undeclarable | flags.causes
@@ -65,7 +64,8 @@ def summary(module: Module, cx: Context) -> Data:
 
 def _entry(entry: EntryPoint) -> Data:
     return {
-        "name": entry.name,
+        "name": unmangled(entry.name),
+        "symbol": entry.name,
         "stage": entry.stage.name,
         "thread_group_size": list(entry.num_threads) or None,
         "wave_size": list(entry.wave_size) or None,
@@ -127,8 +127,9 @@ def _feature(info: FlagInfo, declared: bool, causes: list[Cause], printer: Print
 def _cause(cause: Cause, printer: Printer) -> Data:
     inst = cause if isinstance(cause, Instruction) else None
     return {
-        "text": cause_text(cause, printer),
-        "function": inst and inst.function.name,
+        # The number of a debug location means nothing here, and `source` has its content.
+        "text": re.sub(r", !dbg !\d+", "", cause_text(cause, printer)),
+        "function": inst and unmangled(inst.function.name),
         "line": (inst and inst.line) or None,
         "source": (inst and source_position(inst)) or None,
     }

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from dxpass.cli.streams import failures_reported
-from dxpass.pipeline.grammar import suggestion
+from dxpass.ir.diagnostics import suggestion
 
 
 class LLVMCommand(click.Command):

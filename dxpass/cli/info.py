@@ -11,8 +11,7 @@ from dxpass.cli.info_text import summary_lines
 from dxpass.cli.streams import read_input, report, write_output
 from dxpass.dxil.flags import FEATURE_KEYS
 from dxpass.formats.codec import decode
-from dxpass.ir.diagnostics import Diagnostic, DxpassError, Location
-from dxpass.pipeline.grammar import suggestion
+from dxpass.ir.diagnostics import Diagnostic, DxpassError, Location, suggestion
 from dxpass.pipeline.manager import PassManager
 
 _CAUSES_IN_ERROR = 5

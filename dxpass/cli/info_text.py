@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from dxpass.analysis.summary import Data
+from dxpass.dxil.enums import ResourceClass
 from dxpass.ir.spelling import printable
 
 _CAUSES_SHOWN = 3
 _SIGNATURES = {"inputs": "Inputs", "outputs": "Outputs", "patch_constants": "Patch constants"}
-_REGISTER_LETTERS = {"srv": "t", "uav": "u", "cbv": "b", "sampler": "s"}
+_MESH_SIGNATURES = {"outputs": "Vertex outputs", "patch_constants": "Primitive outputs"}
+_REGISTER_LETTERS = {each.name.lower(): each.letter for each in ResourceClass}
 
 
 def summary_lines(summary: Data) -> Iterator[str]:
@@ -17,7 +19,9 @@ def summary_lines(summary: Data) -> Iterator[str]:
 def _lines(summary: Data) -> Iterator[str]:
     yield f"Stage:         {summary['stage']}"
     yield f"Shader model:  {summary['shader_model']}"
-    yield f"Lowest model:  {summary['lowest_shader_model']} (legalize can take it there)"
+    lowest = summary["lowest_shader_model"]
+    how = "" if lowest == summary["shader_model"] else f" (legalize with -shader-model={lowest})"
+    yield f"Lowest model:  {lowest}{how}"
     yield f"Validator:     {summary['validator_version']}"
     yield f"Flags:         0x{summary['flags']:08x}"
     if summary["parts"]:
@@ -28,7 +32,8 @@ def _lines(summary: Data) -> Iterator[str]:
         titles = ("Name", "Register", "Count", "Kind", "Element")
         yield from ("", "Resources", *_table([titles, *map(_resource, summary["resources"])]))
     for buffer in summary["constant_buffers"]:
-        yield from ("", f"Constant buffer {buffer['name']} ({buffer['register']})")
+        label = f"{buffer['name']} ({buffer['register']})" if buffer["name"] else buffer["register"]
+        yield from ("", f"Constant buffer {label}")
         if buffer["offsets_inferred"]:
             yield "  No reflection: these offsets follow the packing rules and miss any packoffset"
         yield from _table([("Offset", "Size", "Member"), *_members(buffer["members"], "")])
@@ -48,8 +53,9 @@ def _entry(entry: Data) -> Iterator[str]:
         yield f"  Thread group: {' x '.join(map(str, entry['thread_group_size']))}"
     if entry["wave_size"]:
         least, most, preferred = entry["wave_size"]
-        yield f"  Wave size: {least}{f' to {most}' * bool(most)}{f', best {preferred}' * bool(preferred)}"
-    for key, title in _SIGNATURES.items():
+        sizes = f"{least} to {most}" if most else least
+        yield f"  Wave size: {sizes}, best {preferred}" if preferred else f"  Wave size: {sizes}"
+    for key, title in (_MESH_SIGNATURES if entry["stage"] == "mesh" else _SIGNATURES).items():
         if entry[key]:
             yield from _table([(title, "Type", "Register"), *map(_element, entry[key])])
 

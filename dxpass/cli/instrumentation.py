@@ -4,8 +4,9 @@ import os
 import sys
 from typing import Any
 
+from dxpass.ir.diagnostics import suggestion
 from dxpass.pipeline import observers
-from dxpass.pipeline.grammar import PipelineError, suggestion
+from dxpass.pipeline.grammar import PipelineError
 from dxpass.pipeline.manager import Observer
 from dxpass.pipeline.registry import Registry
 from dxpass.pipeline.steps import known_names

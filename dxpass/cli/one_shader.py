@@ -5,20 +5,14 @@ from collections.abc import Sequence
 
 from dxpass.cli.streams import failures_reported, read_input, report, write_output, write_stderr
 from dxpass.formats.codec import decode, encode, filetype_of
-from dxpass.ir.diagnostics import Diagnostic
 from dxpass.pipeline.job import Job
-from dxpass.pipeline.manager import Observer, PassCrash
+from dxpass.pipeline.manager import Observer
 
 
 def run_one(job: Job, path: str, output: str, observers: Sequence[Observer] = ()) -> None:
     manager = job.manager()
     module = decode(*read_input(path), lambda warning: report([warning]))
-    job.retarget(module)
-    try:
-        report(manager.run(module, observers=observers, write=write_stderr).diagnostics)
-    except PassCrash as crash:
-        crash.diagnostics.append(Diagnostic("note", f"to reproduce: {job.command(path)}"))
-        raise
+    report(job.apply(manager, module, path, write_stderr, observers))
     if job.filetype is not None:
         write_output(output, encode(module, job.filetype))
 

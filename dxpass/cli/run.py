@@ -1,4 +1,4 @@
-"""`dxpass-run`: runs a compute shader on the CPU."""
+"""The `dxpass-run` command."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ import click
 from dxpass import __version__
 from dxpass.cli.command import LLVMCommand
 from dxpass.cli.streams import read_input, report, write_output
-from dxpass.execute.options import WAVE_SIZES, Options
-from dxpass.formats.codec import decode
+from dxpass.dxil.sizes import WAVE_SIZES
+from dxpass.execute.options import Options
+from dxpass.formats.codec import EXTENSIONS, decode
 from dxpass.formats.files import decode_text
 from dxpass.pipeline.manager import PassManager
 
@@ -52,11 +53,13 @@ def main(
     """
     # Starting a pool of threads for linear algebra takes longer than most shaders do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from dxpass.execute.buffers import listing
+    from dxpass.execute.buffer_listing import listing
     from dxpass.execute.pipeline_file import parse_pipeline_file
     from dxpass.execute.pipeline_run import run_file
 
     data, origin = read_input(pipeline)
+    if os.path.splitext(pipeline)[1].lower() in EXTENSIONS:
+        raise click.UsageError(f"'{pipeline}' is a shader; the pipeline file comes first")
     file = parse_pipeline_file(decode_text(data, origin), origin)
     module = decode(*read_input(shader), lambda warning: report([warning]))
     if not module.typed_pointers:

@@ -26,18 +26,31 @@ class Pass:
         self.run = run
         self.per_function = per_function
         self.help = run.__doc__ or ""
+        self.is_builtin = run.__module__.startswith("dxpass.")
 
     def __call__(self, unit: Module | Function, cx: Context, /, **options: object) -> None:
         self.run(unit, cx, **options)
 
 
 def module_pass(name: str) -> Callable[[Callable[..., None]], Pass]:
-    return lambda run: Pass(name, run, per_function=False)
+    return _decorator(name, per_function=False)
 
 
 def function_pass(name: str) -> Callable[[Callable[..., None]], Pass]:
     """It runs on each function that has a body."""
-    return lambda run: Pass(name, run, per_function=True)
+    return _decorator(name, per_function=True)
+
+
+def _decorator(name: str, *, per_function: bool) -> Callable[[Callable[..., None]], Pass]:
+    if not isinstance(name, str):
+        raise TypeError('give the pass a name, as in @dxpass.module_pass("my-pass")')
+
+    def declare(run: Callable[..., None]) -> Pass:
+        if len(run.__kwdefaults__ or ()) < run.__code__.co_kwonlyargcount:
+            raise TypeError(f"give each option of '{name}' a default, which also says its type")
+        return Pass(name, run, per_function=per_function)
+
+    return declare
 
 
 class Analysis(Generic[U, R]):

@@ -17,13 +17,13 @@ from dxpass.dxil.entry_points import has_native_16bit
 from dxpass.dxil.enums import ComponentType
 from dxpass.dxil.handle_types import cbuffer_size, is_padding
 from dxpass.dxil.records import Record, enum_member
+from dxpass.dxil.sizes import ROW_BYTES
 from dxpass.ir.layout import align_up
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import ArrayType, FloatType, StructType, TargetType, Type, scalar_bits
 from dxpass.ir.values import Value
 
-ROW_BYTES = 16
 _ROW_MAJOR = 1
 _HLSL_NAMES = {
     **{"I1": "bool", "I32": "int", "U32": "uint", "F32": "float", "F64": "double"},

@@ -157,6 +157,8 @@ class Semantic(IntEnum):
     Invalid = 33
 
 
+# The operations of `atomicBinOp` in the order of their numbers, by their names in `atomicrmw`.
+ATOMIC_BINOPS = ("add", "and", "or", "xor", "min", "max", "umin", "umax", "xchg")
 CBUFFER_ADDRSPACE = 2
 GROUPSHARED_ADDRSPACE = 3
 MAX_NATIVE_LANES = 1024

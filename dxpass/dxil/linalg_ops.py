@@ -21,9 +21,3 @@ def matrix_op_calls(module: Module) -> list[Instruction]:
     callers = {call.function for call in found}
     functions = [function for function in module.functions.values() if function in callers]
     return [inst for function in functions for inst in function.instructions() if inst in found]
-
-
-def drop_unused_declarations(module: Module) -> None:
-    for function in matrix_op_functions(module):
-        if not function.users:
-            module.erase(function)

@@ -6,7 +6,8 @@ from dxpass.dxil.bindings import find_overlaps
 from dxpass.dxil.enums import ResourceClass, ResourceKind
 from dxpass.dxil.handle_builder import library_symbol
 from dxpass.dxil.handle_types import describe_handle
-from dxpass.dxil.resources import Resource, read_resources, write_resources
+from dxpass.dxil.registers import parse_register
+from dxpass.dxil.resources import UNBOUNDED, Resource, read_resources, write_resources
 from dxpass.dxil.symbol_types import symbol_type
 from dxpass.dxil.target import target_of
 from dxpass.ir.constants import undef
@@ -14,7 +15,6 @@ from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Module
 from dxpass.ir.types import FLOAT, HALF, I8, I16, I32, Type, struct_type, target_type, vector_type
 
-_REGISTER = r"([tubs])(\d{1,9})(?::space(\d{1,9}))?"
 _DECLARATION = r"(RW)?(\w+)(?:<([a-z]+?(?:16_t)?)([1-4]?)>)?"
 # Each scalar's type, and whether it is signed.
 _SCALARS: dict[str, tuple[Type, bool]] = {
@@ -34,18 +34,20 @@ def add_resource(
     """
     if not module.typed_pointers:
         raise error_at(module, "resources can only be added to DXIL; run legalize first")
-    resource, binding = _described(hlsl_type), re.fullmatch(_REGISTER, register)
+    resource, binding = _described(hlsl_type), parse_register(register)
     if resource is None:
         raise error_at(module, f"'{hlsl_type}' is not a resource type that can be added")
     letter = resource.resource_class.letter
-    if binding is None or binding[1] != letter or count < 1:
+    if binding is None or binding[0] is not resource.resource_class or count < 1:
         raise error_at(module, f"a {hlsl_type} takes a register like {letter}0 or {letter}0:space1")
+    if max(binding[1], binding[2] + count - 1) >= UNBOUNDED:
+        raise error_at(module, f"at {register}, '{name}' runs past the last register")
     known = read_resources(module)
     resource = resource._replace(
         id=sum(each.resource_class is resource.resource_class for each in known),
         name=name,
-        space=int(binding[3] or 0),
-        lower_bound=int(binding[2]),
+        space=binding[1],
+        lower_bound=binding[2],
         size=count,
     )
     for pair in find_overlaps([*known, resource]):

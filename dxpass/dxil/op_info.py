@@ -126,6 +126,13 @@ class OpInfo:
     def overloads_of(self, call: Instruction) -> tuple[Type, ...]:
         return self.overloads_from(call.type, [operand.type for operand in call.operands[1:]])
 
+    def has_types_of(self, call: Instruction) -> bool:
+        """Whether a call is of one of its overloads. The IR's verifier does not know them."""
+        overloads = self.overloads_of(call)
+        if call.callee is None or not self.allows(overloads):
+            return False
+        return call.callee.value_type is self.signature(overloads)
+
     def callee_name(self, overloads: Sequence[Type]) -> str:
         return ".".join(["dx.op", self.function, *map(overload_name, overloads)])
 

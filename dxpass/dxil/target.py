@@ -13,6 +13,7 @@ from dxpass.ir.module import Module
 
 Version = tuple[int, int]
 DXIL_TRIPLE = "dxil-ms-dx"
+OLDEST_MODEL = (6, 0)
 NEWEST_MODEL = (6, 10)
 NEWEST_RELEASED_MODEL = (6, 9)
 _STAGES_BY_PREFIX = {prefix: stage for stage, prefix in PROFILE_PREFIXES.items()}

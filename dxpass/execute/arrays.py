@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
-from dxpass.dxil.enums import ResourceClass, ResourceKind
-from dxpass.dxil.resources import Resource, read_resources
+from dxpass.dxil.enums import ResourceKind
+from dxpass.dxil.registers import parse_register
+from dxpass.dxil.resources import Resource
 from dxpass.execute.dispatch import MAX_GROUPS, dispatch
 from dxpass.execute.lanes import Array
 from dxpass.execute.memory import Memory
 from dxpass.execute.options import Options
 from dxpass.execute.texels import SHAPES
 from dxpass.execute.views import Bindings, Sampler, Slot, View, new_counter
+from dxpass.formats.container.reflection import named_resources
 from dxpass.ir.diagnostics import Diagnostic, error_at
+from dxpass.ir.dominance import postorder
 from dxpass.ir.module import Module
-
-_REGISTER = re.compile(r"([tubs])(\d{1,10})(?::space(\d{1,10}))?")
+from dxpass.ir.types import scalar_bits
 
 
 def run_arrays(
@@ -33,7 +34,7 @@ def run_arrays(
     """Run DXIL on copies of the inputs. The result is those copies, and the warnings."""
     if not 1 <= len(groups) <= 3 or not all(0 <= count <= MAX_GROUPS for count in groups):
         raise ValueError(f"groups must be one to three counts of at most {MAX_GROUPS}")
-    resources = read_resources(module)
+    resources = named_resources(module)
     bindings: Bindings = {}
     outputs: dict[str | int, Any] = {}
     for key, given in inputs.items():
@@ -61,9 +62,8 @@ def _slot(module: Module, resources: list[Resource], key: str | int, is_sampler:
     for resource in resources:
         if resource.name == key:
             return Slot(resource.resource_class, resource.space, resource.lower_bound)
-    if found := _REGISTER.fullmatch(key):
-        [resource_class] = [each for each in ResourceClass if each.letter == found[1]]
-        return Slot(resource_class, int(found[3] or 0), int(found[2]))
+    if register := parse_register(key):
+        return Slot(*register)
     known = ", ".join(resource.label for resource in resources) or "none"
     raise error_at(module, f"'{key}' is neither a register nor a resource; the shader has {known}")
 
@@ -76,11 +76,25 @@ def _resource_at(resources: list[Resource], slot: Slot) -> Resource | None:
     return None
 
 
+def _refuse_default_width(name: str, array: Array, resource: Resource) -> None:
+    """NumPy makes 64-bit numbers unless told otherwise, and a shader would read their halves."""
+    element = resource.element_type
+    is_wide = array.dtype in (np.float64, np.int64)
+    if is_wide and element and resource.kind is not ResourceKind.RawBuffer:
+        parts = postorder([element], lambda type: type.parts)
+        if all(scalar_bits(part) < 64 for part in parts):
+            raise ValueError(
+                f"'{name}' holds {array.dtype}, but {resource.label} has no 64-bit numbers; "
+                "give the array the shader's type, such as np.float32"
+            )
+
+
 def _view(name: str, array: Array, resource: Resource | None) -> View:
     """A texture's axes are layers or depth, height, width and channels, as far as it has them."""
     view = View(name, Memory(array.reshape(-1).view(np.uint8)), array.dtype, counter=new_counter())
     kind = resource.kind if resource else ResourceKind.TypedBuffer
-    if kind not in SHAPES:
+    if resource and kind not in SHAPES:
+        _refuse_default_width(name, array, resource)
         return view
     axes = sum(SHAPES[kind]) + kind.is_multisampled
     if resource and not axes <= array.ndim <= axes + 1:

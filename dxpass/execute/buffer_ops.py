@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from dxpass.dxil.enums import ResourceKind
+from dxpass.dxil.enums import ATOMIC_BINOPS, ResourceKind
 from dxpass.dxil.ops import Op, OpInfo
+from dxpass.dxil.sizes import ROW_BYTES
 from dxpass.execute.lanes import Array, DType, Lanes, columns, dtype_of, signed, stacked, uniform
 from dxpass.execute.memory import ASSOCIATIVE, Combine, compare_exchange
 from dxpass.execute.texels import Image, Place, status
 from dxpass.execute.threads import Handler, Threads
 from dxpass.execute.views import Bound
 
-_ATOMICS = ("add", "and", "or", "xor", "min", "max", "umin", "umax", "xchg")
-_ROW_BYTES = 16
 _TOP_LEVEL = uniform(0, np.int64)
 _COMPONENTS = np.arange(4)
 
@@ -127,8 +126,8 @@ def _vector_load(threads: Threads, bound: Bound, index: Array, offset: Array, _:
 
 
 def _constant_row(threads: Threads, bound: Bound, row: Array, count: int) -> tuple[Array, ...]:
-    dtype, size = result_dtype(threads), _ROW_BYTES // count
-    offsets = row.astype(np.int64)[:, None] * _ROW_BYTES + np.arange(count) * size
+    dtype, size = result_dtype(threads), ROW_BYTES // count
+    offsets = row.astype(np.int64)[:, None] * ROW_BYTES + np.arange(count) * size
     loaded = bound.view.memory.load(
         offsets, f"{dtype.kind}{size}", bound.view.reaches(offsets, size)
     )
@@ -160,7 +159,7 @@ def _atomic(
 
 
 def _atomic_binary(threads: Threads, bound: Bound, code: Array, *operands: Array) -> Array:
-    combine = ASSOCIATIVE[threads.choice(code, _ATOMICS, "atomic operation")]
+    combine = ASSOCIATIVE[threads.choice(code, ATOMIC_BINOPS, "atomic operation")]
     return _atomic(threads, bound, operands[:3], combine, operands[3])
 
 

@@ -1,14 +1,12 @@
-"""The `Buffers` of a pipeline file: reading them, and printing them as the offloader does."""
+"""The `Buffers` of a pipeline file."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from json import dumps
 from typing import NamedTuple
 
 import numpy as np
 
-from dxpass.execute.lanes import Array, DType, unsigned
+from dxpass.execute.lanes import Array, DType
 from dxpass.execute.memory import Memory
 from dxpass.execute.texels import level_sizes
 from dxpass.execute.views import View
@@ -18,7 +16,6 @@ MAX_TOTAL_BYTES = 256 << 20
 _MAX_ARRAY_SIZE = 1 << 16
 _MAX_EXTENT = 1 << 16
 _MAX_MIP_LEVELS = 17
-_LINE_WIDTH = 70
 _FORMATS = {
     **{f"Hex{8 * size}": f"u{size}" for size in (1, 2, 4, 8)},
     **{f"UInt{8 * size}": f"u{size}" for size in (2, 4, 8)},
@@ -119,45 +116,3 @@ def _with_extent(buffer: Buffer, node: Node) -> Buffer:
     if needed != buffer.data[0].nbytes:
         raise node.error(f"these sizes take {needed} bytes, not {buffer.data[0].nbytes}")
     return buffer._replace(extent=(width, height, depth), mip_levels=levels)
-
-
-def listing(buffers: list[Buffer]) -> str:
-    lines = [line for buffer in buffers for line in _buffer_lines(buffer)]
-    return "\n".join(["---", "Buffers:", *lines, "...", ""])
-
-
-def _buffer_lines(buffer: Buffer) -> Iterator[str]:
-    name = buffer.name if buffer.name.isidentifier() else dumps(buffer.name)
-    yield f"  - {'Name:':<17}{name}"
-    is_array, counts = len(buffer.data) > 1, buffer.counts()
-    for key, value, shown in (
-        ("Format:", buffer.format, True),
-        ("Channels:", buffer.channels, buffer.channels > 1),
-        ("Stride:", buffer.stride, buffer.stride),
-        ("ArraySize:", len(buffer.data), is_array),
-        ("Counter:", sum(counts), counts and not is_array),
-        ("Counters:", f"[ {', '.join(map(str, counts))} ]", counts and is_array),
-    ):
-        if shown:
-            yield f"    {key:<17}{value}"
-    if is_array:
-        yield "    Data:"
-    for row in buffer.data:
-        yield from _wrapped("      - " if is_array else f"    {'Data:':<17}", _spelled(buffer, row))
-
-
-def _spelled(buffer: Buffer, row: Array) -> Iterator[str]:
-    if buffer.format.startswith("Hex") or row.dtype == np.float16:
-        return map("0x{:X}".format, unsigned(row))
-    return map("{:g}".format if row.dtype.kind == "f" else str, row)
-
-
-def _wrapped(head: str, words: Iterator[str]) -> Iterator[str]:
-    line = f"{head}[ "
-    for index, word in enumerate(words):
-        line += ", " * (index > 0)
-        if len(line) > _LINE_WIDTH:
-            yield line.rstrip()
-            line = " " * (len(head) + 2)
-        line += word
-    yield f"{line} ]"

@@ -12,15 +12,16 @@ from dxpass.core.context import Context
 from dxpass.dxil.entry_points import EntryPoint, entry_points, has_native_16bit
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.linalg_ops import matrix_op_functions
-from dxpass.dxil.resources import read_resources
+from dxpass.dxil.sizes import WAVE_SIZES
 from dxpass.dxil.target import target_of
 from dxpass.execute.interpreter import Interpreter
-from dxpass.execute.options import WAVE_SIZES, Options
+from dxpass.execute.options import Options
 from dxpass.execute.program import Program
 from dxpass.execute.static_samplers import static_samplers
 from dxpass.execute.threads import Launch, Threads
 from dxpass.execute.variables import Variables
 from dxpass.execute.views import Bindings, Descriptors
+from dxpass.formats.container.reflection import named_resources
 from dxpass.ir.constants import constant_members
 from dxpass.ir.diagnostics import Diagnostic, error_at
 from dxpass.ir.module import Function, Module
@@ -60,7 +61,7 @@ def dispatch(
         wave_size,
         square_quads=target_of(module).model >= (6, 6) and width % 2 == height % 2 == 0,
         native_16bit=has_native_16bit(module),
-        descriptors=Descriptors(static_samplers(module) | bindings, read_resources(module)),
+        descriptors=Descriptors(static_samplers(module) | bindings, named_resources(module)),
         warnings={},
     )
     total, batch = math.prod(groups), _batch_groups(program, launch, point.function)

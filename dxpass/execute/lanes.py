@@ -18,7 +18,7 @@ from dxpass.ir.types import FloatType, IntType, PointerType, StructType, Type
 Array: TypeAlias = NDArray[Any]
 DType: TypeAlias = np.dtype[Any]
 Lanes: TypeAlias = "Array | tuple[Lanes, ...]"
-MAX_INTEGER_BITS = 64
+WIDEST_INTEGER = 64
 
 
 def is_object(type: Type) -> bool:

@@ -101,6 +101,6 @@ class Spread:
     def _synchronize(self) -> None:
         threads = self.threads
         if self.matrix.scope == Scope.ThreadGroup:
-            threads.variables.synchronize(threads.by_group(threads.mask).any(axis=1))
+            threads.variables.synchronize(np.asarray(threads.by_group(threads.mask).any(axis=1)))
         else:
             threads.variables.order_waves()

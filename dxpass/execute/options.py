@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-WAVE_SIZES = (4, 8, 16, 32, 64, 128)
-
 
 class Options(NamedTuple):
     """Without a `wave_size` it is the shader's, or 32.

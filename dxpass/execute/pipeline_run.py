@@ -18,7 +18,7 @@ from dxpass.ir.diagnostics import Diagnostic, DxpassError
 from dxpass.ir.module import Module
 
 
-class Outcome(NamedTuple):
+class PipelineRun(NamedTuple):
     """The buffers after a run. `mismatches` has an error for each of the `Results` that failed."""
 
     buffers: dict[str, Buffer]
@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
             raise DxpassError(self.warnings + self.mismatches)
 
 
-def run_file(module: Module, file: PipelineFile, options: Options) -> Outcome:
+def run_file(module: Module, file: PipelineFile, options: Options) -> PipelineRun:
     """Run DXIL on copies of the file's buffers."""
     binder = _Binder(file)
     bindings = binder.bind(module)
@@ -40,7 +40,7 @@ def run_file(module: Module, file: PipelineFile, options: Options) -> Outcome:
         if lines := differences(binder.buffers[actual], binder.buffers[expected].data, rule):
             message = f"the result '{name}' failed: '{actual}' differs from '{expected}'"
             mismatches.append(Diagnostic("error", message, location, notes=tuple(lines)))
-    return Outcome(binder.buffers, warnings, mismatches)
+    return PipelineRun(binder.buffers, warnings, mismatches)
 
 
 class _Binder:

@@ -14,7 +14,7 @@ from dxpass.execute.denormals import with_flushing
 from dxpass.execute.handle_ops import load_library_resource, resource_behind
 from dxpass.execute.handlers import handler_of
 from dxpass.execute.instructions import MAKERS
-from dxpass.execute.lanes import MAX_INTEGER_BITS, is_object
+from dxpass.execute.lanes import WIDEST_INTEGER, is_object
 from dxpass.execute.layout import Layout
 from dxpass.execute.schedule import Schedule
 from dxpass.execute.threads import Handler
@@ -125,7 +125,7 @@ class Program:
 
     def _define_constants(self, inst: Instruction, constants: dict[Value, Any]) -> None:
         for value in (inst, *inst.operands):
-            if scalar_bits(value.type) > MAX_INTEGER_BITS:
+            if scalar_bits(value.type) > WIDEST_INTEGER:
                 raise error_at(inst, f"the executor cannot compute with {value.type}")
             if isinstance(value, Constant) and value not in constants:
                 constants[value] = self.layout.value(value, inst)

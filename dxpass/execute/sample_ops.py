@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from dxpass.dxil.enums import ResourceKind
+from dxpass.dxil.families import CUBES
 from dxpass.dxil.ops import Op, OpInfo
 from dxpass.execute import cubes
 from dxpass.execute.buffer_ops import result_dtype
@@ -44,7 +44,7 @@ class _Lookup:
         self.threads, self.sampler, self.operands = threads, sampler, operands
         self.image = image = Image(threads, bound)
         self.mapped = uniform(1)
-        self._is_cube = image.kind in (ResourceKind.TextureCube, ResourceKind.TextureCubeArray)
+        self._is_cube = image.kind in CUBES
         used = 3 if self._is_cube else image.axes
         self._given = self._vector("coord", used)
         layers = image.sizes[0, image.axes] if image.axes < 3 else 1

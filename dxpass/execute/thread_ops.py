@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from dxpass.dxil.barriers import FENCE_GROUPSHARED, GROUP_SYNC, GROUPSHARED_MEMORY
 from dxpass.dxil.ops import Op, OpInfo
 from dxpass.execute.lanes import Array, uniform
 from dxpass.execute.threads import Handler, Threads
-
-_SYNC_GROUP = 1
-_MODE_FENCES_GROUPSHARED = 8
-_MEMORY_GROUPSHARED = 2
 
 
 def _axis(threads: Threads, component: Array) -> int:
@@ -25,7 +22,7 @@ def _thread_id(threads: Threads, component: Array) -> Array:
 
 def _barrier(threads: Threads, flags: Array, fences_groupshared: bool) -> None:
     """Threads run in lockstep, so there is nothing to wait for: this only checks."""
-    if not flags[0] & _SYNC_GROUP:
+    if not flags[0] & GROUP_SYNC:
         if fences_groupshared:
             threads.variables.order_waves()
         return
@@ -53,11 +50,9 @@ HANDLERS: dict[OpInfo, Handler] = {
     ),
     **dict.fromkeys([Op.IsHelperLane, Op.IsDebuggingEnabled], lambda threads: uniform(False, bool)),
     **dict.fromkeys([Op.ExperimentalNop, Op.DebugBreak], lambda threads: None),
-    Op.Barrier: lambda threads, mode: _barrier(
-        threads, mode, bool(mode[0] & _MODE_FENCES_GROUPSHARED)
-    ),
+    Op.Barrier: lambda threads, mode: _barrier(threads, mode, bool(mode[0] & FENCE_GROUPSHARED)),
     Op.BarrierByMemoryType: lambda threads, memory, flags: _barrier(
-        threads, flags, bool(memory[0] & _MEMORY_GROUPSHARED)
+        threads, flags, bool(memory[0] & GROUPSHARED_MEMORY)
     ),
     Op.BarrierByMemoryHandle: lambda threads, handle, flags: _barrier(threads, flags, False),
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,6 +48,24 @@ class View:
     mapped_bytes: int | None = None
     counter: Memory | None = None
 
+    @classmethod
+    def of(cls, array: Array, *, name: str = "a view", count: int = 0, **layout: Any) -> View:
+        """A view of a copy of the array, whose counter starts at `count`. `layout` sets fields."""
+        data = array.astype(array.dtype.newbyteorder("="), order="C").reshape(-1)
+        return cls(
+            name, Memory(data.view(np.uint8)), data.dtype, counter=new_counter(count), **layout
+        )
+
+    @property
+    def array(self) -> Array:
+        """Its contents, along one axis."""
+        return self.memory.data.view(self.dtype)
+
+    @property
+    def count(self) -> int:
+        """The value of its counter; 0 if it has none."""
+        return int(self.counter.data.view(np.uint32)[0]) if self.counter else 0
+
     @property
     def size(self) -> int:
         return len(self.memory.data)
@@ -61,8 +79,8 @@ class View:
         return inside if self.mapped_bytes is None else inside & self.is_mapped(offsets)
 
 
-def new_counter() -> Memory:
-    return Memory(np.zeros(4, np.uint8))
+def new_counter(count: int = 0) -> Memory:
+    return Memory(np.array([count], np.uint32).view(np.uint8))
 
 
 @dataclass(frozen=True)

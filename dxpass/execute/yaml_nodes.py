@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable
-from difflib import get_close_matches
 
 import yaml
 
-from dxpass.ir.diagnostics import Diagnostic, DxpassError, Location
+from dxpass.ir.diagnostics import Diagnostic, DxpassError, Location, suggestion
 from dxpass.ir.limits import MAX_NESTING
 
 _BOOLEANS = {
@@ -112,8 +111,7 @@ class Node:
 
 def _offer(word: str, choices: Iterable[str]) -> str:
     listed = list(choices)
-    near = get_close_matches(word, listed, 1)
-    return f"; did you mean '{near[0]}'?" if near else f"; the choices are: {', '.join(listed)}"
+    return suggestion(word, listed) or f"; the choices are: {', '.join(listed)}"
 
 
 def read_yaml(text: str, origin: str) -> Node:

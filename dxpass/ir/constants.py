@@ -227,6 +227,12 @@ def constant_member(aggregate: Constant, index: int) -> Constant:
     return zero(type)
 
 
+def nested_member(aggregate: Constant, path: Iterable[int]) -> Constant:
+    for index in path:
+        aggregate = constant_member(aggregate, index)
+    return aggregate
+
+
 def constant_members(aggregate: Constant) -> Sequence[Constant]:
     if isinstance(aggregate, ConstantAggregate):
         return aggregate.elements

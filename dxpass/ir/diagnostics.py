@@ -125,3 +125,12 @@ def source_position(inst: Instruction) -> str:
     name = file.get("filename") if isinstance(file, MDNode) else None
     parts = (name or "<source>", location.get("line"), location.get("column"))
     return ":".join(str(part) for part in parts if part)
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """The end of a message that offers the nearest choice; empty if none is near."""
+    from difflib import get_close_matches
+
+    return "".join(
+        f"; did you mean '{near}'?" for near in get_close_matches(word, list(choices), 1)
+    )

@@ -35,6 +35,15 @@ def reverse_postorder(function: Function) -> list[Block]:
     return postorder(function.blocks[:1], lambda block: block.successors[::-1])[::-1]
 
 
+def erase_unreachable_blocks(function: Function) -> list[Block]:
+    """Returns the others, in reverse postorder."""
+    order = reverse_postorder(function)
+    if len(order) < len(function.blocks):
+        reached = set(order)
+        function.erase_blocks([block for block in function.blocks if block not in reached])
+    return order
+
+
 class DominatorTree(Generic[N]):
     """Of any graph, by the semi-NCA algorithm. Nodes that the root does not reach are left out."""
 

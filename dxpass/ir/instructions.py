@@ -35,18 +35,9 @@ class Instruction(LocalValue):
     """
 
     __slots__ = (
-        *(
-            "_swaps",
-            "align",
-            "attributes",
-            "block",
-            "callee",
-            "flags",
-            "indices",
-            "line",
-            "metadata",
-        ),
-        *("next", "opcode", "operands", "ordering", "predicate", "prev", "targets", "value_type"),
+        *("_swaps", "align", "attributes", "block", "callee", "flags", "indices", "line"),
+        *("metadata", "next", "opcode", "operands", "ordering", "predicate", "prev", "targets"),
+        "value_type",
     )
 
     _swaps: list[tuple[Value, Value]]

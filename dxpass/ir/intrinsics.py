@@ -20,6 +20,7 @@ DEBUG_RECORDS = {
     "llvm.dbg.assign": 6,
     "llvm.dbg.label": 1,
 }
+LIFETIME_MARKERS = ("llvm.lifetime.start", "llvm.lifetime.end")
 _FIRST_TYPE_SUFFIX = re.compile(r"\.(?:[if]\d+(?:\.|$)|[vap]\d|tdx\.|sl?_|isVoid)").search
 
 

@@ -67,3 +67,8 @@ def map_values(roots: Iterable[MDNode], change: Callable[[Value], Value | None])
     """Apply `change`, in place, to each value under the roots. The caller bumps the version."""
     for node in reachable_nodes(roots):
         node.operands = tuple([change(x) if isinstance(x, Value) else x for x in node.operands])
+
+
+def fragment_word(typed_pointers: bool) -> MDWord:
+    """In a debug expression it says which bits of a variable a value holds."""
+    return MDWord("DW_OP_bit_piece" if typed_pointers else "DW_OP_LLVM_fragment")

@@ -318,6 +318,13 @@ class Module:
         del (self.functions if isinstance(symbol, Function) else self.variables)[symbol.name]
         self.version += 1
 
+    def erase_uncalled(self, functions: Iterable[Function | None]) -> None:
+        """Delete those of these declarations that have lost their last call, as DXIL requires."""
+        for function in functions:
+            is_listed = function is not None and self.functions.get(function.name) is function
+            if function and is_listed and not (function.users or function.blocks):
+                self.erase(function)
+
     def rename(self, symbol: Global, name: str) -> None:
         """Give a global another name, which moves it to the end of its list."""
         if isinstance(symbol, Function):

@@ -197,6 +197,13 @@ def member_type(type: Type, index: int) -> Type:
     raise IndexError(index)
 
 
+def innermost(type: Type) -> Type:
+    """What nested arrays hold; any other type itself."""
+    while isinstance(type, ArrayType):
+        type = type.element
+    return type
+
+
 def is_first_class(type: Type) -> bool:
     """Whether a value, a member or a variable can have this type."""
     return not (type in (VOID, LABEL, METADATA) or isinstance(type, FunctionType))

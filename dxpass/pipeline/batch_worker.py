@@ -9,7 +9,7 @@ from dxpass.formats.codec import decode, encode
 from dxpass.formats.files import read_file
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Location
 from dxpass.pipeline.job import Job
-from dxpass.pipeline.manager import PassCrash, PassManager
+from dxpass.pipeline.manager import PassManager
 
 
 class Order(NamedTuple):
@@ -43,7 +43,7 @@ def process(order: Order, path: str, data: bytes) -> Product:
     """`path` only names the shader."""
     try:
         return _transform(order, path, data)
-    except (Exception, SystemExit) as cause:
+    except Exception as cause:
         return failure(path, f"processing stopped: {type(cause).__name__}: {cause}")
     finally:
         # Where the collector is paused, one sweep of the young objects frees the module's cycles.
@@ -62,14 +62,11 @@ def _transform(order: Order, path: str, data: bytes) -> Product:
     result = None
     try:
         module = decode(data, path, diagnostics.append)
-        job.retarget(module)
-        diagnostics += _manager(order).run(module, write=printed.append).diagnostics
+        diagnostics += job.apply(_manager(order), module, path, printed.append)
         if job.filetype is not None:
             result = encode(module, job.filetype)
     except DxpassError as error:
         diagnostics += error.diagnostics
-        if isinstance(error, PassCrash):
-            diagnostics.append(Diagnostic("note", f"to reproduce: {job.command(path)}"))
     return Product(result, tuple(diagnostics), "".join(printed))
 
 

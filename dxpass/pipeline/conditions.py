@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
+from dxpass.dxil.linalg_ops import matrix_op_functions
+from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.module import Module
 
-_LINALG_CALLEES = ("dx.op.linAlg", "dx.op.matVec", "dx.op.outerProduct", "dx.op.vectorAccumulate")
 
-
-def _calls(*prefixes: str) -> Callable[[Module, bool], bool]:
-    return lambda module, changed: any(name.startswith(prefixes) for name in module.functions)
+def _declares_markers(module: Module, changed: bool) -> bool:
+    return any(function.intrinsic in LIFETIME_MARKERS for function in module.functions.values())
 
 
 def _has_helpers(module: Module, changed: bool) -> bool:
@@ -30,8 +30,8 @@ CONDITIONS: dict[str, Callable[[Module, bool], bool]] = {
     "changed": lambda module, changed: changed,
     "calls": _has_helpers,
     "locals": _has_locals,
-    "linalg": _calls(*_LINALG_CALLEES),
-    "lifetimes": _calls("llvm.lifetime."),
+    "linalg": lambda module, changed: bool(matrix_op_functions(module)),
+    "lifetimes": _declares_markers,
     "cbuffers": lambda module, changed: "hlsl.cbs" in module.named_metadata,
     "debug-info": lambda module, changed: "llvm.dbg.cu" in module.named_metadata,
     "root-signature": lambda module, changed: "dx.rootsignatures" in module.named_metadata,

@@ -63,10 +63,3 @@ def _error(text: str, pos: int, message: str) -> PipelineError:
     notes = (text[start : pos + 60], " " * (pos - start) + "^")
     where = f"in the pipeline at character {pos + 1}: {message}"
     return PipelineError([Diagnostic("error", where, notes=notes)])
-
-
-def suggestion(word: str, choices: list[str]) -> str:
-    """The end of a message that offers the nearest choice; empty if none is near."""
-    from difflib import get_close_matches
-
-    return "".join(f"; did you mean '{near}'?" for near in get_close_matches(word, choices, 1))

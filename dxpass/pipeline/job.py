@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from dxpass.dxil.target import (
@@ -12,8 +13,12 @@ from dxpass.dxil.target import (
     set_validator_version,
     version_text,
 )
+from dxpass.ir.diagnostics import Diagnostic
 from dxpass.ir.module import Module
-from dxpass.pipeline.manager import PassManager
+from dxpass.pipeline.manager import Observer, PassCrash, PassManager
+
+# These leave no step out, so the main job is spared the checks for one.
+_COMPLETE_PIPELINES = ("legalize", "legalize,shader-flags")
 
 
 class Job(NamedTuple):
@@ -29,7 +34,30 @@ class Job(NamedTuple):
     def manager(self) -> PassManager:
         return PassManager(self.pipeline, plugins=self.plugins)
 
-    def retarget(self, module: Module) -> None:
+    def apply(
+        self,
+        manager: PassManager,
+        module: Module,
+        path: str,
+        write: Callable[[str], object],
+        observers: Sequence[Observer] = (),
+    ) -> list[Diagnostic]:
+        """Run the job's manager on the module from `path`. The result is the warnings."""
+        version_as_read = module.version
+        self._relabel(module)
+        try:
+            cx = manager.run(module, observers=observers, write=write)
+        except PassCrash as crash:
+            crash.diagnostics.append(Diagnostic("note", f"to reproduce: {self.command(path)}"))
+            raise
+        is_new_container = self.filetype == "obj" and module.version != version_as_read
+        if is_new_container and module.typed_pointers and self.pipeline not in _COMPLETE_PIPELINES:
+            from dxpass.pipeline.output_checks import warn_of_omissions
+
+            warn_of_omissions(module, cx)
+        return cx.diagnostics
+
+    def _relabel(self, module: Module) -> None:
         stated = parse_triple(self.triple)
         if stated and module.typed_pointers:
             set_shader_model(module, stated[1], stated[0])
@@ -43,7 +71,6 @@ class Job(NamedTuple):
     def command(self, path: str) -> str:
         """The `dxpass-opt` command that runs this job on one file, quoted for this system."""
         import shlex
-        import subprocess
 
         words = ["dxpass-opt", *[f"-load-pass-plugin={plugin}" for plugin in self.plugins]]
         for option, value in (
@@ -55,4 +82,9 @@ class Job(NamedTuple):
             if value:
                 words.append(f"-{option}={value}")
         words += ["-disable-output", *["--"] * (path.startswith("-") and path != "-"), path]
-        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+        return " ".join(map(quoted_for_windows if os.name == "nt" else shlex.quote, words))
+
+
+def quoted_for_windows(word: str) -> str:
+    """Its shells read `<` and `;` as their own, and PowerShell splits an option at `,` and `.`."""
+    return word if word.replace("-", "").isalnum() else f'"{word}"'

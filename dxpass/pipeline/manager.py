@@ -8,8 +8,9 @@ from types import ModuleType
 
 from dxpass.core.context import Context
 from dxpass.core.passes import Pass
-from dxpass.ir.diagnostics import DxpassError, diagnose
+from dxpass.ir.diagnostics import Diagnostic, DxpassError, diagnose
 from dxpass.ir.module import Function, Module
+from dxpass.ir.verifier import verify
 from dxpass.pipeline.conditions import CONDITIONS
 from dxpass.pipeline.grammar import parse_pipeline
 from dxpass.pipeline.registry import Registry
@@ -122,18 +123,29 @@ class _Run:
     def _apply(self, step: PassStep, unit: Unit) -> None:
         cx = self._cx
         cx.current_pass = step.name
-        known = len(cx.diagnostics)
+        known, version = len(cx.diagnostics), cx.module.version
         try:
             step.definition.run(unit, cx, **step.options)
-        except (DxpassError, OSError):
+        except DxpassError:
             raise
-        except Exception as cause:
+        except (Exception, SystemExit) as cause:
             raise _crash(step, unit, cause) from cause
         if len(cx.diagnostics) > known:
             cx.raise_errors()
+        # The writers trust the IR, and would turn a plugin's slip into a damaged file.
+        if cx.module.version != version and not step.definition.is_builtin:
+            verify_after(step, unit)
 
 
-def _crash(step: PassStep, unit: Unit, cause: Exception) -> PassCrash:
+def verify_after(step: PassStep, unit: Unit) -> None:
+    try:
+        verify(unit)
+    except DxpassError as error:
+        error.diagnostics.append(Diagnostic("error", f"the pass '{step.name}' broke the IR"))
+        raise
+
+
+def _crash(step: PassStep, unit: Unit, cause: BaseException) -> PassCrash:
     import traceback
 
     where = f"function @{unit.name}" if isinstance(unit, Function) else "the module"

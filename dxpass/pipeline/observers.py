@@ -7,11 +7,10 @@ from collections import Counter
 from collections.abc import Collection
 
 from dxpass.core.context import Context
-from dxpass.ir.diagnostics import Diagnostic, DxpassError, error_at
+from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Function
 from dxpass.ir.printer import Printer
-from dxpass.ir.verifier import verify
-from dxpass.pipeline.manager import Observer, Unit
+from dxpass.pipeline.manager import Observer, Unit, verify_after
 from dxpass.pipeline.steps import Group, PassStep
 
 _DIFF_COLOURS = {"-": "\x1b[31m", "+": "\x1b[32m"}
@@ -91,11 +90,7 @@ class VerifyEach(_TextWatcher):
     def after(self, step: PassStep | Group, unit: Unit, depth: int, cx: Context) -> None:
         if isinstance(step, Group):
             return
-        try:
-            verify(unit)
-        except DxpassError as error:
-            error.diagnostics.append(Diagnostic("error", f"the pass '{step.name}' broke the IR"))
-            raise
+        verify_after(step, unit)
         if cx.module.version == self._version and _unit_text(unit) != self._text:
             raise error_at(
                 unit,

@@ -1,7 +1,8 @@
 """Turns `<x;no-y;n=1>` into a pass's keyword arguments."""
 
 from dxpass.core.passes import Pass
-from dxpass.pipeline.grammar import PipelineError, suggestion
+from dxpass.ir.diagnostics import suggestion
+from dxpass.pipeline.grammar import PipelineError
 
 
 def declared_options(definition: Pass) -> dict[str, object]:
@@ -22,6 +23,9 @@ def parse_options(definition: Pass, text: str) -> dict[str, object]:
     for item in filter(None, map(str.strip, text.split(";"))):
         key, equals, given = map(str.strip, item.partition("="))
         value: object
+        # A value may hold commas, as a vector's does, but none that another setting follows.
+        if "," in key or "=" in given.partition(",")[2]:
+            raise PipelineError(f"separate the options of '{definition.name}' with ';', not ','")
         switch = key if key in declared else key.removeprefix("no-")
         if isinstance(declared.get(switch), bool) and not equals:
             name, value = switch.replace("-", "_"), switch == key
@@ -30,7 +34,7 @@ def parse_options(definition: Pass, text: str) -> dict[str, object]:
         elif takes_any_setting(definition):
             name, value = key, given
         else:
-            known = suggestion(key, list(declared)) or f"; it has {', '.join(declared) or 'none'}"
+            known = suggestion(key, declared) or f"; it has {', '.join(declared) or 'none'}"
             raise PipelineError(f"the pass '{definition.name}' has no option '{key}'{known}")
         if name in values:
             raise PipelineError(f"'{key}' is given twice to the pass '{definition.name}'")

@@ -10,7 +10,7 @@ from typing import Any
 from dxpass.execute.arrays import run_arrays
 from dxpass.execute.options import Options
 from dxpass.execute.pipeline_file import PipelineFile, read_pipeline
-from dxpass.execute.pipeline_run import Outcome, run_file
+from dxpass.execute.pipeline_run import PipelineRun, run_file
 from dxpass.formats.text.module_parser import parse_module
 from dxpass.ir.module import Module
 from dxpass.pipeline.manager import PassManager
@@ -47,7 +47,7 @@ def run(
 
 def run_pipeline(
     module: Module, pipeline: PipelineFile | str | os.PathLike[str], **options: Any
-) -> Outcome:
+) -> PipelineRun:
     """Run a shader as a pipeline file says. Raises DxpassError if one of its `Results` fails."""
     file = pipeline if isinstance(pipeline, PipelineFile) else read_pipeline(os.fspath(pipeline))
     outcome = run_file(as_dxil(module), file, Options(**options))

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from dxpass.core.passes import Pass
+from dxpass.ir.diagnostics import suggestion
 from dxpass.pipeline.conditions import CONDITIONS
-from dxpass.pipeline.grammar import Element, PipelineError, parse_pipeline, suggestion
+from dxpass.pipeline.grammar import Element, PipelineError, parse_pipeline
 from dxpass.pipeline.llvm_names import LLVM_NAMES
 from dxpass.pipeline.options import parse_options
 from dxpass.pipeline.presets import PRESETS

@@ -4,6 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from dxpass.dxil.annotations import (
+    ANNOTATIONS,
+    COMPONENT_TAG,
+    MATRIX_TAG,
+    NAME_TAG,
+    OF_STRUCTS,
+    OFFSET_TAG,
+)
 from dxpass.dxil.enums import ComponentType
 from dxpass.dxil.records import Record, enum_member
 from dxpass.ir.metadata import MDNode, MDOperand
@@ -11,8 +19,6 @@ from dxpass.ir.module import Function, Module
 from dxpass.ir.types import VOID, StructType, Type
 from dxpass.ir.values import Value
 
-STRUCT_LIST, FUNCTION_LIST = 0, 1
-_MATRIX_TAG, _OFFSET_TAG, _NAME_TAG, _COMPONENT_TAG = 2, 3, 6, 7
 _KNOWN_TAGS = range(2, 14)
 _COLUMN_MAJOR = 2
 
@@ -35,13 +41,13 @@ class StructAnnotation(NamedTuple):
 
 def struct_annotations(module: Module) -> dict[Type, StructAnnotation]:
     found: dict[Type, StructAnnotation] = {}
-    for node in module.named_metadata.get("dx.typeAnnotations", ()):
+    for node in module.named_metadata.get(ANNOTATIONS, ()):
         listed = Record(module, node, "a list of type annotations")
         if len(listed) % 2 == 0:
             raise listed.malformed("its types and annotations do not pair up")
         for index in range(1, len(listed), 2):
             subject, record = listed.field(index), listed.child(index + 1, "an annotation")
-            if listed.number(0) != STRUCT_LIST:
+            if listed.number(0) != OF_STRUCTS:
                 _check_function(record, subject)
             elif isinstance(subject, Value) and isinstance(subject.type, StructType):
                 found[subject.type] = _read(record, subject.type)
@@ -77,15 +83,15 @@ def _member(record: Record, type: Type) -> Member:
     if unknown := [tag for tag in tags if tag not in _KNOWN_TAGS]:
         raise record.malformed(f"tag {unknown[0]} means nothing here; remove it")
     matrix: tuple[int, ...] = ()
-    if _MATRIX_TAG in tags:
-        shape = record.child(tags[_MATRIX_TAG], size=3)
+    if MATRIX_TAG in tags:
+        shape = record.child(tags[MATRIX_TAG], size=3)
         rows, columns = shape.number(0), shape.number(1)
         matrix = (columns, rows) if shape.number(2) == _COLUMN_MAJOR else (rows, columns)
     return Member(
-        record.text(tags[_NAME_TAG]) if _NAME_TAG in tags else "",
+        record.text(tags[NAME_TAG]) if NAME_TAG in tags else "",
         type,
-        record.tagged_number(_OFFSET_TAG),
-        enum_member(ComponentType, record.tagged_number(_COMPONENT_TAG), ComponentType.Invalid),
+        record.tagged_number(OFFSET_TAG),
+        enum_member(ComponentType, record.tagged_number(COMPONENT_TAG), ComponentType.Invalid),
         matrix,
         record.node,
     )

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from dxpass.dxil.enums import ResourceClass
 from dxpass.dxil.op_table import Op
+from dxpass.dxil.sizes import ROW_BYTES
 from dxpass.ir.layout import align_up
 from dxpass.ir.module import Module
 from dxpass.ir.types import ArrayType, StructType, Type
@@ -16,7 +17,6 @@ from dxpass.validate.rule import WARNING, Fault, Faults, at_most, on_call, on_mo
 from dxpass.validate.shader import Shader
 from dxpass.validate.views import is_array
 
-_ROW_BYTES = 16
 _MAX_ROWS = 4096
 # Where a run of bytes starts and stops, and whose it is.
 _Span = tuple[int, int, Member]
@@ -26,7 +26,7 @@ _Span = tuple[int, int, Member]
 def constant_buffers_are_laid_out(module: Module, shader: Shader) -> Faults:
     layouts = _Layouts(shader)
     for resource in shader.table[ResourceClass.CBV]:
-        struct, most = resource.element_type, _MAX_ROWS * _ROW_BYTES
+        struct, most = resource.element_type, _MAX_ROWS * ROW_BYTES
         is_many = resource.size != 1
         if not isinstance(struct, StructType) or (is_many and not is_array(resource)):
             wanted = "an array of structs" if is_many else "a struct"
@@ -61,7 +61,7 @@ class _Layouts:
                 yield "Sm.CBufferOffsetOverlap", message, second.node
                 spans = []
                 break
-        self._spans[struct] = spans[: _MAX_ROWS * _ROW_BYTES]
+        self._spans[struct] = spans[: _MAX_ROWS * ROW_BYTES]
 
     def _place(self, member: Member, room: int) -> Generator[Fault, None, list[_Span]]:
         element, count, start = member.type, 1, member.offset
@@ -69,9 +69,9 @@ class _Layouts:
             count *= element.count
             element = element.element
         size = self._size(member, element)
-        stride = align_up(size, _ROW_BYTES)
+        stride = align_up(size, ROW_BYTES)
         stop = start + (count - 1) * stride + size
-        if element is not member.type and start % _ROW_BYTES:
+        if element is not member.type and start % ROW_BYTES:
             message = f"'{member.name}' is an array; start it at a multiple of 16, not {start}"
             yield "Sm.CBufferArrayOffsetAlignment", message, member.node
             return []
@@ -90,9 +90,7 @@ class _Layouts:
         if element in self._annotations:
             return self._annotations[element].size
         if isinstance(element, StructType):
-            return (
-                (member.matrix[0] - 1) * _ROW_BYTES + member.matrix[1] * 4 if member.matrix else 0
-            )
+            return (member.matrix[0] - 1) * ROW_BYTES + member.matrix[1] * 4 if member.matrix else 0
         name = member.component.name
         is_half = name.endswith("16") and not self._min_precision
         return (8 if name.endswith("64") else 2 if is_half else 4) * (element.lanes or 1)
@@ -106,7 +104,7 @@ def constant_load_is_in_bounds(call: Call, shader: Shader) -> Faults:
         name = WARNING if index is None else "Instr.CBufferClassForCBufferHandle"
         yield name, f"{call.op} is given {view}; pass a constant buffer"
     elif index is not None and view.byte_size:
-        offset = index * (_ROW_BYTES if by_row else 1)
+        offset = index * (ROW_BYTES if by_row else 1)
         if offset >= view.byte_size:
             # DXC's validator compares signed 32-bit numbers.
             caught = view.byte_size <= offset % 2**32 < 2**31

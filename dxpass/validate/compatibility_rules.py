@@ -5,13 +5,14 @@ from __future__ import annotations
 from dxpass.analysis.shader_flags import shader_flags
 from dxpass.dxil.entry_points import EntryPoint
 from dxpass.dxil.enums import Stage
+from dxpass.dxil.families import GROUP_STAGES
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.target import version_text
 from dxpass.formats.container.requirements import Requirement, function_requirements
 from dxpass.ir.module import Function, Module
 from dxpass.validate.launch import Launch, launch_of
 from dxpass.validate.rule import Faults, on_module
-from dxpass.validate.shader import GROUP_STAGES, Shader
+from dxpass.validate.shader import Shader
 
 
 @on_module

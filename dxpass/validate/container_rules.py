@@ -6,6 +6,7 @@ from collections import Counter
 from itertools import zip_longest
 
 from dxpass.dxil.enums import Stage
+from dxpass.dxil.families import PATCH_STAGES
 from dxpass.formats.container.binary import Layout, Part
 from dxpass.formats.container.contents import container_of, is_as_read
 from dxpass.formats.container.derived_parts import derived_parts
@@ -22,7 +23,6 @@ _ANYWHERE = ("SFI0", "DXIL", "ILDB", "ILDN", "HASH", "STAT", "RDEF", "PRIV")
 _IN_LIBRARIES = (*_ANYWHERE, "RDAT", "VERS")
 _IN_SHADERS = (*_ANYWHERE, "ISG1", "OSG1", "PSG1", "PSV0", "RTS0")
 _COMPILER_VERSION = Layout("the compiler's version", "major:H minor:H flags commits text_size")
-_PATCH_STAGES = (Stage.hull, Stage.domain, Stage.mesh)
 
 
 def _parts(module: Module) -> list[Part]:
@@ -82,5 +82,5 @@ def derived_parts_match(module: Module, shader: Shader) -> Faults:
             at = next(at for at, (found, wanted) in pairs if found != wanted)
             message = f"part {name} differs from what the module implies, from byte {at}"
             yield "Container.PartMatches", f"{message}; {REBUILD}"
-    if container.part("PSG1") and shader.target.stage not in (*_PATCH_STAGES, Stage.library):
+    if container.part("PSG1") and shader.target.stage not in (*PATCH_STAGES, Stage.library):
         yield "Container.PartMatches", "this stage has no patch constants; remove part PSG1"

@@ -103,7 +103,7 @@ def parameters_are_plain(function: Function, shader: Shader) -> Faults:
         return
     types = function.value_type.parts
     flat = shader.target.is_library or not function.blocks
-    if not flat and any(isinstance(_innermost(type), StructType) for type in types[1:]):
+    if not flat and any(isinstance(_pointed_to(type), StructType) for type in types[1:]):
         yield "Decl.FnFlattenParam", f"split the struct parameters of @{function.name}"
     nested = postorder(types, lambda type: type.parts)
     if any(isinstance(type, StructType) and _OBJECT_NAME.match(type.name) for type in nested):
@@ -131,7 +131,7 @@ def _is_users_own(function: Function) -> bool:
     return not (is_operation(function) or function.name.startswith("llvm."))
 
 
-def _innermost(type: Type) -> Type:
+def _pointed_to(type: Type) -> Type:
     while isinstance(type, PointerType | ArrayType):
         type = type.parts[0]
     return type

@@ -6,15 +6,16 @@ import math
 
 from dxpass.dxil.entry_points import EntryPoint, Tag, entry_points
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE, Stage
+from dxpass.dxil.families import GROUP_STAGES
+from dxpass.dxil.sizes import GROUPSHARED_BYTES, WAVE_SIZES
 from dxpass.ir.module import Function, GlobalVariable, Module
 from dxpass.validate.launch import Launch, is_node, launch_of
 from dxpass.validate.rule import Faults, at_most, on_entry, on_module, within
-from dxpass.validate.shader import GROUP_STAGES, Shader
+from dxpass.validate.shader import Shader
 
 # The most threads along each axis, and in all.
 _COMPUTE_GROUP, _MESH_GROUP = ((1024, 1024, 64), 1024), ((128, 128, 128), 128)
-_WAVE_SIZES = (4, 8, 16, 32, 64, 128)
-_GROUPSHARED_BYTES = {**dict.fromkeys(GROUP_STAGES, 32 * 1024), Stage.mesh: 28 * 1024}
+_GROUPSHARED_LIMITS = {**dict.fromkeys(GROUP_STAGES, GROUPSHARED_BYTES), Stage.mesh: 28 << 10}
 _NODE_FLAGS_TAG, _EMPTY_INPUT, _GRANULARITY = 1, 0x9, 0x60
 _INPUT_RECORDS = {
     Launch.broadcasting: (0x60, "a DispatchNodeInputRecord"),
@@ -78,7 +79,7 @@ def wave_size_is_possible(entry: EntryPoint, shader: Shader) -> Faults:
     if not low:
         if high or preferred:
             yield "Sm.WaveSizeAllZeroWhenUndefined", "state the least wave size, or make all 0"
-    elif wrong := [size for size in stated if size and size not in _WAVE_SIZES]:
+    elif wrong := [size for size in stated if size and size not in WAVE_SIZES]:
         yield "Sm.WaveSizeValue", f"wave size {wrong[0]} must be a power of two from 4 to 128"
     elif preferred and not high:
         yield (
@@ -136,4 +137,4 @@ def _groupshared_faults(entry: EntryPoint | None, size: int) -> Faults:
         limit = entry.properties.tagged_number(Tag.GroupSharedLimit)
         yield from at_most("Sm.ExplicitTGSMSizeOnEntry", what, size, limit)
     else:
-        yield from at_most("Sm.MaxTGSMSizeOnEntry", what, size, _GROUPSHARED_BYTES[entry.stage])
+        yield from at_most("Sm.MaxTGSMSizeOnEntry", what, size, _GROUPSHARED_LIMITS[entry.stage])

@@ -9,10 +9,10 @@ from dxpass.ir.module import GlobalVariable
 from dxpass.ir.types import (
     I8,
     I64,
-    ArrayType,
     PointerType,
     StructType,
     Type,
+    innermost,
     member_type,
     pointer_type,
     scalar_bits,
@@ -128,17 +128,11 @@ def bitcast_keeps_the_layout(inst: Instruction, shader: Shader) -> Faults:
         if len(set(map(shader.layout.size_of, types))) > 1:
             yield "Instr.PtrBitCast", f"{types[0]} and {types[1]} differ in size; index instead"
             return
-        types = [_array_element(type) for type in types]
+        types = [innermost(type) for type in types]
     if any(isinstance(type, StructType) for type in types) and not shader.target.is_library:
         yield "Instr.StructBitCast", "only a library may bitcast a struct; copy member by member"
     elif shader.min_precision and any(0 < scalar_bits(x) * (x.lanes or 1) <= 24 for x in types):
         yield "Instr.MinPrecisonBitCast", "minimum precision has no fixed bits; use 16-bit types"
-
-
-def _array_element(type: Type) -> Type:
-    while isinstance(type, ArrayType):
-        type = type.element
-    return type
 
 
 @on_instruction("atomicrmw", "cmpxchg")

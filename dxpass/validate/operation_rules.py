@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from dxpass.dxil.enums import Stage
+from dxpass.dxil.families import GROUP_STAGES
 from dxpass.dxil.op_table import Op
 from dxpass.ir.constants import ConstantFloat
 from dxpass.ir.module import Module
@@ -12,7 +13,7 @@ from dxpass.ir.types import HALF
 from dxpass.validate.launch import Launch, launch_of
 from dxpass.validate.op_calls import Call
 from dxpass.validate.rule import Faults, on_call, on_module
-from dxpass.validate.shader import GROUP_STAGES, Shader
+from dxpass.validate.shader import Shader
 
 _DERIVATIVES = (Op.DerivCoarseX, Op.DerivCoarseY, Op.DerivFineX, Op.DerivFineY)
 _FINITE_ONLY = {

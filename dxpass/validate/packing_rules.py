@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dxpass.dxil.entry_points import EntryPoint
 from dxpass.dxil.enums import ComponentType, Semantic, Stage
+from dxpass.dxil.families import DEPTHS, RAY_STAGES
 from dxpass.dxil.op_table import Op
 from dxpass.validate.packing import REGISTER_COUNT, Registers, checked_elements
 from dxpass.validate.rule import Faults, on_entry
 from dxpass.validate.semantics import INPUTS, Element, Interpolation, Role
-from dxpass.validate.shader import RAY_STAGES, Shader
+from dxpass.validate.shader import Shader
 
-_DEPTHS = (Semantic.Depth, Semantic.DepthLessEqual, Semantic.DepthGreaterEqual)
 _TARGET_COUNT = 8
 
 
@@ -50,7 +50,7 @@ def _targets_are_distinct(elements: list[Element]) -> Faults:
 def _system_values_come_once(elements: list[Element]) -> Faults:
     seen: set[Semantic] = set()
     for element in elements:
-        semantic = Semantic.Depth if element.semantic in _DEPTHS else element.semantic
+        semantic = Semantic.Depth if element.semantic in DEPTHS else element.semantic
         repeatable = element.role in (Role.clip, Role.target) or semantic is Semantic.Barycentrics
         if semantic in seen and element.is_system_value and not repeatable:
             is_depth = semantic is Semantic.Depth

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dxpass.dxil.entry_points import EntryPoint, Tag
 from dxpass.dxil.enums import ResourceKind, Stage
+from dxpass.dxil.families import RAY_STAGES
 from dxpass.dxil.op_table import OPS_BY_CODE, Op
 from dxpass.ir.constants import Constant
 from dxpass.ir.types import PointerType, StructType, Type
 from dxpass.validate.op_calls import Call
 from dxpass.validate.rule import WARNING, Faults, on_call, on_entry, within
-from dxpass.validate.shader import RAY_STAGES, Shader
+from dxpass.validate.shader import Shader
 
 _PAYLOAD = ("payload", Tag.RayPayloadSize, "Decl.PayloadStruct")
 _ATTRIBUTES = ("attributes", Tag.RayAttributeSize, "Decl.AttrStruct")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dxpass.dxil.bindings import find_overlaps
 from dxpass.dxil.enums import ComponentType as Component
 from dxpass.dxil.enums import ResourceClass, ResourceKind, Stage
+from dxpass.dxil.families import CUBES
 from dxpass.dxil.resources import UNBOUNDED, Resource
 from dxpass.ir.module import Module
 from dxpass.validate.rule import Faults, at_most, on_module, on_resource
@@ -13,7 +14,6 @@ from dxpass.validate.views import INVALID_SAMPLER_MODE
 
 _VIEW_CLASSES = (ResourceClass.SRV, ResourceClass.UAV)
 _NOT_VIEWS = (ResourceKind.Invalid, ResourceKind.CBuffer, ResourceKind.Sampler)
-_CUBES = (ResourceKind.TextureCube, ResourceKind.TextureCubeArray)
 _COMPONENTS = (
     *(Component.I16, Component.U16, Component.I32, Component.U32, Component.I64, Component.U64),
     *(Component.F16, Component.F32, Component.F64, Component.SNormF32, Component.UNormF32),
@@ -34,7 +34,7 @@ def view_has_a_valid_kind(resource: Resource, shader: Shader) -> Faults:
         yield "Sm.SampleCountOnlyOn2DMS", f"{label} is not multisampled; make its sample count 0"
     if kind.is_feedback and resource.feedback_type > 1:
         yield "Sm.InvalidSamplerFeedbackType", f"make the feedback type of {label} 0 or 1"
-    if kind in _CUBES and resource.is_uav:
+    if kind in CUBES and resource.is_uav:
         yield "Sm.InvalidTextureKindOnUAV", f"a cube cannot be a UAV; make {label} a 2D array"
 
 

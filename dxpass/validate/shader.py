@@ -30,8 +30,6 @@ from dxpass.validate.op_calls import Call
 from dxpass.validate.op_uses import OpUses
 from dxpass.validate.views import View, annotated_view, created_resource, library_users, table_view
 
-GROUP_STAGES = (Stage.compute, Stage.mesh, Stage.amplification, Stage.node)
-RAY_STAGES = tuple(stage for stage in Stage if Stage.raygeneration <= stage <= Stage.callable)
 _NO_VIEW = View()
 
 

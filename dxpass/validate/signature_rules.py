@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dxpass.dxil.entry_points import EntryPoint
 from dxpass.dxil.enums import ComponentType as Component
 from dxpass.dxil.enums import Semantic, Stage
+from dxpass.dxil.families import DEPTHS, RAY_STAGES
 from dxpass.validate.packing import checked_elements
 from dxpass.validate.rule import WARNING, Faults, at_most, on_entry, within
 from dxpass.validate.semantics import (
@@ -19,7 +20,7 @@ from dxpass.validate.semantics import (
     Interpolation,
     elements_of,
 )
-from dxpass.validate.shader import RAY_STAGES, Shader
+from dxpass.validate.shader import Shader
 
 
 class _Shape(NamedTuple):
@@ -34,11 +35,10 @@ _VALID = {each for each in Component if Component.I1 <= each <= Component.UNormF
 _INTEGERS = {each for each in _VALID if each <= Component.U64}
 _NARROW = {each for each in Component if not each.name.endswith("64")}
 _FLOATS = _VALID & _NARROW - _INTEGERS
-_DEPTHS = (Semantic.Depth, Semantic.DepthLessEqual, Semantic.DepthGreaterEqual)
 _DISTANCES = (Semantic.ClipDistance, Semantic.CullDistance)
 _FACTORS = (Semantic.TessFactor, Semantic.InsideTessFactor)
 _SHAPES = {
-    **dict.fromkeys(_DEPTHS, _Shape("one float", _FLOATS, 1)),
+    **dict.fromkeys(DEPTHS, _Shape("one float", _FLOATS, 1)),
     **dict.fromkeys([*_DISTANCES, *_FACTORS, Semantic.Barycentrics], _Shape("float", _FLOATS, 0)),
     **dict.fromkeys(
         [Semantic.Coverage, Semantic.InnerCoverage], _Shape("one uint", {Component.U32}, 1)
@@ -56,7 +56,7 @@ _SHAPES = {
     Semantic.IsFrontFace: _Shape("one uint", {Component.U32, Component.I32}, 1),
     Semantic.CullPrimitive: _Shape("one bool", {Component.I1}, 1),
 }
-_PIXEL_OUTPUTS = (Semantic.Target, Semantic.Coverage, Semantic.StencilRef, *_DEPTHS)
+_PIXEL_OUTPUTS = (Semantic.Target, Semantic.Coverage, Semantic.StencilRef, *DEPTHS)
 _UNINTERPOLATED = {(Stage.pixel, OUTPUTS), (Stage.vertex, INPUTS)}
 _STAGES = [stage for stage in Stage if stage not in RAY_STAGES]
 
@@ -154,7 +154,7 @@ def pixel_outputs_are_system_values(entry: EntryPoint, shader: Shader) -> Faults
 
 @on_entry(Stage.pixel)
 def conservative_depth_samples_inside(entry: EntryPoint, shader: Shader) -> Faults:
-    depths = [each.semantic for each in elements_of(entry, OUTPUTS) if each.semantic in _DEPTHS]
+    depths = [each.semantic for each in elements_of(entry, OUTPUTS) if each.semantic in DEPTHS]
     inputs = elements_of(entry, INPUTS)
     per_sample = any(
         each.semantic is Semantic.SampleIndex

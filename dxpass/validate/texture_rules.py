@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dxpass.dxil.enums import ComponentType as Component
 from dxpass.dxil.enums import ResourceClass
 from dxpass.dxil.enums import ResourceKind as Kind
+from dxpass.dxil.families import CUBES
 from dxpass.dxil.op_table import Op
 from dxpass.ir.constants import ConstantFloat, ConstantInt
 from dxpass.ir.dominance import postorder
@@ -42,10 +43,10 @@ _SHAPES = {
     Kind.StructuredBuffer: _Shape(2, 2, 0, "x"),
     **dict.fromkeys([Kind.TypedBuffer, Kind.RawBuffer, Kind.TBuffer], _BUFFER),
 }
-_CUBES = (Kind.TextureCube, Kind.TextureCubeArray)
-_GATHERED = (Kind.Texture2D, Kind.Texture2DArray, *_CUBES)
+_GATHERED = (Kind.Texture2D, Kind.Texture2DArray, *CUBES)
 _FILTERED = (Kind.Texture1D, Kind.Texture1DArray, Kind.Texture3D, *_GATHERED)
-_FLOATS = (Component.F16, Component.F32, *map(Component, range(11, 15)))
+_NORMALIZED = (Component.SNormF16, Component.UNormF16, Component.SNormF32, Component.UNormF32)
+_FLOATS = (Component.F16, Component.F32, *_NORMALIZED)
 _INTEGERS = (Component.I16, Component.U16, Component.I32, Component.U32)
 _SAMPLES = (
     *(Op.Sample, Op.SampleBias, Op.SampleLevel, Op.SampleGrad, Op.SampleCmp),
@@ -108,7 +109,7 @@ def gathered_texture_is_flat(call: Call, shader: Shader) -> Faults:
     yield from _coordinates(call, _SHAPES.get(view.kind, _Shape()).coordinates)
     if view.kind not in _GATHERED:
         yield "Instr.ResourceKindForGather", _wrong_kind(call, view, "a 2D or cube texture")
-    elif view.kind in _CUBES and (call.has("offset0") or call.has("offset1")):
+    elif view.kind in CUBES and (call.has("offset0") or call.has("offset1")):
         yield "Instr.ResourceOffsetTooMany", "a cube takes no offsets; make them undef"
     elif call.has("offset0") and not call.has("offset1"):
         yield "Instr.ResourceOffsetMiss", "give offset1 a value too"
@@ -174,7 +175,7 @@ def only_real_dimensions_are_read(call: Call, shader: Shader) -> Faults:
 
 
 def _has_texels(view: View) -> bool:
-    return view.kind.is_texture and view.kind not in _CUBES
+    return view.kind.is_texture and view.kind not in CUBES
 
 
 def _wrong_kind(call: Call, view: View, wanted: str) -> str:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dxpass.dxil.op_types import HANDLE, LINALG_MATRIX_PREFIX
+from dxpass.dxil.linalg import is_matrix
+from dxpass.dxil.op_types import HANDLE
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.types import (
     I8,
@@ -12,6 +13,7 @@ from dxpass.ir.types import (
     PointerType,
     StructType,
     Type,
+    innermost,
 )
 from dxpass.validate.instruction_set import ORDINARY, is_allowed
 from dxpass.validate.rule import Faults, on_instruction
@@ -42,9 +44,7 @@ def type_faults(type: Type, shader: Shader) -> Faults:
     pending, seen = [type], {type}
     while pending:
         part = pending.pop()
-        if isinstance(part, StructType) and (
-            part.name in _STORABLE_OBJECTS or part.name.startswith(LINALG_MATRIX_PREFIX)
-        ):
+        if is_matrix(part) or (isinstance(part, StructType) and part.name in _STORABLE_OBJECTS):
             continue
         yield from _own_faults(part, shader)
         if isinstance(part, StructType | ArrayType):
@@ -73,9 +73,7 @@ def _own_faults(type: Type, shader: Shader) -> Faults:
 
 @on_instruction(*ORDINARY)
 def integers_have_a_usable_width(inst: Instruction, shader: Shader) -> Faults:
-    result = inst.type.parts[0] if isinstance(inst.type, PointerType) else inst.type
-    while isinstance(result, ArrayType):
-        result = result.element
+    result = innermost(inst.type.parts[0] if isinstance(inst.type, PointerType) else inst.type)
     types = [operand.type for operand in inst.operands]
     if result is not I8 or not _is_for_lifetime_markers(inst, shader):
         types.append(result)

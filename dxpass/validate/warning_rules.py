@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dxpass.analysis.resource_map import resource_map
 from dxpass.dxil.entry_points import entry_points
-from dxpass.dxil.enums import ResourceKind
+from dxpass.dxil.enums import ResourceClass, ResourceKind
 from dxpass.dxil.op_table import Op
 from dxpass.dxil.resources import constant_words, read_properties, read_resources
 from dxpass.ir.constants import int_value
@@ -49,7 +49,7 @@ def bindings_are_in_the_table(module: Module, shader: Shader) -> Faults:
     for call in shader.calls(Op.CreateHandleFromBinding):
         binding = constant_words(call.arg("bind"), 4)
         if binding and binding[3] < 4 and tuple(binding) not in listed:
-            first, last, space, letter = *binding[:3], "tubs"[binding[3]]
+            first, last, space, letter = *binding[:3], ResourceClass(binding[3]).letter
             message = (
                 f"this handle binds {letter}{first} to {letter}{last} in space {space}, "
                 "which the resource table does not list; make the two agree"

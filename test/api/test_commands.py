@@ -16,6 +16,7 @@ from click.testing import CliRunner
 import dxpass
 from dxpass.cli import info, opt
 from dxpass.cli.one_shader import run_if_plain
+from dxpass.pipeline.job import quoted_for_windows
 
 ROOT = Path(__file__).parents[2]
 LIGHTING = ROOT / "examples" / "lighting.ll"
@@ -34,6 +35,8 @@ def invoke(*args, command=opt.main, input=None):
         (["-opt-bisect-limt=3"], "did you mean '-opt-bisect-limit'?"),
         (["--dxil-op-lowr"], "did you mean '-dxil-op-lower'?"),
         (["-passes=legalise"], "did you mean 'legalize'?"),
+        (["-passes=strip<debug,reflection>"], "with ';', not ','"),
+        (["-passes=rebind<u0=u1,t0=t3>"], "with ';', not ','"),
         (["-print-after=simplfy"], "did you mean 'simplify'?"),
         (["-shader-model=5.1"], "not a version from 6.0 to 6.10"),
         (["-mtriple=x86_64-linux"], "is not like dxil-pc-shadermodel"),
@@ -159,6 +162,54 @@ def test_a_crash_comes_with_a_command_that_reproduces_it(tmp_path):
     command = result.stderr.partition("to reproduce: ")[2]
     words = [word.strip('"') for word in shlex.split(command, posix=os.name != "nt")]
     assert invoke(*words[1:]).stderr == result.stderr
+
+
+@pytest.mark.parametrize(
+    ("body", "complaint"),
+    [
+        ("open('no/such/file')", "the pass 'slip' failed on the module: FileNotFoundError"),
+        ("raise SystemExit(0)", "the pass 'slip' failed on the module: SystemExit"),
+        (
+            "next(i for i in module.functions['main'].instructions() if i.opcode == 'fdiv')"
+            ".set_operand(1, dxpass.ir.undef(dxpass.ir.I32))",
+            "the pass 'slip' broke the IR",
+        ),
+    ],
+)
+def test_a_plugins_slip_is_named_and_nothing_is_written(tmp_path, body, complaint):
+    plugin, output = tmp_path / "slip.py", tmp_path / "out.dxil"
+    plugin.write_text(f"import dxpass\n@dxpass.module_pass('slip')\ndef slip(module, cx): {body}\n")
+    result = invoke(f"-load-pass-plugin={plugin}", "-passes=slip", DOUBLES, "-o", output)
+    assert (result.exit_code, output.exists()) == (1, False)
+    assert complaint in result.stderr
+
+
+def test_a_command_for_windows_hides_what_its_shells_would_read():
+    words = ["dxpass-opt", "-passes=strip<debug>", "C:\\My Shaders\\a.dxil"]
+    expected = 'dxpass-opt "-passes=strip<debug>" "C:\\My Shaders\\a.dxil"'
+    assert " ".join(map(quoted_for_windows, words)) == expected
+
+
+def test_a_pass_that_is_declared_wrongly():
+    with pytest.raises(TypeError, match="give the pass a name"):
+        dxpass.module_pass(lambda module, cx: None)
+    with pytest.raises(TypeError, match="give each option of 'a' a default"):
+        dxpass.function_pass("a")(lambda function, cx, *, count: None)
+
+
+@pytest.mark.parametrize(
+    ("args", "advice"),
+    [
+        (["-passes=specialize<Quality=0>,simplify"], "end the passes with shader-flags"),
+        (["-shader-model=6.0"], "needs shader model 6.6; add legalize"),
+        (["-passes=specialize<Quality=0>,simplify,shader-flags"], ""),
+        (["-passes=rebind<u0=u1>,strip<debug>"], ""),
+    ],
+)
+def test_a_missing_step_gets_a_warning(tmp_path, args, advice):
+    result = invoke(*args, DOUBLES, "-o", tmp_path / "out.dxil")
+    assert result.exit_code == 0
+    assert advice in result.stderr if advice else result.stderr == ""
 
 
 def test_a_plugin_that_does_not_load(tmp_path):

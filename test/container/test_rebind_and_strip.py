@@ -37,6 +37,21 @@ def bound(part):
     return [(binding.registers.register, binding.registers.size) for binding in found]
 
 
+def test_a_resource_outside_the_root_signature_gets_a_warning(tmp_path):
+    dxpass.save(with_root_signature(), tmp_path / "in.dxil")
+    plugin = str(INPUTS.parents[2] / "examples" / "count_blocks.py")
+    job = dxpass.Job("count-blocks,shader-flags", plugins=(plugin,))
+    [outcome] = dxpass.run_batch(job, tmp_path / "in.dxil", tmp_path / "out")
+    [warning] = outcome.diagnostics
+    assert "the root signature does not bind 'BlockCounts' (u0:space9)" in warning.message
+
+
+def test_a_register_may_be_written_in_capitals():
+    assert (
+        places(after("rebind<T2=T5:Space1>", sample("ps_root_signature")))["Image"] == "t5:space1"
+    )
+
+
 @pytest.mark.parametrize("kernel", ["resource_array", "nonuniform_index"])
 def test_a_rebound_and_stripped_kernel_computes_the_same(kernel, tmp_path):
     module = reloaded(sample(kernel))

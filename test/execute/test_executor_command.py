@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from executor_shaders import shader, shader_text
+from executor_shaders import STRUCTURED, shader, shader_text
 
 import dxpass
 from dxpass.cli.run import main
@@ -69,6 +69,31 @@ def test_the_wave_size_can_be_chosen(command):
     text = shader_text("  %n = WaveGetLaneCount()\n  emit %n")
     assert "[ 16, 16, 16 ]" in command(PIPELINE, "-wave-size=16", text=text).stdout
     assert command(PIPELINE, "--wave-size", "5").exit_code == 2
+
+
+def test_swapped_arguments_are_named(tmp_path):
+    dxpass.save(shader(""), tmp_path / "shader.dxil")
+    result = CliRunner().invoke(main, [str(tmp_path / "shader.dxil"), "pipeline.yaml"])
+    assert result.exit_code == 2
+    assert "the pipeline file comes first" in result.stderr
+
+
+def test_arrays_are_bound_by_the_names_that_only_a_listing_has():
+    bindings = "; Resource Bindings:\n; Result UAV byte r/w U0 u0 1\n"
+    module = dxpass.parse(bindings + shader_text("  emit 7").replace('!"Out"', '!""'))
+    arrays = dxpass.run(module, {"Result": np.zeros(8, np.uint32), "t0": np.zeros(8, np.uint32)})
+    assert arrays["Result"].tolist() == [7] * 8
+
+
+def test_a_view_gives_back_its_contents_and_its_counter():
+    module = shader("  %old = BufferUpdateCounter(%out, 1)\n  emit %old")
+    after = dxpass.run(module, {"Out": dxpass.View.of(np.zeros(8, np.uint32), count=5)})["Out"]
+    assert (after.array.tolist(), after.count) == (list(range(5, 13)), 13)
+
+
+def test_an_array_of_numpys_default_type_is_refused():
+    with pytest.raises(ValueError, match=r"holds float64, but .* has no 64-bit"):
+        dxpass.run(shader("", out_kind=STRUCTURED), {"Out": np.zeros(8)})
 
 
 def test_another_stage_is_named(command):

@@ -3,7 +3,6 @@ import pytest
 from executor_shaders import shader
 
 from dxpass.dxil.enums import ResourceKind as Kind
-from dxpass.execute.memory import Memory
 from dxpass.execute.views import Sampler, View
 from dxpass.pipeline.running import run
 
@@ -49,7 +48,7 @@ def test_a_volume_blends_its_slices_and_an_array_does_not():
 
 def test_mip_levels():
     data = np.array([0, 0, 0, 0, 8], np.float32)
-    view = View("mips", Memory(data.view(np.uint8)), data.dtype, extent=(2, 2, 1), mip_levels=2)
+    view = View.of(data, extent=(2, 2, 1), mip_levels=2)
     between = sample(0.5, 0.5, level=0.75)
     assert look_up(Kind.Texture2D, view, between)[0] == 8
     assert look_up(Kind.Texture2D, view, between, mip_filter="Linear")[0] == 6

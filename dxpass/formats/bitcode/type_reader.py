@@ -12,13 +12,12 @@ from dxpass.formats.bitcode.codes import (
 )
 from dxpass.ir import types
 from dxpass.ir.attributes import NO_ATTRIBUTES, Attributes
-from dxpass.ir.limits import MAX_INTEGER_BITS, MAX_NESTING, MAX_VECTOR_LANES
+from dxpass.ir.limits import MAX_ADDRSPACE, MAX_INTEGER_BITS, MAX_NESTING, MAX_VECTOR_LANES
 from dxpass.ir.spelling import from_bytes
 from dxpass.ir.types import FloatType, IntType, PointerType, Type
 
 _CONVENTION_NAMES = {number: name for name, number in CONVENTIONS.items()}
 _BASE_ALLOWANCE, _ALLOWANCE_PER_BYTE = 1 << 22, 64
-_MAX_ADDRSPACE = (1 << 24) - 1
 _MAX_ALIGNMENT_CODE = 30
 
 
@@ -96,7 +95,7 @@ class TypeReader:
         return types.struct_type(self._parts(fields), name, packed=bool(packed), opaque=opaque)
 
     def pointer(self, pointee: Type, addrspace: int) -> PointerType:
-        if pointee in (types.VOID, types.LABEL, types.METADATA) or addrspace > _MAX_ADDRSPACE:
+        if pointee in (types.VOID, types.LABEL, types.METADATA) or addrspace > MAX_ADDRSPACE:
             raise FormatError(f"there is no pointer to {pointee} in address space {addrspace}")
         self.spend(len(pointee.text))
         return types.pointer_type(pointee, addrspace)

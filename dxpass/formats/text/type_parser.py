@@ -3,7 +3,7 @@
 from dxpass.formats.text.tokens import END, TokenStream, name_of, split_compound
 from dxpass.ir import types
 from dxpass.ir.diagnostics import DxpassError
-from dxpass.ir.limits import MAX_INTEGER_BITS, MAX_NESTING, MAX_VECTOR_LANES
+from dxpass.ir.limits import MAX_ADDRSPACE, MAX_INTEGER_BITS, MAX_NESTING, MAX_VECTOR_LANES
 from dxpass.ir.types import FloatType, IntType, PointerType, StructType, Type
 
 _KEYWORD_TYPES = (
@@ -11,7 +11,6 @@ _KEYWORD_TYPES = (
     *(types.HALF, types.FLOAT, types.DOUBLE, types.I1, types.I8, types.I16, types.I32, types.I64),
 )
 _SUFFIXES = frozenset({"*", "addrspace", "("})
-_MAX_ADDRSPACE = (1 << 24) - 1
 
 
 class TypeParser(TokenStream):
@@ -60,7 +59,7 @@ class TypeParser(TokenStream):
         if not self.accept("addrspace"):
             return 0
         self.expect("(")
-        space = self.count(_MAX_ADDRSPACE, "an address space")
+        space = self.count(MAX_ADDRSPACE, "an address space")
         self.expect(")")
         return space
 

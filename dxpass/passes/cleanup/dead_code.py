@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from dxpass.ir.instructions import Instruction, erase_all
+from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.module import Function
 from dxpass.ir.values import Value
 from dxpass.passes.cleanup.behaviour import BY_OPCODE, STAYS, Behaviours
-from dxpass.passes.cleanup.local_access import (
-    LIFETIME_MARKERS,
-    TRANSFERS,
-    base_of,
-)
+from dxpass.passes.cleanup.local_access import TRANSFERS, base_of
 
 
 def remove_dead_code(function: Function, kinds: Behaviours) -> int:

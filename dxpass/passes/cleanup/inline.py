@@ -11,7 +11,7 @@ from dxpass.ir.diagnostics import DxpassError, error_at
 from dxpass.ir.dominance import postorder
 from dxpass.ir.limits import MAX_EXPANSION
 from dxpass.ir.module import Function, Module
-from dxpass.ir.types import VOID, ArrayType, PointerType, StructType, Type, scalar_bits
+from dxpass.ir.types import VOID, PointerType, StructType, Type, innermost, scalar_bits
 from dxpass.passes.cleanup.symbols import erase_unused_functions, is_internal
 
 MAX_ADDED_INSTRUCTIONS = 4 * MAX_EXPANSION
@@ -94,9 +94,7 @@ def _stays(function: Function, target: Target) -> bool:
 def _may_be_passed(type: Type, target: Target) -> bool:
     # An opaque pointer may stand for a resource or a struct: only its caller knows.
     if isinstance(type, PointerType) and type.pointee is not None:
-        type = type.pointee
-        while isinstance(type, ArrayType):
-            type = type.element
+        type = innermost(type.pointee)
         if isinstance(type, StructType):
             return target.is_library
     if type.lanes and not (target.has_native_vectors or (target.is_library and type.lanes <= 4)):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dxpass.ir.constants import ConstantExpr, ConstantInt
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.types import StructType, member_type
 from dxpass.ir.values import Value
 
 ADDRESSING = ("getelementptr", "bitcast", "addrspacecast")
-LIFETIME_MARKERS = ("llvm.lifetime.start", "llvm.lifetime.end")
 MEMSET = "llvm.memset"
 TRANSFERS = ("llvm.memcpy", "llvm.memmove", MEMSET)
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import const_int
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.metadata import MDNode, MDWord
+from dxpass.ir.metadata import MDNode, fragment_word
 from dxpass.ir.module import Module
 from dxpass.ir.types import I64, VOID, scalar_bits
 from dxpass.ir.values import MetadataValue, Value
@@ -48,8 +48,7 @@ def _fragment(
     bits = scalar_bits(type) * max(1, type.lanes)
     if not isinstance(expression, MDNode) or not bits:
         return None
-    is_dxil = call.function.module.typed_pointers
-    word = MDWord("DW_OP_bit_piece" if is_dxil else "DW_OP_LLVM_fragment")
+    word = fragment_word(call.function.module.typed_pointers)
     marker, start, *_ = (*expression.operands, None) if expression.operands else (word, 0)
     if marker != word or not isinstance(start, int):
         return None

@@ -8,10 +8,10 @@ from dxpass.ir.constants import (
     Undef,
     const_aggregate,
     const_int,
-    constant_member,
     float_from_bits,
     int_value,
     is_zero,
+    nested_member,
     zero,
 )
 from dxpass.ir.instructions import Instruction, erase_all
@@ -154,16 +154,10 @@ def _rewrite_store(store: Instruction, offset: int, slots: Slots, layout: DataLa
     whole = store.operands[0]
     for at, _, path in leaves(whole.type, layout, offset):
         if isinstance(whole, Constant):
-            slots.write(builder, at, _member(whole, path))
+            slots.write(builder, at, nested_member(whole, path))
         else:
             slots.write(builder, at, builder.extract_value(whole, *path) if path else whole)
     store.erase()
-
-
-def _member(constant: Constant, path: tuple[int, ...]) -> Constant:
-    for index in path:
-        constant = constant_member(constant, index)
-    return constant
 
 
 def _initialize(slots: Slots, initializer: Constant, layout: DataLayout) -> None:
@@ -173,5 +167,5 @@ def _initialize(slots: Slots, initializer: Constant, layout: DataLayout) -> None
     for at, alloca in slots.allocas.items():
         # Only bytes that are all zero have slots other than their leaves.
         path = paths.get((at, alloca.value_type))
-        value = zero(alloca.value_type) if path is None else _member(initializer, path)
+        value = zero(alloca.value_type) if path is None else nested_member(initializer, path)
         Builder.after(alloca).store(value, alloca)

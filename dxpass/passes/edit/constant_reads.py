@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from dxpass.dxil.cbuffer_layout import ROW_BYTES
 from dxpass.dxil.entry_points import has_native_16bit
 from dxpass.dxil.handles import HandleTracer
 from dxpass.dxil.ops import Op, op_of
 from dxpass.dxil.resources import Resource
+from dxpass.dxil.sizes import ROW_BYTES
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.types import member_count, scalar_bits

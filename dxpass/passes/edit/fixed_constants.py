@@ -5,22 +5,22 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
 
 from dxpass.analysis.shader_reflection import ConstantBuffer
 from dxpass.dxil.cbuffer_layout import Member
-from dxpass.dxil.enums import ComponentType
+from dxpass.dxil.enums import ComponentType, ResourceClass
+from dxpass.dxil.registers import parse_register
+from dxpass.dxil.resources import Resource
 from dxpass.ir.constants import const_float, int_value
-from dxpass.ir.diagnostics import error_at
+from dxpass.ir.diagnostics import error_at, suggestion
 from dxpass.ir.module import Module
 from dxpass.ir.types import DOUBLE, FLOAT, HALF, FloatType
 from dxpass.passes.edit.constant_reads import ConstantRead
 
-_PLACE = re.compile(
-    r"([bt]\d{1,10}(?::space[1-9]\d{0,9})?)(?::space0)?\s*\+\s*(\d{1,10})", re.ASCII
-)
+_OFFSET = re.compile(r"\d{1,10}|0x[\dA-Fa-f]{1,8}", re.ASCII)
+_FLOAT_SUFFIX = re.compile(r"(?<=[\d.])[fhl]$", re.IGNORECASE)
 _FLOATS = {2: HALF, 4: FLOAT, 8: DOUBLE}
 # A constant buffer holds 64 KiB.
 _MOST_SCALARS = 1 << 15
@@ -35,11 +35,29 @@ class _Scalar(NamedTuple):
     is_bool: bool = False
 
 
+class _Place(NamedTuple):
+    register: tuple[ResourceClass, int, int]
+    offset: int
+
+
+def _place(key: str) -> _Place | None:
+    """What `b0+16` says; None for a member's name."""
+    start, _, offset = map(str.strip, key.partition("+"))
+    register = parse_register(start)
+    if register is None or not _OFFSET.fullmatch(offset):
+        return None
+    return _Place(register, int(offset, 16 if "x" in offset else 10))
+
+
+def _starts_at(resource: Resource, place: _Place) -> bool:
+    return (resource.resource_class, resource.space, resource.lower_bound) == place.register
+
+
 def choose_buffer(module: Module, buffers: list[ConstantBuffer], key: str) -> ConstantBuffer:
     """The one buffer that a setting's key refers to."""
-    place = _PLACE.fullmatch(key)
+    place = _place(key)
     if place:
-        found = [buffer for buffer in buffers if buffer.resource.register == place[1]]
+        found = [buffer for buffer in buffers if _starts_at(buffer.resource, place)]
     else:
         found = [buffer for buffer in buffers if _named(buffer, key)]
     labels = ", ".join(buffer.resource.label for buffer in found or buffers) or "none"
@@ -50,9 +68,10 @@ def choose_buffer(module: Module, buffers: list[ConstantBuffer], key: str) -> Co
     if found:
         return found[0]
     if place:
-        raise error_at(module, f"no constant buffer starts at {place[1]}; the shader has {labels}")
+        register = key.partition("+")[0].strip()
+        raise error_at(module, f"no constant buffer starts at {register}; the shader has {labels}")
     names = [member.name for buffer in buffers for member in buffer.members if member.name]
-    advice = "".join(f"; did you mean '{near}'?" for near in get_close_matches(key, names, 1))
+    advice = suggestion(key, names)
     if buffers and not names:
         advice = "; this shader has no member names, so give a register and offset, as in b0+16"
     raise error_at(module, f"no constant buffer has a member '{key}'{advice}")
@@ -118,14 +137,16 @@ def _targets(
     buffer: ConstantBuffer, reads: list[ConstantRead], key: str, count: int
 ) -> list[_Scalar]:
     """Raises ValueError unless the key has room for exactly this many numbers."""
-    place = _PLACE.fullmatch(key)
-    if not place and (member := _named(buffer, key)):
+    place = _place(key)
+    if place is None:
+        member = _named(buffer, key)
+        assert member is not None
         scalars = list(islice(_scalars(member), _MOST_SCALARS))
         if len(scalars) != count:
             wanted = f"{len(scalars)} numbers, with commas between" if scalars[1:] else "one number"
             raise ValueError(f"{member.declaration} takes {wanted}")
         return scalars
-    scalars, offset = [], int(key.rpartition("+")[2])
+    scalars, offset = [], place.offset
     for _ in range(count):
         scalar = _scalar_at(buffer, reads, offset)
         if scalar is None:
@@ -138,7 +159,9 @@ def _targets(
 def _encoded(scalar: _Scalar, text: str) -> bytes:
     text, bits = _BOOLS.get(text, text), 8 * scalar.size
     try:
-        number = float(text) if scalar.is_float else int(text, 0)
+        number = (
+            float(_FLOAT_SUFFIX.sub("", text)) if scalar.is_float else int(text.rstrip("uU"), 0)
+        )
     except ValueError:
         wanted = (
             "a number" if scalar.is_float else "true or false" if scalar.is_bool else "an integer"

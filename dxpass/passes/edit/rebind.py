@@ -1,11 +1,10 @@
 """The pass `rebind`."""
 
-import re
-
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.bindings import find_overlaps
 from dxpass.dxil.ops import Op, calls
+from dxpass.dxil.registers import parse_register
 from dxpass.dxil.resource_edits import LOWER_BOUND_FIELD, SPACE_FIELD, edit_resource_records
 from dxpass.dxil.resources import UNBOUNDED, Resource, binding_constant
 from dxpass.formats.container.contents import edit_container
@@ -19,7 +18,6 @@ from dxpass.ir.module import Module
 from dxpass.ir.values import Value
 from dxpass.passes.edit.root_moves import Moves, move_root_bindings
 
-_REGISTER = re.compile(r"([tubs])(\d{1,10})(?::space(\d{1,10}))?", re.ASCII)
 _LISTED_AT_MOST = 20
 
 
@@ -65,12 +63,12 @@ def rebind(module: Module, cx: Context, /, **settings: str) -> None:
 
 def _find(module: Module, resources: list[Resource], source: str) -> Resource:
     found = [resource for resource in resources if resource.name == source]
-    if register := _REGISTER.fullmatch(source):
-        letter, number, space = register[1], int(register[2]), int(register[3] or 0)
+    if register := parse_register(source):
+        resource_class, space, number = register
         found = [
             r
             for r in resources
-            if (r.resource_class.letter, r.space) == (letter, space)
+            if (r.resource_class, r.space) == (resource_class, space)
             and r.lower_bound <= number <= r.upper_bound
         ] or found
         if found and found[0].lower_bound != number and found[0].name != source:
@@ -90,15 +88,15 @@ def _find(module: Module, resources: list[Resource], source: str) -> Resource:
 
 
 def _moved(module: Module, resource: Resource, destination: str) -> Resource:
-    register = _REGISTER.fullmatch(destination)
+    register = parse_register(destination)
     letter = resource.resource_class.letter
-    if register is None or register[1] != letter:
+    if register is None or register[0] is not resource.resource_class:
         raise error_at(
             module,
             f"cannot move {resource.label} to '{destination}': it needs a '{letter}' register, "
             f"such as {letter}3 or {letter}3:space1",
         )
-    moved = resource._replace(lower_bound=int(register[2]), space=int(register[3] or 0))
+    moved = resource._replace(space=register[1], lower_bound=register[2])
     if moved.lower_bound >= UNBOUNDED or moved.upper_bound > UNBOUNDED:
         raise error_at(module, f"at {destination}, {resource.label} runs past the last register")
     if moved.space >= FIRST_RESERVED_SPACE:

@@ -8,7 +8,7 @@ from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.enums import ResourceClass, ResourceKind
 from dxpass.dxil.linalg import LINALG_MODEL, LINALG_VALIDATOR, STRIDED_LAYOUTS, Scope, k_limits
-from dxpass.dxil.linalg_ops import COOPVEC_OPS, drop_unused_declarations
+from dxpass.dxil.linalg_ops import COOPVEC_OPS, matrix_op_functions
 from dxpass.dxil.ops import Op
 from dxpass.dxil.resources import Resource
 from dxpass.dxil.target import set_shader_model, set_validator_version, target_of
@@ -50,7 +50,7 @@ def coopvec_upgrade(
     for old in translations:
         old.run()
     cx.count("operations upgraded", len(translations))
-    drop_unused_declarations(module)
+    module.erase_uncalled(matrix_op_functions(module))
     target = target_of(module)
     set_shader_model(module, max(target.model, LINALG_MODEL))
     set_validator_version(module, max(target.validator, LINALG_VALIDATOR))

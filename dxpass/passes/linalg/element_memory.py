@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 
+from dxpass.dxil.barriers import FENCE_GROUP_UAV, FENCE_GROUPSHARED
 from dxpass.dxil.entry_points import has_native_16bit
-from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE, Stage
+from dxpass.dxil.enums import ATOMIC_BINOPS, GROUPSHARED_ADDRSPACE, Stage
 from dxpass.dxil.linalg_components import Component
 from dxpass.dxil.ops import Op, emit
 from dxpass.dxil.target import target_of
@@ -26,10 +27,6 @@ from dxpass.ir.values import Value
 from dxpass.passes.linalg.element_numbers import add, carrier, decode, encode
 from dxpass.passes.linalg.loop_builder import ZERO, LoopBuilder
 from dxpass.passes.linalg.word_views import WordViews
-
-_ATOMIC_CODES = {"add": 0, "and": 1, "or": 2}
-# Bits of a barrier's mode.
-UAV_FENCE, GROUPSHARED_FENCE = 4, 8
 
 
 class ElementMemory(ABC):
@@ -121,7 +118,7 @@ class BufferMemory(ElementMemory):
         is_short = component.bits == 16 and not atomic and has_native_16bit(module)
         cell = carrier(component) if component.bits >= 32 else I16 if is_short else I32
         self.may_be_helper = target_of(module).stage in (Stage.pixel, Stage.library)
-        super().__init__(component, cell, component.size, UAV_FENCE if writable else 0)
+        super().__init__(component, cell, component.size, FENCE_GROUP_UAV if writable else 0)
         self.handle = handle
         self.align = scalar_bits(cell) // 8
 
@@ -144,7 +141,7 @@ class BufferMemory(ElementMemory):
         emit(builder, Op.RawBufferStore, self.handle, place, None, *values, 1, self.align)
 
     def atomic(self, builder: LoopBuilder, operation: str, place: Value, value: Value) -> None:
-        code = _ATOMIC_CODES[operation]
+        code = ATOMIC_BINOPS.index(operation)
         emit(builder, Op.AtomicBinOp, self.handle, code, place, None, None, value)
 
     def exchange(self, builder: LoopBuilder, place: Value, old: Value, new: Value) -> Value:
@@ -176,7 +173,7 @@ class GroupsharedMemory(ElementMemory):
         fits = bits == component.bits and not (atomic and bits < 32)
         width = bits if fits else max(32, component.bits)
         super().__init__(
-            component, scalar if width == bits else int_type(width), 1, GROUPSHARED_FENCE
+            component, scalar if width == bits else int_type(width), 1, FENCE_GROUPSHARED
         )
         self.array = variable if width == bits else views.view(call, variable, int_type(width))
         self.start = builder.quotient(builder.scale(self.start, bits), i32(component.bits))

@@ -13,13 +13,15 @@ from dxpass.dxil.effects import erase_if_dead
 from dxpass.dxil.entry_points import EntryPoint, entry_points
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.linalg import TARGET_TYPES, is_matrix, read_matrix_types
-from dxpass.dxil.linalg_ops import COOPVEC_OPS, drop_unused_declarations
+from dxpass.dxil.linalg_ops import COOPVEC_OPS, matrix_op_functions
 from dxpass.dxil.ops import Op, calls, op_of
 from dxpass.dxil.resources import Resource, read_resources, write_resources
+from dxpass.dxil.sizes import GROUPSHARED_BYTES
 from dxpass.ir.constants import Undef
 from dxpass.ir.diagnostics import DxpassError, error_at
-from dxpass.ir.dominance import postorder, reverse_postorder
+from dxpass.ir.dominance import erase_unreachable_blocks, postorder
 from dxpass.ir.instructions import Instruction, erase_all
+from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Function, GlobalVariable, Module
 from dxpass.ir.types import I64, Type
@@ -31,7 +33,6 @@ from dxpass.passes.linalg.matrix_operations import OPERATIONS, Operation
 from dxpass.passes.linalg.matrix_values import MatrixValues, ModuleStorage
 from dxpass.passes.linalg.vector_values import Elements, put_together
 
-_GROUPSHARED_BYTES = 32 << 10
 _MOVES: dict[str, Callable[[MatrixValues, LoopBuilder, Instruction], None]] = {
     "phi": MatrixValues.phi,
     "select": MatrixValues.select,
@@ -61,7 +62,7 @@ def linalg_emulate(module: Module, cx: Context, *, whole_bounds: bool = False) -
     _erase_matrix_variables(module)
     storage.views.resolve(cx)
     _mark_wide_atomics(module, cx)
-    drop_unused_declarations(module)
+    module.erase_uncalled(matrix_op_functions(module))
     module.set_metadata(TARGET_TYPES, None)
     _check_groupshared_size(module, list(storage.staging.variables.values()))
     update_flags(module, cx)
@@ -100,9 +101,7 @@ def _emulate_function(
         raise error_at(function, "DXIL cannot pass a matrix to a function; inline this one")
     if not any(map(_is_matrix_work, function.instructions())):
         return
-    order = reverse_postorder(function)
-    reachable = set(order)
-    function.erase_blocks([block for block in function.blocks if block not in reachable])
+    order = erase_unreachable_blocks(function)
     work = [inst for block in order for inst in block.instructions() if _is_matrix_work(inst)]
     for inst in work:
         if op_of(inst) not in OPERATIONS and inst.opcode not in _MOVES:
@@ -180,7 +179,7 @@ def _erase_matrix_variables(module: Module) -> None:
     found = postorder(roots, lambda value: value.users)
     doomed = [inst for inst in found if isinstance(inst, Instruction)]
     for inst in reversed(doomed):
-        is_marker = inst.intrinsic.startswith("llvm.lifetime")
+        is_marker = inst.intrinsic in LIFETIME_MARKERS
         if not is_marker and inst.opcode not in ("alloca", "getelementptr", "bitcast"):
             raise _stray_matrix(inst)
     markers = dict.fromkeys(inst.callee for inst in doomed)
@@ -194,9 +193,9 @@ def _check_groupshared_size(module: Module, added: list[GlobalVariable]) -> None
     size_of = DataLayout.of(module).size_of
     shared = [v for v in module.variables.values() if v.type.addrspace == GROUPSHARED_ADDRSPACE]
     own = sum(size_of(variable.value_type) for variable in added)
-    if own and sum(size_of(v.value_type) for v in shared) > _GROUPSHARED_BYTES:
+    if own and sum(size_of(v.value_type) for v in shared) > GROUPSHARED_BYTES:
         raise error_at(
             next(iter(added[0].users)),
             f"emulating matrices of ThreadGroup scope takes {own} bytes of groupshared memory, "
-            f"which brings the shader past {_GROUPSHARED_BYTES}; free that much",
+            f"which brings the shader past {GROUPSHARED_BYTES}; free that much",
         )

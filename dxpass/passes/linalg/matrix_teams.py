@@ -11,10 +11,12 @@ from contextlib import contextmanager, nullcontext
 from math import prod
 from typing import NamedTuple
 
+from dxpass.dxil.barriers import FENCE_GROUPSHARED, GROUP_SYNC
 from dxpass.dxil.entry_points import EntryPoint
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.linalg import MatrixType, Scope
 from dxpass.dxil.ops import Op, emit
+from dxpass.dxil.sizes import WAVE_SIZES
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import i32, int_value
 from dxpass.ir.diagnostics import error_at
@@ -22,11 +24,7 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import I32, Type, array_type, scalar_bits
 from dxpass.ir.values import Value
-from dxpass.passes.linalg.element_memory import GROUPSHARED_FENCE
 from dxpass.passes.linalg.loop_builder import ZERO, Array, LoopBuilder
-
-_WAVE_SIZES = (4, 8, 16, 32, 64, 128)
-_GROUP_SYNC = 1
 
 
 class Element(NamedTuple):
@@ -99,20 +97,20 @@ class Team(NamedTuple):
     def synchronize(self, builder: Builder, fence: int) -> None:
         """Order the team's accesses to one kind of memory. A wave's lanes run in step already."""
         if fence:
-            emit(builder, Op.Barrier, fence | _GROUP_SYNC * self.is_whole_group)
+            emit(builder, Op.Barrier, fence | GROUP_SYNC * self.is_whole_group)
 
     def publish(self, builder: LoopBuilder, *lines: Line) -> list[Array]:
         """Arrays in which each thread can read all of these lines, until the next call."""
         if self.staging is None:
             return [self._read_from_lanes(builder, line) for line in lines]
         copies = [self.staging.array(line.slots.element, n) for n, line in enumerate(lines)]
-        self.synchronize(builder, GROUPSHARED_FENCE)
+        self.synchronize(builder, FENCE_GROUPSHARED)
         for line, copy in zip(lines, copies):
             with builder.loop(line.length) as index:
                 slot, owner = self._home(builder, line, index)
                 with builder.when(builder.compare("eq", owner, self.rank)):
                     builder.put(copy, index, builder.get(line.slots, slot))
-        self.synchronize(builder, GROUPSHARED_FENCE)
+        self.synchronize(builder, FENCE_GROUPSHARED)
         return copies
 
     def _read_from_lanes(self, builder: LoopBuilder, line: Line) -> Array:
@@ -156,4 +154,4 @@ def form_team(
 
 def _wave_sizes(entry: EntryPoint) -> Sequence[int]:
     least, greatest, _ = entry.wave_size or (0, 0, 0)
-    return [size for size in _WAVE_SIZES if least <= size <= (greatest or least)] or _WAVE_SIZES
+    return [size for size in WAVE_SIZES if least <= size <= (greatest or least)] or WAVE_SIZES

@@ -1,0 +1,13 @@
+"""The members of DXIL's enumerations that rules treat alike."""
+
+from dxpass.dxil.enums import ResourceKind, Semantic, Stage
+
+# A node has a thread group too, unless its launch is by thread.
+DISPATCHED_STAGES = (Stage.compute, Stage.mesh, Stage.amplification)
+GROUP_STAGES = (*DISPATCHED_STAGES, Stage.node)
+RAY_STAGES = tuple(stage for stage in Stage if Stage.raygeneration <= stage <= Stage.callable)
+# These have a third signature: of patch constants, or of a mesh's primitives.
+PATCH_STAGES = (Stage.hull, Stage.domain, Stage.mesh)
+
+CUBES = (ResourceKind.TextureCube, ResourceKind.TextureCubeArray)
+DEPTHS = (Semantic.Depth, Semantic.DepthLessEqual, Semantic.DepthGreaterEqual)
