@@ -9,7 +9,10 @@ from dxpass.passes.lowering.intrinsic_table import HLSL_ROWS
 
 ROWS = {**HLSL_ROWS, **float_intrinsics.ROWS, **integer_intrinsics.ROWS, **vector_intrinsics.ROWS}
 # These take operands that a signature cannot describe, or another stage. Other tests have them.
-SPECIAL = ("llvm.matrix.", "llvm.dx.discard", "llvm.dx.wave.ballot", "llvm.is.fpclass")
+SPECIAL = (
+    *("llvm.matrix.", "llvm.dx.discard", "llvm.dx.wave.ballot", "llvm.is.fpclass"),
+    *("llvm.dx.view.id", "llvm.dx.inner.coverage", "llvm.dx.sample.index", "llvm.dx.start."),
+)
 DOUBLE_ONLY = ("llvm.fma", "llvm.dx.splitdouble")
 BITS = {"i1": 1, "i32": 32, "half": 16, "float": 32, "double": 64}
 

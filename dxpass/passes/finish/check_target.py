@@ -52,6 +52,10 @@ def check_target(module: Module, cx: Context) -> None:
     for node in module.named_metadata.get("dx.semantic.signatures", ()):
         if any(node.operands[1:]):
             cx.error(node, "dxpass cannot lower a shader's inputs and outputs; compile it with DXC")
+    for call in module.intrinsic_calls("llvm.dx.sample.index"):
+        cx.error(
+            call, "only a signature can make a shader run for each sample; compile it with DXC"
+        )
     for entry in entries:
         _check_entry(entry, target, cx)
     if target.model < (6, 2) and module_flag(module, "dx.nativelowprec"):

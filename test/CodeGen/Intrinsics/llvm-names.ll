@@ -1,5 +1,6 @@
 ; RUN: dxpass-opt '-passes=function(scalarizer<load-store>),dxil-op-lower' -mtriple=dxil-pc-shadermodel6.9-pixel %s | FileCheck %s
 ; RUN: not dxpass-opt -dxil-op-lower -mtriple=dxil-pc-shadermodel6.9 %s 2>&1 | FileCheck %s --check-prefix=STAGE
+; RUN: not dxpass-opt -passes=legalize -mtriple=dxil-pc-shadermodel6.9-library %s 2>&1 | FileCheck %s --check-prefix=SAMPLE
 
 ; LLVM's scalarizer splits even what shader model 6.9 could keep.
 ; CHECK-LABEL: define <2 x float> @first_lane(
@@ -29,6 +30,7 @@ define void @system_values() {
 ; CHECK-NEXT: call i32 @dx.op.innerCoverage.i32(i32 92)
   %inner = call i32 @llvm.dx.inner.coverage()
 ; CHECK-NEXT: call i32 @dx.op.sampleIndex.i32(i32 90)
+; SAMPLE: error: only a signature can make a shader run for each sample
   %sample = call i32 @llvm.dx.sample.index()
   ret void
 }
