@@ -69,4 +69,4 @@ def page_text() -> str:
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page_text(), "utf-8")
+    PAGE.write_text(page_text(), encoding="utf-8", newline="\n")

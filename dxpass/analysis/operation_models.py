@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
+from dxpass.dxil.barriers import ALL_MEMORY, GROUPSHARED_MEMORY, REORDER_SCOPE, UAV_MEMORY
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.handles import HandleTracer
 from dxpass.dxil.ops import Op, OpInfo
@@ -16,8 +17,6 @@ from dxpass.ir.types import HALF, I64, IntType, scalar_bits
 # A construct, the model that brought it, and the lowest that it can be rewritten for, if any.
 Need = tuple[str, Version, Version | None]
 
-UAV_MEMORY, GROUPSHARED_MEMORY, ALL_MEMORY = 1, 2, 15
-GROUP_SYNC, GROUP_SCOPE, DEVICE_SCOPE, REORDER_SCOPE = 1, 2, 4, 8
 CLASSIFYING_OPS = (Op.IsNaN, Op.IsInf, Op.IsFinite, Op.IsNormal)
 _FORCE_OMM_2_STATE = 0x400
 _COMPARISON_SAMPLER = 1

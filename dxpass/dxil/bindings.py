@@ -18,6 +18,7 @@ from dxpass.ir.types import I1, I32
 FROM_BINDING = "llvm.dx.resource.handlefrombinding"
 FROM_IMPLICIT_BINDING = "llvm.dx.resource.handlefromimplicitbinding"
 FROM_HEAP = "llvm.dx.resource.handlefromheap"
+NON_UNIFORM_INDEX = "llvm.dx.resource.nonuniformindex"
 INDEX_OPERAND = 3
 
 

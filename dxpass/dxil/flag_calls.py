@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from dxpass.dxil.barriers import ALL_MEMORY, FENCE_DEVICE, GROUP_SEMANTICS, GROUPSHARED_MEMORY
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.handles import HandleTracer
 from dxpass.dxil.ops import Op, OpInfo, op_of
@@ -13,10 +14,6 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import GlobalVariable
 from dxpass.ir.types import DOUBLE, I64
 from dxpass.ir.values import Value
-
-_GLOBAL_FENCE_ONLY = 2
-_GROUPSHARED_MEMORY, _ALL_MEMORY = 2, 15
-_GROUP_SEMANTICS = 3
 
 
 class Facts(NamedTuple):
@@ -116,9 +113,9 @@ def _fma(call: Instruction, op: OpInfo, facts: Facts) -> int:
 def _barrier(call: Instruction, op: OpInfo, facts: Facts) -> int:
     first, last = int_value(call.operands[1]), int_value(call.operands[-1])
     if op is Op.Barrier:
-        return Flag.RequiresGroup * (first not in (None, _GLOBAL_FENCE_ONLY))
-    shared = first is not None and first != _ALL_MEMORY and first & _GROUPSHARED_MEMORY
-    return Flag.RequiresGroup * bool(shared or (last or 0) & _GROUP_SEMANTICS)
+        return Flag.RequiresGroup * (first not in (None, FENCE_DEVICE))
+    shared = first is not None and first != ALL_MEMORY and first & GROUPSHARED_MEMORY
+    return Flag.RequiresGroup * bool(shared or (last or 0) & GROUP_SEMANTICS)
 
 
 _BOUND_MAKERS = (Op.CreateHandleFromBinding, Op.CreateHandleForLib)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from dxpass.dxil.enums import ComponentType, ResourceClass, ResourceKind
 from dxpass.dxil.records import enum_member
 from dxpass.dxil.resources import Resource
+from dxpass.dxil.sizes import ROW_BYTES
 from dxpass.ir.layout import DataLayout, align_up
 from dxpass.ir.types import (
     DOUBLE,
@@ -45,7 +46,6 @@ _COMPONENTS: dict[Type, tuple[ComponentType, ComponentType]] = {
     FLOAT: (ComponentType.F32, ComponentType.F32),
     DOUBLE: (ComponentType.F64, ComponentType.F64),
 }
-_ROW_BYTES = 16
 
 
 def is_handle_type(type: Type) -> bool:
@@ -90,7 +90,7 @@ def describe_handle(type: Type, datalayout: str = "") -> Resource:
             DataLayout(datalayout).align_of(element) if isinstance(element, StructType) else 1
         )
         # An element is aligned no further than the stride allows.
-        alignment = min(alignment, stride & -stride or 1, _ROW_BYTES)
+        alignment = min(alignment, stride & -stride or 1, ROW_BYTES)
         return resource._replace(stride=stride, align_log2=alignment.bit_length() - 1)
     if element.scalar not in _COMPONENTS or not kind.is_typed:
         return invalid
@@ -139,7 +139,7 @@ def cbuffer_size(type: Type) -> int:
         return type.ints[0] if type.ints else 0
     if isinstance(type, ArrayType):
         size = cbuffer_size(type.element)
-        return max(0, (type.count - 1) * align_up(size, _ROW_BYTES) + size)
+        return max(0, (type.count - 1) * align_up(size, ROW_BYTES) + size)
     if isinstance(type, StructType):
         return sum(map(cbuffer_size, type.fields))
     return packed_size(type) if type is not I8 else 1

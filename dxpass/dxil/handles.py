@@ -178,7 +178,12 @@ def loaded_variable(value: Value) -> GlobalVariable | None:
     """The global that a value was loaded from, directly or as an array element."""
     if not (isinstance(value, Instruction) and value.opcode == "load"):
         return None
-    pointer = value.operands[0]
+    return variable_behind(value.operands[0])
+
+
+def variable_behind(pointer: Value) -> GlobalVariable | None:
+    """The global that a pointer leads into, through `getelementptr` and `bitcast` alone."""
+    # Unreachable code may compute an address from itself.
     seen = set()
     while isinstance(pointer, Instruction | ConstantExpr) and pointer not in seen:
         if pointer.opcode not in ("getelementptr", "bitcast"):

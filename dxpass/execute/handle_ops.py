@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 
@@ -12,10 +12,6 @@ from dxpass.execute.lanes import Array, Lanes, uniform
 from dxpass.execute.layout import Layout
 from dxpass.execute.threads import Handler, Threads
 from dxpass.execute.views import Descriptor, Slot
-from dxpass.ir.constants import ConstantExpr
-from dxpass.ir.instructions import Instruction
-from dxpass.ir.module import GlobalVariable
-from dxpass.ir.values import Value
 
 
 def _handles(threads: Threads, keys: Array, describe: Callable[[int], Descriptor | None]) -> Array:
@@ -81,17 +77,6 @@ def _annotate(threads: Threads, handle: Array, properties: Lanes) -> Array:
         return Descriptor(old.slot, stated._replace(name=old.resource.name))
 
     return _handles(threads, handle, describe)
-
-
-def resource_behind(
-    pointer: Value, resources: Mapping[GlobalVariable | None, Resource]
-) -> Resource | None:
-    """The resource whose symbol a library's pointer leads into."""
-    while isinstance(pointer, Instruction | ConstantExpr):
-        if pointer.opcode not in ("getelementptr", "bitcast"):
-            return None
-        pointer = pointer.operands[0]
-    return resources.get(pointer) if isinstance(pointer, GlobalVariable) else None
 
 
 def load_library_resource(resource: Resource, layout: Layout) -> Handler:

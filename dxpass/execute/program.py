@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from dxpass.dxil.handles import loaded_variable
 from dxpass.dxil.linalg import is_matrix
 from dxpass.dxil.op_types import cbuffer_return
 from dxpass.dxil.ops import Op, OpInfo, is_op_function, op_of
 from dxpass.dxil.resources import read_resources
 from dxpass.execute.denormals import with_flushing
-from dxpass.execute.handle_ops import load_library_resource, resource_behind
+from dxpass.execute.handle_ops import load_library_resource
 from dxpass.execute.handlers import handler_of
 from dxpass.execute.instructions import MAKERS
 from dxpass.execute.lanes import WIDEST_INTEGER, is_object
@@ -135,8 +136,8 @@ class Program:
         return action if isinstance(action, Code) else with_flushing(inst, operands, action)
 
     def _instruction(self, inst: Instruction) -> Handler:
-        if inst.opcode == "load" and (found := resource_behind(inst.operands[0], self._resources)):
-            return load_library_resource(found, self.layout)
+        if (symbol := loaded_variable(inst)) is not None and symbol in self._resources:
+            return load_library_resource(self._resources[symbol], self.layout)
         if inst.opcode not in MAKERS:
             raise error_at(inst, f"the executor cannot run the instruction '{inst.opcode}'")
         return MAKERS[inst.opcode](inst, self.layout)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
+from dxpass.dxil.handles import variable_behind
 from dxpass.ir.constants import ConstantExpr, ConstantInt, Undef, int_value
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.module import GlobalVariable
 from dxpass.ir.types import (
     I8,
     I64,
@@ -26,7 +26,6 @@ from dxpass.validate.type_rules import is_operation_result
 _GENERIC_ADDRSPACE, _NODE_RECORD_ADDRSPACE = 4, 6
 _MAY_BE_UNDEF = {"insertelement": 0, "shufflevector": 1, "store": 0}
 _DIVISION_RULES = {"sdiv": "Instr.NoIDivByZero", "udiv": "Instr.NoUDivByZero"}
-_ADDRESSING = ("getelementptr", "bitcast")
 
 
 @on_instruction()
@@ -145,14 +144,14 @@ def atomic_is_on_shared_memory(inst: Instruction, shader: Shader) -> Faults:
             "Instr.AtomicOpNonGroupsharedOrRecord",
             "this memory is private; use group-shared memory or a node's record",
         )
-    base = _base_of(pointer)
-    if isinstance(base, GlobalVariable) and base.is_constant:
+    base = variable_behind(pointer)
+    if base is not None and base.is_constant:
         yield "Instr.AtomicConst", f"@{base.name} is a constant; make it a variable"
 
 
-@on_instruction(*_ADDRESSING, "phi", "select", "addrspacecast", "load", "alloca")
+@on_instruction("getelementptr", "bitcast", "phi", "select", "addrspacecast", "load", "alloca")
 def groupshared_pointer_has_one_variable(inst: Instruction, shader: Shader) -> Faults:
-    if _addrspace(inst) == GROUPSHARED_ADDRSPACE and not isinstance(_base_of(inst), GlobalVariable):
+    if _addrspace(inst) == GROUPSHARED_ADDRSPACE and variable_behind(inst) is None:
         yield (
             "Instr.FailToResloveTGSMPointer",
             "a group-shared pointer must lead to one variable; choose among indices instead",
@@ -161,14 +160,3 @@ def groupshared_pointer_has_one_variable(inst: Instruction, shader: Shader) -> F
 
 def _addrspace(value: Value) -> int | None:
     return value.type.addrspace if isinstance(value.type, PointerType) else None
-
-
-def _base_of(pointer: Value) -> Value:
-    # Unreachable code may compute an address from itself.
-    seen = set()
-    while isinstance(pointer, Instruction | ConstantExpr) and pointer.opcode in _ADDRESSING:
-        if pointer in seen:
-            break
-        seen.add(pointer)
-        pointer = pointer.operands[0]
-    return pointer

@@ -2,21 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from dxpass.dxil.binding_table import BINDINGS_TITLE, COLUMN_TITLES, binding_row
 from dxpass.dxil.cbuffer_layout import LayoutReader, Member
 from dxpass.dxil.entry_points import entry_points, stored_flags
-from dxpass.dxil.enums import ResourceClass, ResourceKind, Semantic, Stage
+from dxpass.dxil.enums import ResourceKind, Semantic, Stage
 from dxpass.dxil.flags import features_of
 from dxpass.dxil.ops import op_of
-from dxpass.dxil.resources import UNBOUNDED, Resource
 from dxpass.dxil.signatures import SignatureElement
 from dxpass.dxil.target import target_of
 from dxpass.formats.container.contents import container_of
-from dxpass.formats.container.reflection import (
-    BINDINGS_TITLE,
-    ID_PREFIXES,
-    named_resources,
-    type_annotations,
-)
+from dxpass.formats.container.reflection import named_resources, type_annotations
 from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
@@ -27,23 +22,6 @@ _INTERPOLATIONS = (
     *("", "nointerpolation", "linear", "centroid", "noperspective", "centroid noperspective"),
     *("sample", "sample noperspective"),
 )
-_CLASS_NAMES = ("texture", "UAV", "cbuffer", "sampler")
-_REGISTER_PREFIXES = ("t", "u", "cb", "s")
-_FORMATS = {
-    ResourceKind.RawBuffer: "byte",
-    ResourceKind.StructuredBuffer: "struct",
-    ResourceKind.RTAccelerationStructure: "i32",
-}
-_DIMENSIONS = {
-    **dict(enumerate(("NA", "1d", "2d", "2dMS", "3d", "cube", "1darray", "2darray"))),
-    ResourceKind.Texture2DMSArray: "2darrayMS",
-    ResourceKind.TextureCubeArray: "cubearray",
-    ResourceKind.TypedBuffer: "buf",
-    ResourceKind.TBuffer: "tbuffer",
-    ResourceKind.RTAccelerationStructure: "ras",
-    ResourceKind.FeedbackTexture2D: "fbtex2d",
-    ResourceKind.FeedbackTexture2DArray: "fbtex2darray",
-}
 _OFFSET_COLUMN = 50
 
 
@@ -139,26 +117,8 @@ def _member_lines(
 
 
 def _bindings(module: Module) -> list[str]:
-    rows = [_binding_row(resource) for resource in named_resources(module)]
-    header = ("Name", "Type", "Format", "Dim", "ID", "HLSL Bind", "Count")
-    return _table(BINDINGS_TITLE, header, rows) if rows else []
-
-
-def _binding_row(resource: Resource) -> Sequence[object]:
-    kind, resource_class = resource.kind, resource.resource_class
-    access = "r/w" if resource_class is ResourceClass.UAV else "r/o"
-    dimension = access if kind.is_raw_or_structured else _DIMENSIONS.get(kind, "NA")
-    space = f",space{resource.space}" if resource.space else ""
-    register = f"{_REGISTER_PREFIXES[resource_class]}{resource.lower_bound}{space}"
-    return (
-        resource.name,
-        _CLASS_NAMES[resource_class],
-        resource.component.name.lower() if resource.component else _FORMATS.get(kind, "NA"),
-        dimension + "+cnt" * resource.has_counter,
-        f"{ID_PREFIXES[resource_class]}{resource.id}",
-        "unplaced" if resource.lower_bound == UNBOUNDED else register,
-        "unbounded" if resource.size == UNBOUNDED else resource.size,
-    )
+    rows = [binding_row(resource) for resource in named_resources(module)]
+    return _table(BINDINGS_TITLE, COLUMN_TITLES, rows) if rows else []
 
 
 def _left_out(module: Module) -> list[str]:

@@ -5,6 +5,7 @@ from itertools import islice
 
 from dxpass.dxil.entry_points import EntryPoint
 from dxpass.dxil.enums import ResourceKind, Semantic, Stage
+from dxpass.dxil.families import DISPATCHED_STAGES, PATCH_STAGES
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.records import Record
 from dxpass.dxil.resources import Resource
@@ -56,8 +57,6 @@ _FIXED_TYPES = {
     ResourceKind.RTAccelerationStructure: 4,
 }
 _FIRST_SRV_TYPE, _FIRST_UAV_TYPE = 3, 6
-_GROUP_STAGES = (Stage.compute, Stage.mesh, Stage.amplification)
-_PATCH_STAGES = (Stage.hull, Stage.domain, Stage.mesh)
 _STREAMS = 4
 
 
@@ -100,9 +99,9 @@ def _runtime_info(module: Module, entry: EntryPoint, signatures: Signatures) -> 
         "patch_constants": len(patch_constants),
         "input_vectors": _vectors(inputs),
         "output_vectors": bytes(_vectors(outputs, stream) for stream in range(_STREAMS)),
-        "patch_vectors": _vectors(patch_constants) if stage in _PATCH_STAGES else 0,
+        "patch_vectors": _vectors(patch_constants) if stage in PATCH_STAGES else 0,
     }
-    if stage in _GROUP_STAGES:
+    if stage in DISPATCHED_STAGES:
         info.update(zip(("threads_x", "threads_y", "threads_z"), entry.num_threads))
         info["groupshared"] = sum(groupshared_sizes(module).values())
     if stage is Stage.geometry:

@@ -10,14 +10,13 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import takewhile
 
+from dxpass.dxil.binding_table import BINDINGS_TITLE, ID_PREFIXES
 from dxpass.dxil.enums import ResourceClass, ResourceKind
 from dxpass.dxil.resources import Resource, declared_type, read_resources
 from dxpass.formats.container.contents import container_of, read_program
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Module
 
-ID_PREFIXES = ("T", "U", "CB", "S")
-BINDINGS_TITLE = "Resource Bindings:"
 _BINDING_ROW = (
     r"; (\S+) +\S+ +\S+ +\S+ +(T|U|CB|S)(\d{1,10}) *[a-z]+(\d{1,10})(?:,space(\d{1,10}))?"
 )

@@ -5,8 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from dxpass.dxil.barriers import (
+    ALL_MEMORY,
+    FENCE_DEVICE,
+    GROUP_SEMANTICS,
+    GROUP_SYNC,
+    GROUPSHARED_MEMORY,
+    NODE_RECORD_MEMORY,
+    REORDER_SCOPE,
+    UAV_MEMORY,
+)
 from dxpass.dxil.entry_points import EntryPoint
 from dxpass.dxil.enums import Stage
+from dxpass.dxil.families import DISPATCHED_STAGES
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.ops import Op, OpInfo, is_op_function, op_of
 from dxpass.dxil.target import Version
@@ -22,7 +33,7 @@ def _mask(stages: Iterable[int]) -> int:
 
 
 _ANY_STAGE = _mask(range(Stage.invalid))
-_GROUP_STAGES = _mask([Stage.compute, Stage.mesh, Stage.amplification])
+_GROUP_STAGES = _mask(DISPATCHED_STAGES)
 _BEFORE_MESH, _BEFORE_NODE = _mask(range(Stage.mesh)), _mask(range(Stage.node))
 # The linker can rewrite these for any shader model.
 _TRANSLATED = (
@@ -49,10 +60,6 @@ _FLAG_MODELS = {
     Flag.SampleCmpGradientOrBias | Flag.ExtendedCommandInfo: (6, 8),
 }
 _NATIVE_16BIT = Flag.LowPrecisionPresent | Flag.NativeLowPrecisionMode
-# A barrier's memory types, then its semantics, then the older operation's one mode without a group.
-_UAV, _GROUPSHARED, _NODE_RECORDS, _ALL_MEMORY = 1, 2, 12, 15
-_GROUP_SYNC, _GROUP_SCOPE, _REORDER_SCOPE = 1, 2, 8
-_DEVICE_FENCE = 2
 
 
 class Requirement(NamedTuple):
@@ -123,16 +130,18 @@ def _of_barrier(call: Instruction, op: OpInfo) -> Requirement:
     group = _GROUP_STAGES | _mask([Stage.library, Stage.node])
     if op is Op.Barrier:
         mode = int_value(op.arg(call, "barrierMode"))
-        return Requirement(stages=_ANY_STAGE if mode in (None, _DEVICE_FENCE) else group)
+        return Requirement(stages=_ANY_STAGE if mode in (None, FENCE_DEVICE) else group)
     semantics = int_value(op.arg(call, "SemanticFlags")) or 0
-    if semantics & _REORDER_SCOPE and op is not Op.BarrierByNodeRecordHandle:
+    if semantics & REORDER_SCOPE and op is not Op.BarrierByNodeRecordHandle:
         return Requirement((6, 9), _mask([Stage.library, Stage.raygeneration]))
     memory = int_value(call.operands[1]) or 0 if op is Op.BarrierByMemoryType else 0
     # "All memory" means all that the stage has, so it asks for no stage.
-    named = 0 if memory == _ALL_MEMORY else memory
-    has_effect = memory & _GROUPSHARED or semantics & _GROUP_SYNC or (memory & _UAV and semantics)
-    model = (6, 0) if has_effect and not named & _NODE_RECORDS else (6, 8)
-    if op is Op.BarrierByNodeRecordHandle or named & _NODE_RECORDS:
+    named = 0 if memory == ALL_MEMORY else memory
+    has_effect = (
+        memory & GROUPSHARED_MEMORY or semantics & GROUP_SYNC or (memory & UAV_MEMORY and semantics)
+    )
+    model = (6, 0) if has_effect and not named & NODE_RECORD_MEMORY else (6, 8)
+    if op is Op.BarrierByNodeRecordHandle or named & NODE_RECORD_MEMORY:
         return Requirement(model, _mask([Stage.library, Stage.node]))
-    needs_group = named & _GROUPSHARED or semantics & (_GROUP_SYNC | _GROUP_SCOPE)
+    needs_group = named & GROUPSHARED_MEMORY or semantics & GROUP_SEMANTICS
     return Requirement(model, group if needs_group else _ANY_STAGE)

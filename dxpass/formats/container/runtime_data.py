@@ -7,6 +7,7 @@ from dxpass.dxil.entry_points import EntryPoint, Tag, entry_points
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.flag_rules import function_flags
 from dxpass.dxil.flags import Flag, feature_mask
+from dxpass.dxil.mangling import unmangled
 from dxpass.dxil.ops import is_op_function
 from dxpass.dxil.signatures import SignatureElement, Signatures
 from dxpass.dxil.target import NEWEST_RELEASED_MODEL, target_of
@@ -50,7 +51,6 @@ _SIGNATURE_FLAGS = {
 }
 _HIT_STAGES = (Stage.closesthit, Stage.anyhit)
 _PAYLOAD_STAGES = (*_HIT_STAGES, Stage.miss, Stage.callable)
-_MANGLED = "\x01?"
 
 
 def runtime_data_part(module: Module) -> bytes:
@@ -71,7 +71,7 @@ def runtime_data_part(module: Module) -> bytes:
         stage = entry.stage if entry else Stage.library
         row: Fields = {
             "name": tables.string(function.name),
-            "unmangled": tables.string(_unmangled(function.name)),
+            "unmangled": tables.string(unmangled(function.name)),
             "resources": tables.array(resources[function]) if function in resources else NULL,
             "dependencies": tables.array(imports[function]) if function in imports else NULL,
             "stage": stage,
@@ -91,10 +91,6 @@ def runtime_data_part(module: Module) -> bytes:
     for subobject in subobjects:
         add_subobject(tables, subobject)
     return tables.pack()
-
-
-def _unmangled(name: str) -> str:
-    return name.removeprefix(_MANGLED).partition("@")[0] if name.startswith(_MANGLED) else name
 
 
 def _using_functions(symbol: Global) -> dict[Function, None]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from dxpass.dxil.entry_points import EntryPoint, Tag
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE, ResourceClass, Semantic, Stage
+from dxpass.dxil.families import DEPTHS
 from dxpass.dxil.resources import Resource, read_resources
 from dxpass.dxil.signatures import SignatureElement, Signatures
 from dxpass.ir.layout import DataLayout
@@ -18,7 +19,6 @@ _STATES = {
     Stage.amplification: (Tag.AmplificationState, "- payload"),
 }
 _RUNTIME_ORDER = (ResourceClass.CBV, ResourceClass.Sampler, ResourceClass.SRV, ResourceClass.UAV)
-_DEPTHS = (Semantic.Depth, Semantic.DepthLessEqual, Semantic.DepthGreaterEqual)
 _PER_SAMPLE_MODES = (6, 7)
 # These are ordinary data where the rasterizer does not see them.
 _RASTERIZER_VALUES = range(Semantic.Position, Semantic.CullDistance + 1)
@@ -29,7 +29,7 @@ def stage_state(entry: EntryPoint) -> dict[str, int]:
     inputs, outputs, _ = signatures_of(entry)
     state: dict[str, int] = {
         "has_position": any(item.semantic is Semantic.Position for item in outputs),
-        "has_depth": any(item.semantic in _DEPTHS for item in outputs),
+        "has_depth": any(item.semantic in DEPTHS for item in outputs),
         "per_sample": any(
             item.interpolation in _PER_SAMPLE_MODES or item.semantic is Semantic.SampleIndex
             for item in inputs

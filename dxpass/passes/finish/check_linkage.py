@@ -5,12 +5,12 @@ from dxpass.core.passes import module_pass
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.ops import is_op_function
 from dxpass.dxil.resources import read_resources
+from dxpass.dxil.sizes import GROUPSHARED_BYTES
 from dxpass.dxil.target import target_of
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Module
 
 _KEPT_INTRINSICS = ("llvm.lifetime.", "llvm.dbg.")
-_GROUPSHARED_BYTES = 32 << 10
 
 
 @module_pass("check-linkage")
@@ -32,9 +32,9 @@ def check_linkage(module: Module, cx: Context) -> None:
             shared_bytes += layout.size_of(variable.value_type)
         elif variable.users and variable.initializer is None and variable not in symbols:
             cx.error(variable, f"@{variable.name} has no initializer, and DXIL cannot import one")
-    if shared_bytes > _GROUPSHARED_BYTES and not target.is_library:
+    if shared_bytes > GROUPSHARED_BYTES and not target.is_library:
         cx.error(
             module,
             f"the shader uses {shared_bytes} bytes of groupshared memory, over the limit of "
-            f"{_GROUPSHARED_BYTES}",
+            f"{GROUPSHARED_BYTES}",
         )

@@ -9,12 +9,12 @@ from dxpass.ir.builder import Builder
 from dxpass.ir.constants import ConstantExpr, ConstantInt, const_int, is_zero, undef, zero
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import I8, I64, VOID, PointerType, Type, function_type
 from dxpass.ir.values import Value
 
-_MARKERS = ("llvm.lifetime.start", "llvm.lifetime.end")
 _FIRST_MODEL_WITH_MARKERS = (6, 6)
 _FIRST_VALIDATOR_WITH_UNDEF = (1, 6)
 _ATTRIBUTES = Attributes(("nounwind",), params=((), ("nocapture",)))
@@ -27,7 +27,7 @@ def legalize_lifetimes(module: Module, cx: Context, *, stores_only: bool = False
     From 6.6 they stay, as LLVM 3.7 spells them; with `stores-only` they are then left as they
     are. Below 6.6 each becomes a store of `undef`, or of zero for validators before 1.6.
     """
-    declarations = [f for f in module.functions.values() if f.intrinsic in _MARKERS]
+    declarations = [f for f in module.functions.values() if f.intrinsic in LIFETIME_MARKERS]
     target = target_of(module)
     keep = target.model >= _FIRST_MODEL_WITH_MARKERS
     if not declarations or (keep and stores_only):

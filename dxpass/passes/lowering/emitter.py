@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from dxpass.dxil.ops import Op, OpInfo, emit
 from dxpass.dxil.target import Target
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Constant, ConstantExpr, const_int, const_number, constant_member
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.module import Function, Module
+from dxpass.ir.module import Module
 from dxpass.ir.opcodes import FAST_MATH_FLAGS
 from dxpass.ir.types import I8, I32, I64, IntType, StructType, Type, scalar_bits, shaped_like
 from dxpass.ir.values import Value
@@ -204,12 +204,3 @@ class Emitter(Builder):
 def lane_index(module: Module, index: int) -> Constant:
     """LLVM numbers lanes in 64 bits, and DXC in 32."""
     return const_int(I32 if module.typed_pointers else I64, index)
-
-
-def erase_unused(module: Module, functions: Iterable[Function | None]) -> None:
-    """Drop the declarations that a pass has left without calls. The validator refuses them."""
-    for function in functions:
-        if function is None or function.users or function.blocks:
-            continue
-        if module.functions.get(function.name) is function:
-            module.erase(function)

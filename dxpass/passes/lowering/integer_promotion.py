@@ -22,7 +22,7 @@ from dxpass.ir.module import Function
 from dxpass.ir.opcodes import INTEGER_BINARY
 from dxpass.ir.types import FLOAT, HALF, I32, I64, Type, scalar_bits, shaped_like
 from dxpass.ir.values import Value
-from dxpass.passes.lowering.emitter import Emitter, erase_unused
+from dxpass.passes.lowering.emitter import Emitter
 from dxpass.passes.vectors.splitter import reachable_instructions
 
 # How an instruction must see its operands' spare bits: as zeros, or as copies of the sign.
@@ -91,7 +91,7 @@ class _Promotion:
                 callees.append(call.callee)
                 e = Emitter(call, self.target)
                 e.finish(e.widened(op, *call.operands[1:]))
-        erase_unused(self.function.module, callees)
+        self.function.module.erase_uncalled(callees)
 
     def _is_affected(self, inst: Instruction) -> bool:
         if inst.type.scalar in self.illegal:

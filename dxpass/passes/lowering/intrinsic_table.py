@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from dxpass.dxil.barriers import FENCE_DEVICE, FENCE_GROUPSHARED, GROUP_SYNC
 from dxpass.dxil.ops import Op
 from dxpass.passes.lowering import hlsl_expansions as hlsl
 from dxpass.passes.lowering.intrinsic_rows import Row, direct, with_members
@@ -13,7 +14,6 @@ _SUM, _PRODUCT, _MIN, _MAX = range(4)
 _SIGNED, _UNSIGNED = range(2)
 _AND, _OR, _XOR = range(3)
 _ACROSS_X, _ACROSS_Y, _ACROSS_DIAGONAL = range(3)
-SYNC_GROUP, FENCE_DEVICE, FENCE_GROUP_UAV, FENCE_GROUPSHARED = 1, 2, 4, 8
 _FENCE_ALL = FENCE_DEVICE | FENCE_GROUPSHARED
 
 HLSL_ROWS = {
@@ -108,7 +108,7 @@ HLSL_ROWS = {
             ("device", FENCE_DEVICE),
             ("all", _FENCE_ALL),
         )
-        for suffix, sync in (("", 0), (".with.group.sync", SYNC_GROUP))
+        for suffix, sync in (("", 0), (".with.group.sync", GROUP_SYNC))
     },
     "llvm.dx.wave.is.first.lane": direct("i1:", Op.WaveIsFirstLane),
     "llvm.dx.wave.getlaneindex": direct("i32:", Op.WaveGetLaneIndex),

@@ -6,12 +6,13 @@ from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.entry_points import entry_points
 from dxpass.dxil.enums import Stage
+from dxpass.dxil.families import DISPATCHED_STAGES
 from dxpass.dxil.ops import Op, OpInfo
 from dxpass.dxil.target import Target, target_of, version_text
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Function, Module
 from dxpass.passes.lowering.drop_hints import HINTS
-from dxpass.passes.lowering.emitter import Emitter, erase_unused
+from dxpass.passes.lowering.emitter import Emitter
 from dxpass.passes.lowering.intrinsic_rows import Row
 from dxpass.passes.lowering.intrinsic_table import row_of
 
@@ -19,7 +20,6 @@ _LEFT_TO_OTHER_PASSES = (
     *("llvm.dx.resource.", "llvm.dx.interlocked.", "llvm.mem", "llvm.lifetime.", "llvm.dbg."),
 )
 _NEEDING_SIGNATURES = ("llvm.dx.load.input", "llvm.dx.store.output")
-_GROUP_STAGES = (Stage.compute, Stage.mesh, Stage.amplification)
 
 
 @module_pass("lower-intrinsics")
@@ -53,7 +53,7 @@ def lower_intrinsics(module: Module, cx: Context, *, emulate: bool = False) -> N
                 stage = stages.get(made.function, target.stage)
                 _check_operation(op, made, target, stage, cx, emulate)
             cx.count("intrinsics lowered")
-    erase_unused(module, intrinsics)
+    module.erase_uncalled(intrinsics)
 
 
 def _checked_row(intrinsic: Function, cx: Context) -> Row | None:
@@ -81,7 +81,7 @@ def _checked_row(intrinsic: Function, cx: Context) -> Row | None:
 def _check_operation(
     op: OpInfo, call: Instruction, target: Target, stage: Stage, cx: Context, emulate: bool
 ) -> None:
-    needed = (6, 6) if "deriv" in op.traits and stage in _GROUP_STAGES else op.min_model
+    needed = (6, 6) if "deriv" in op.traits and stage in DISPATCHED_STAGES else op.min_model
     if stage is Stage.invalid and target.model >= (6, 0):
         cx.error(call, f"the DXIL operation {op} needs a target that names a shader stage")
     elif stage not in op.stages and stage is not Stage.invalid:

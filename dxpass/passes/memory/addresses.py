@@ -19,7 +19,6 @@ CHOICES = ("phi", "select")
 COPIES = frozenset(
     {"llvm.memcpy", "llvm.memmove", "llvm.memset", "llvm.memcpy.inline", "llvm.memset.inline"}
 )
-LIFETIME_MARKERS = ("llvm.lifetime.start", "llvm.lifetime.end")
 # More are added up as they come, so that a long chain of steps costs linear time.
 _MOST_TERMS = 8
 _POINTER_OPERANDS = {"load": 0, "store": 1, "atomicrmw": 0, "cmpxchg": 0}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from dxpass.dxil.enums import ATOMIC_BINOPS
 from dxpass.dxil.handle_types import is_padding, packed_offsets, packed_size
 from dxpass.ir.constants import const_int, i32, poison
 from dxpass.ir.diagnostics import error_at
@@ -26,12 +27,6 @@ from dxpass.ir.values import Value
 from dxpass.passes.memory.offsets import Offset, Site
 from dxpass.passes.memory.shapes import Shape, Shapes, Spot, choose, locate, presence, width_of
 from dxpass.passes.memory.transfers import Cell
-
-# DXIL's number for each operation of `atomicrmw` that it has.
-_ATOMIC_OPERATIONS = {
-    name: number
-    for number, name in enumerate(("add", "and", "or", "xor", "min", "max", "umin", "umax", "xchg"))
-}
 
 
 class ResourceShapes(Shapes):
@@ -102,9 +97,10 @@ class _Buffer:
             operation, value = inst.predicate, values[0]
             if operation == "sub":
                 operation, value = "add", site.binary("sub", const_int(type, 0), value)
-            if operation not in _ATOMIC_OPERATIONS:
+            if operation not in ATOMIC_BINOPS:
                 raise error_at(inst, f"DXIL has no atomic {operation} on a resource")
-            name, args = "binop", [handle, i32(_ATOMIC_OPERATIONS[operation]), index, offset, value]
+            code = i32(ATOMIC_BINOPS.index(operation))
+            name, args = "binop", [handle, code, index, offset, value]
         overloads = [type, handle.type, *[index.type] * bool(index.type.lanes)]
         return site.intrinsic(f"llvm.dx.resource.atomic.{name}", type, args, overloads)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from math import gcd
 
 from dxpass.dxil.handle_types import cbuffer_size, is_padding
+from dxpass.dxil.sizes import ROW_BYTES
 from dxpass.ir.diagnostics import DxpassError, error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout, align_up
@@ -24,10 +25,8 @@ from dxpass.passes.memory.resource_roots import is_target
 from dxpass.passes.memory.shapes import Member, Record, Repeat, Shape, width_of
 from dxpass.passes.memory.transfers import Cell
 
-_ROW_BYTES = 16
 
-
-def cbuffer_members(contents: Type, layout: DataLayout) -> list[tuple[int, Type]]:
+def placed_members(contents: Type, layout: DataLayout) -> list[tuple[int, Type]]:
     """The offset and type of each member, in the order that `!hlsl.cbs` lists them."""
     if isinstance(contents, TargetType) and contents.types:
         return list(zip(contents.ints[1:], contents.types[0].parts))
@@ -42,12 +41,12 @@ class RowShapes(ResourceShapes):
 
     def _build(self, type: Type) -> Shape:
         if isinstance(type, ArrayType):
-            stride = align_up(cbuffer_size(type.element), _ROW_BYTES)
+            stride = align_up(cbuffer_size(type.element), ROW_BYTES)
             return Repeat(type, self.of(type.element), type.count, stride)
         if not is_target(type, "dx.Layout"):
             return super()._build(type)
         members, end = [], 0
-        for target, field in cbuffer_members(type, self.layout):
+        for target, field in placed_members(type, self.layout):
             members.append(Member(self.of(field), end, target))
             end += members[-1].shape.size
         return Record(type, members, end)
@@ -71,7 +70,7 @@ class ConstantBuffer:
         width = width_of(cell.type)
         if width not in (2, 4, 8):
             raise error_at(site.following, f"a constant buffer cannot give {cell.type}")
-        row, rest = (self.base + cell.place).divide(_ROW_BYTES, site)
+        row, rest = (self.base + cell.place).divide(ROW_BYTES, site)
         if rest.constant % gcd(rest.period, width):
             raise error_at(
                 site.following, f"this {cell.type} is not aligned in its constant buffer"
@@ -81,7 +80,7 @@ class ConstantBuffer:
         if not rest.terms:
             return site.extract_value(loaded, rest.constant // width)
         first, *others = [
-            at for at in range(rest.constant, _ROW_BYTES, rest.period) if at % width == 0
+            at for at in range(rest.constant, ROW_BYTES, rest.period) if at % width == 0
         ]
         value: Value = site.extract_value(loaded, first // width)
         for at in others:
@@ -90,7 +89,7 @@ class ConstantBuffer:
         return value
 
     def _load_row(self, site: Site, index: Value, type: Type) -> Value:
-        handle, fields = self.pointer.args[0], [type] * (_ROW_BYTES // width_of(type))
+        handle, fields = self.pointer.args[0], [type] * (ROW_BYTES // width_of(type))
         name = f"llvm.dx.resource.load.cbufferrow.{len(fields)}"
         return site.intrinsic(name, struct_type(fields), [handle, index], [*fields, handle.type])
 

@@ -23,12 +23,6 @@ def holds_handles(type: Type) -> bool:
     return any(name not in ("dx.Padding", "dx.Layout") for name in names)
 
 
-def innermost(type: Type) -> Type:
-    while isinstance(type, ArrayType):
-        type = type.element
-    return type
-
-
 def collapsed(type: Type) -> Type:
     """An array of arrays as an array of one dimension. Other types stay."""
     while isinstance(type, ArrayType) and isinstance(type.element, ArrayType):

@@ -10,13 +10,24 @@ from dxpass.dxil.target import target_of
 from dxpass.ir.constants import int_value
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.module import Global, GlobalVariable, Module
-from dxpass.ir.types import I8, I16, ArrayType, PointerType, Type, array_type, scalar_bits
+from dxpass.ir.types import (
+    I8,
+    I16,
+    ArrayType,
+    PointerType,
+    Type,
+    array_type,
+    innermost,
+    scalar_bits,
+)
 from dxpass.ir.values import Argument, Value
+from dxpass.passes.cleanup.local_debug_info import find_declarations
 from dxpass.passes.cleanup.symbols import erase_symbols
-from dxpass.passes.memory.addresses import LIFETIME_MARKERS, Addresses, Uses, accessed_pointer
+from dxpass.passes.memory.addresses import Addresses, Uses, accessed_pointer
 from dxpass.passes.memory.columns import Columns
-from dxpass.passes.memory.contents import collapsed, holds_handles, innermost
+from dxpass.passes.memory.contents import collapsed, holds_handles
 from dxpass.passes.memory.offsets import Offset, Site
 from dxpass.passes.memory.parameters import parameter_type
 from dxpass.passes.memory.pointees import attribute_type
@@ -24,7 +35,6 @@ from dxpass.passes.memory.pointer_uses import simplify_uses
 from dxpass.passes.memory.replacements import (
     Variable,
     collapsed_initializer,
-    declarations_by_variable,
     move_declaration,
     move_lifetime_marker,
     new_variable,
@@ -63,7 +73,7 @@ class Flattening:
         self._transfers = Transfers(self._layout)
         self._native_vectors = target_of(module).has_native_vectors
         self._native_16bit = module.typed_pointers or has_native_16bit(module)
-        self._declarations = declarations_by_variable(module)
+        self._declarations = find_declarations(module)
         self._leftovers: list[Value] = []
         self._replaced: dict[Variable, list[Variable]] = {}
 

@@ -8,6 +8,7 @@ from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.effects import has_side_effects
 from dxpass.dxil.entry_points import entry_functions
+from dxpass.dxil.enums import CBUFFER_ADDRSPACE
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import (
     Constant,
@@ -26,16 +27,10 @@ from dxpass.ir.types import ArrayType, array_type, pointer_type, scalar_bits
 from dxpass.ir.values import Value
 from dxpass.passes.cleanup.symbols import erase_symbols
 from dxpass.passes.memory.addresses import Addresses, Uses, accessed_pointer, byte_step
-from dxpass.passes.memory.cbuffer_storage import cbuffer_members
+from dxpass.passes.memory.cbuffer_storage import placed_members
 from dxpass.passes.memory.contents import holds_handles, leaf_types
 from dxpass.passes.memory.offsets import Site
-from dxpass.passes.memory.resource_roots import (
-    CBUFFER_SPACE,
-    binding_of,
-    call_again,
-    handle_locals,
-    is_target,
-)
+from dxpass.passes.memory.resource_roots import binding_of, call_again, handle_locals, is_target
 
 _KEEP_ALIVE_LISTS = ("llvm.compiler.used", "llvm.used")
 
@@ -93,7 +88,7 @@ def _forward_cbuffers(module: Module, cx: Context) -> list[GlobalVariable]:
             continue
         if not isinstance(holder, GlobalVariable) or not is_target(holder.value_type, "dx.CBuffer"):
             raise error_at(node, "an entry of !hlsl.cbs must start with a cbuffer handle", module)
-        places = cbuffer_members((*holder.value_type.parts, holder.value_type)[0], layout)
+        places = placed_members((*holder.value_type.parts, holder.value_type)[0], layout)
         handles: dict[Function, Value] = {}
         for position, member in enumerate(members):
             if not isinstance(member, GlobalVariable):
@@ -142,7 +137,7 @@ def _handle_at_start(holder: GlobalVariable, function: Function, reader: Instruc
 
 
 def _member_pointer(site: Site, handle: Value, offset: int) -> Value:
-    type = pointer_type(None, CBUFFER_SPACE)
+    type = pointer_type(None, CBUFFER_ADDRSPACE)
     if is_target(handle.type.parts[0], "dx.Layout"):
         args = [handle, i32(offset)]
         return site.intrinsic("llvm.dx.resource.getpointer", type, args, [type, handle.type])

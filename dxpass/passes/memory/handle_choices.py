@@ -7,6 +7,7 @@ index times their number, plus the number of the one that is meant.
 from __future__ import annotations
 
 from dxpass.core.context import Context
+from dxpass.dxil.bindings import NON_UNIFORM_INDEX
 from dxpass.dxil.effects import erase_if_dead
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import TRUE, i32, int_value, poison, undef
@@ -18,13 +19,7 @@ from dxpass.passes.memory.addresses import CHOICES
 from dxpass.passes.memory.branching import fan_out
 from dxpass.passes.memory.handle_origins import HandleFlow
 from dxpass.passes.memory.pointer_choices import fill_twin, twin_of
-from dxpass.passes.memory.resource_roots import (
-    NON_UNIFORM,
-    binding_of,
-    call_again,
-    index_argument,
-    resource_key,
-)
+from dxpass.passes.memory.resource_roots import binding_of, call_again, index_argument, resource_key
 
 
 def resolve_handle_choices(
@@ -113,6 +108,6 @@ class _Coder:
             index = self._codes[node]
             index = builder.binary("udiv", index, self._radix) if self._radix > 1 else index
             if varying and TRUE not in args:
-                index = builder.intrinsic(NON_UNIFORM, I32, [index])
+                index = builder.intrinsic(NON_UNIFORM_INDEX, I32, [index])
         args[index_argument(binding)] = index
         return builder.insert(call_again(binding, args), node.name)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from math import gcd
 
 from dxpass.core.context import Context
+from dxpass.dxil.bindings import NON_UNIFORM_INDEX
 from dxpass.dxil.target import module_flag
 from dxpass.ir.constants import TRUE, Undef, Zero, bytes_value
 from dxpass.ir.dominance import postorder
@@ -14,12 +15,7 @@ from dxpass.ir.types import I1, TargetType
 from dxpass.ir.values import Argument, Value
 from dxpass.passes.memory.addresses import CHOICES, Addresses, Uses
 from dxpass.passes.memory.pointer_choices import options_of
-from dxpass.passes.memory.resource_roots import (
-    NON_UNIFORM,
-    binding_of,
-    index_argument,
-    resource_key,
-)
+from dxpass.passes.memory.resource_roots import binding_of, index_argument, resource_key
 
 
 class HandleFlow:
@@ -126,7 +122,7 @@ def _is_non_uniform(handle: Value) -> bool:
         return False
     index = binding.args[index_argument(binding)]
     return TRUE in binding.args or (
-        isinstance(index, Instruction) and index.intrinsic == NON_UNIFORM
+        isinstance(index, Instruction) and index.intrinsic == NON_UNIFORM_INDEX
     )
 
 

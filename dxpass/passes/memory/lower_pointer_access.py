@@ -5,26 +5,22 @@ from __future__ import annotations
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.effects import erase_if_dead
+from dxpass.dxil.handles import POINTER_INTRINSICS
 from dxpass.ir.constants import int_value
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Module
 from dxpass.ir.types import I8, I32, VOID, ArrayType, StructType, TargetType, scalar_bits
 from dxpass.ir.values import Value
-from dxpass.passes.memory.addresses import (
-    CHOICES,
-    LIFETIME_MARKERS,
-    Addresses,
-    Uses,
-    accessed_pointer,
-)
+from dxpass.passes.memory.addresses import CHOICES, Addresses, Uses, accessed_pointer
 from dxpass.passes.memory.buffer_storage import PackedShapes, RawBuffer, ResourceShapes, TypedBuffer
-from dxpass.passes.memory.cbuffer_storage import ConstantBuffer, RowShapes, cbuffer_members
+from dxpass.passes.memory.cbuffer_storage import ConstantBuffer, RowShapes, placed_members
 from dxpass.passes.memory.interlocked import lower_interlocked
 from dxpass.passes.memory.offsets import Offset
 from dxpass.passes.memory.pointer_uses import simplify_uses
-from dxpass.passes.memory.resource_roots import POINTER_CALLS, handle_locals, is_target
+from dxpass.passes.memory.resource_roots import handle_locals, is_target
 from dxpass.passes.memory.shapes import Shape, Shapes
 from dxpass.passes.memory.transfers import Transfers
 
@@ -48,16 +44,18 @@ def lower_pointer_access(module: Module, cx: Context) -> None:
             from dxpass.passes.memory.aggregate_loads import split_aggregate_load
 
             split_aggregate_load(load)
-    if not module.intrinsic_calls(*POINTER_CALLS):
+    if not module.intrinsic_calls(*POINTER_INTRINSICS):
         return
     resources = _Resources(module)
-    simplify_uses(module, module.intrinsic_calls(*POINTER_CALLS), resources.shape, _WIDEST_ACCESS)
+    simplify_uses(
+        module, module.intrinsic_calls(*POINTER_INTRINSICS), resources.shape, _WIDEST_ACCESS
+    )
     _resolve_handles(module, cx)
 
     addresses = Addresses(module)
     transfers = Transfers(addresses.layout)
     leftovers: list[Value] = []
-    for pointer in module.intrinsic_calls(*POINTER_CALLS):
+    for pointer in module.intrinsic_calls(*POINTER_INTRINSICS):
         storage, base = resources.storage(pointer)
         uses = Uses(pointer)
         leftovers += [pointer, *uses.steps]
@@ -74,9 +72,9 @@ def lower_pointer_access(module: Module, cx: Context) -> None:
     cx.raise_errors()
     cx.count("accesses lowered", transfers.rewrite())
     erase_if_dead(*leftovers)
-    for function in list(module.functions.values()):
-        if function.intrinsic in POINTER_CALLS and not function.users:
-            module.erase(function)
+    module.erase_uncalled(
+        [f for f in module.functions.values() if f.intrinsic in POINTER_INTRINSICS]
+    )
 
 
 def _resolve_handles(module: Module, cx: Context) -> None:
@@ -101,7 +99,7 @@ class _Resources:
         self._rows = RowShapes(self._layout)
 
     def shape(self, root: Value) -> Shape | None:
-        if not isinstance(root, Instruction) or root.intrinsic not in POINTER_CALLS:
+        if not isinstance(root, Instruction) or root.intrinsic not in POINTER_INTRINSICS:
             return None
         storage, base = self.storage(root)
         if isinstance(storage, TypedBuffer):
@@ -132,9 +130,7 @@ class _Resources:
         if not is_target(contents, "dx.Layout"):
             base = Offset(0, ((given[0], 1),), True) if start is None else Offset(start)
             return ConstantBuffer(pointer, self._plain.of(contents), Offset()), base
-        member = (
-            dict(cbuffer_members(contents, self._layout)).get(start or 0) if given else contents
-        )
+        member = dict(placed_members(contents, self._layout)).get(start or 0) if given else contents
         if start is None or member is None:
             raise error_at(pointer, "no member of the constant buffer starts at this offset")
         return ConstantBuffer(pointer, self._rows.of(member), Offset(start)), Offset()

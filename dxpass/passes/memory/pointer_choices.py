@@ -5,24 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from dxpass.dxil.effects import erase_if_dead
+from dxpass.dxil.handles import POINTER_INTRINSICS
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Undef, Zero, i32, undef
 from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction, erase_all
+from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.module import Module
 from dxpass.ir.types import I32, PointerType, Type
 from dxpass.ir.values import Value
-from dxpass.passes.memory.addresses import (
-    CHOICES,
-    LIFETIME_MARKERS,
-    STEPS,
-    Addresses,
-    Uses,
-    byte_step,
-)
+from dxpass.passes.memory.addresses import CHOICES, STEPS, Addresses, Uses, byte_step
 from dxpass.passes.memory.branching import fan_out
 from dxpass.passes.memory.offsets import Offset, Site
-from dxpass.passes.memory.resource_roots import POINTER_CALLS, call_again, is_target, resource_key
+from dxpass.passes.memory.resource_roots import call_again, is_target, resource_key
 
 # Each pointer that a choice may give, with the number that its tag then has.
 Options = list[tuple[int, Value]]
@@ -66,7 +61,7 @@ def _is_choice(value: Value) -> bool:
 
 def _varying_arguments(root: Value) -> tuple[Value, ...]:
     """A resource's pointer is made anew from the chosen handle and index."""
-    if not isinstance(root, Instruction) or root.intrinsic not in POINTER_CALLS:
+    if not isinstance(root, Instruction) or root.intrinsic not in POINTER_INTRINSICS:
         return ()
     return root.args[:1] if is_target(root.args[0].type, "dx.CBuffer") else root.args
 

@@ -21,20 +21,20 @@ from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.limits import MAX_EXPANSION
-from dxpass.ir.metadata import MDNode, MDWord
-from dxpass.ir.module import GlobalVariable, Module
+from dxpass.ir.metadata import MDNode, fragment_word
+from dxpass.ir.module import GlobalVariable
 from dxpass.ir.types import (
     I8,
     I64,
     ArrayType,
     StructType,
     Type,
+    innermost,
     member_count,
     scalar_bits,
 )
 from dxpass.ir.values import MetadataValue
 from dxpass.passes.memory.columns import Columns, Part
-from dxpass.passes.memory.contents import innermost
 from dxpass.passes.memory.pieces import bits_of, from_bits
 from dxpass.passes.memory.shapes import width_of
 
@@ -117,23 +117,15 @@ def move_lifetime_marker(
     marker.erase()
 
 
-def declarations_by_variable(module: Module) -> dict[object, list[Instruction]]:
-    found: dict[object, list[Instruction]] = {}
-    for call in module.intrinsic_calls("llvm.dbg.declare"):
-        if len(call.operands) == 3 and isinstance(call.operands[0], MetadataValue):
-            found.setdefault(call.operands[0].content, []).append(call)
-    return found
-
-
 def move_declaration(call: Instruction, pieces: list[tuple[Variable, int, int]], size: int) -> None:
     """Tell the debugger which new variable holds which bytes (start, length) of the old one."""
     expression = call.operands[2].content if isinstance(call.operands[2], MetadataValue) else None
     is_plain = isinstance(expression, MDNode) and not expression.operands
-    word = "DW_OP_bit_piece" if call.function.module.typed_pointers else "DW_OP_LLVM_fragment"
+    word = fragment_word(call.function.module.typed_pointers)
     for variable, start, length in pieces:
         operands = [MetadataValue(variable), *call.operands[1:]]
         if length < size:
-            fragment = MDNode([MDWord(word), 8 * start, 8 * length], "DIExpression")
+            fragment = MDNode([word, 8 * start, 8 * length], "DIExpression")
             operands[2] = MetadataValue(fragment)
         if is_plain or length >= size:
             Builder.before(call).insert(call.clone(operands))

@@ -1,7 +1,13 @@
-"""The calls that make handles, and pointers into resources."""
+"""The calls that make clang's handles."""
 
 from __future__ import annotations
 
+from dxpass.dxil.bindings import (
+    FROM_BINDING,
+    FROM_HEAP,
+    FROM_IMPLICIT_BINDING,
+    INDEX_OPERAND,
+)
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
@@ -9,15 +15,8 @@ from dxpass.ir.types import I32, TargetType, Type
 from dxpass.ir.values import Value
 from dxpass.passes.memory.contents import holds_handles
 
-POINTER_CALLS = ("llvm.dx.resource.getpointer", "llvm.dx.resource.getbasepointer")
-NON_UNIFORM = "llvm.dx.resource.nonuniformindex"
-CBUFFER_SPACE = 2
 # Which argument is the index, in each call that makes a handle.
-_INDEX_ARGUMENTS = {
-    "llvm.dx.resource.handlefrombinding": 3,
-    "llvm.dx.resource.handlefromimplicitbinding": 3,
-    "llvm.dx.resource.handlefromheap": 0,
-}
+_INDEX_ARGUMENTS = {FROM_BINDING: INDEX_OPERAND, FROM_IMPLICIT_BINDING: INDEX_OPERAND, FROM_HEAP: 0}
 
 
 def binding_of(handle: Value) -> Instruction | None:

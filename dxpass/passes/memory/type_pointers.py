@@ -32,13 +32,14 @@ from dxpass.ir.types import (
     Type,
     array_type,
     function_type,
+    innermost,
     member_count,
     member_type,
     pointer_type,
     struct_type,
 )
 from dxpass.ir.values import MetadataValue, Value
-from dxpass.passes.memory.contents import innermost, leaf_types
+from dxpass.passes.memory.contents import leaf_types
 from dxpass.passes.memory.pointees import Pointees, accessed_type
 
 

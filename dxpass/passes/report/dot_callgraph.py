@@ -2,6 +2,7 @@
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
+from dxpass.dxil.mangling import unmangled
 from dxpass.dxil.ops import is_op_function
 from dxpass.ir.module import Module
 from dxpass.passes.report.graphviz import label, write_graph
@@ -24,7 +25,7 @@ def dot_callgraph(
     statements = []
     for function, number in numbers.items():
         style = "" if function.blocks else ", style=dashed"
-        statements.append(f"f{number} [label={label(function.name)}{style}]")
+        statements.append(f"f{number} [label={label(unmangled(function.name))}{style}]")
         callers = dict.fromkeys(call.function for call in function.calls())
         statements += [f"f{numbers[caller]} -> f{number}" for caller in callers]
     write_graph(file, "Call graph", statements, cx)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
+from dxpass.dxil.mangling import unmangled
 from dxpass.ir.constants import ConstantInt
 from dxpass.ir.module import Function, Module
 from dxpass.ir.printer import Printer
@@ -19,12 +20,12 @@ def dot_cfg(module: Module, cx: Context, *, prefix: str = "cfg", names_only: boo
     printer = Printer(module)
     taken: set[str] = set()
     for number, function in enumerate(module.definitions()):
-        stem = file_stem(function.name)
+        stem = file_stem(unmangled(function.name))
         while stem.lower() in taken:
             stem += f".{number}"
         taken.add(stem.lower())
         statements = _statements(function, printer, names_only)
-        write_graph(f"{prefix}.{stem}.dot", f"CFG of {function.name}", statements, cx)
+        write_graph(f"{prefix}.{stem}.dot", f"CFG of {unmangled(function.name)}", statements, cx)
 
 
 def _statements(function: Function, printer: Printer, names_only: bool) -> Iterator[str]:

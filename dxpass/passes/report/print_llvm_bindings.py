@@ -10,5 +10,5 @@ from dxpass.ir.module import Module
 @module_pass("print<llvm-bindings>")
 def print_llvm_bindings(module: Module, cx: Context) -> None:
     """Print the table of bindings in the format of LLVM's `dxil-pretty-printer`."""
-    lines = ["", *binding_table(cx.get(resource_map, module).resources, count_width=9), ""]
+    lines = ["", *binding_table(cx.get(resource_map, module).resources), ""]
     cx.print(*[f"; {line}".rstrip() for line in lines])

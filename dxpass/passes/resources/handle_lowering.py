@@ -1,6 +1,12 @@
 """Makes a DXIL handle for each of clang's."""
 
-from dxpass.dxil.bindings import FROM_BINDING, FROM_HEAP, FROM_IMPLICIT_BINDING, INDEX_OPERAND
+from dxpass.dxil.bindings import (
+    FROM_BINDING,
+    FROM_HEAP,
+    FROM_IMPLICIT_BINDING,
+    INDEX_OPERAND,
+    NON_UNIFORM_INDEX,
+)
 from dxpass.dxil.enums import ResourceClass, ResourceKind
 from dxpass.dxil.handle_builder import annotated, bound_handle
 from dxpass.dxil.handles import HandleTracer
@@ -17,7 +23,6 @@ from dxpass.ir.types import I32
 from dxpass.ir.values import Value
 from dxpass.passes.resources.declare_resources import as_stored
 
-NON_UNIFORM_INDEX = "llvm.dx.resource.nonuniformindex"
 HANDLE_INTRINSICS = (FROM_BINDING, FROM_IMPLICIT_BINDING, FROM_HEAP)
 
 

@@ -29,11 +29,10 @@ def legalize_buffer_ops(module: Module, cx: Context) -> None:
     scalar_ops = (Op.RawBufferLoad, Op.RawBufferStore) if model < FIRST_WIDE_MODEL else ()
     for call in calls(module, *_VECTOR_OPS, *scalar_ops):
         op = op_of(call)
-        assert op is not None and call.callee is not None
-        overloads = op.overloads_of(call)
-        if not op.allows(overloads) or call.callee.value_type is not op.signature(overloads):
+        assert op is not None
+        if not op.has_types_of(call):
             raise error_at(call, f"this call does not have the types that {op} takes")
-        type = overloads[0]
+        type = op.overloads_of(call)[0]
         too_wide = scalar_bits(type) == 64 and model < FIRST_WIDE_MODEL
         if model < op.min_model or too_wide or type.lanes == 1:
             _rewrite(call, op, type, model)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
+from dxpass.dxil.bindings import NON_UNIFORM_INDEX
 from dxpass.dxil.handles import POINTER_INTRINSICS
 from dxpass.dxil.target import target_of
 from dxpass.ir.diagnostics import DxpassError, error_at
@@ -13,11 +14,7 @@ from dxpass.ir.module import GlobalVariable, Module
 from dxpass.passes.resources.access import PREFIX, Access
 from dxpass.passes.resources.buffer_lowering import BUFFER_LOWERINGS
 from dxpass.passes.resources.declare_resources import declare_resources
-from dxpass.passes.resources.handle_lowering import (
-    HANDLE_INTRINSICS,
-    NON_UNIFORM_INDEX,
-    HandleLowering,
-)
+from dxpass.passes.resources.handle_lowering import HANDLE_INTRINSICS, HandleLowering
 
 
 @module_pass("lower-resource-ops")

@@ -33,6 +33,4 @@ def place_bindings(module: Module, cx: Context) -> None:
                 placed.name = call.name
                 call.replace_with(placed)
                 cx.count("handles placed")
-    for callee in dict.fromkeys(call.callee for call in implicit):
-        if callee is not None and not callee.users:
-            module.erase(callee)
+    module.erase_uncalled(call.callee for call in implicit)

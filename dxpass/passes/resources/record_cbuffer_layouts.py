@@ -22,7 +22,7 @@ from dxpass.dxil.target import target_of
 from dxpass.ir.constants import TRUE, undef
 from dxpass.ir.metadata import MDNode, MDOperand, md_tuple
 from dxpass.ir.module import GlobalVariable, Module
-from dxpass.ir.types import ArrayType, StructType, Type
+from dxpass.ir.types import StructType, Type, innermost
 
 
 @module_pass("record-cbuffer-layouts")
@@ -55,10 +55,8 @@ def _annotate(
     if struct in notes:
         return
     for field, member in zip(struct.fields, members):
-        while isinstance(field, ArrayType):
-            field = field.element
-        if isinstance(field, StructType) and field.name:
-            _annotate(module, field, member.members, notes)
+        if isinstance(inner := innermost(field), StructType) and inner.name:
+            _annotate(module, inner, member.members, notes)
     spans = sorted((member.offset, member.offset + member.size) for member in members)
     is_sound = (
         0 < len(members) == len(struct.fields)

@@ -1,6 +1,7 @@
 """Lowers the intrinsics that sample, gather and load from textures."""
 
 from dxpass.dxil.enums import ResourceKind, Stage
+from dxpass.dxil.families import CUBES
 from dxpass.dxil.op_types import FIXED_TYPES
 from dxpass.dxil.ops import Op, OpInfo, emit
 from dxpass.dxil.target import version_text
@@ -30,7 +31,6 @@ TEXTURE_LOWERINGS: dict[str, tuple[OpInfo, str]] = {
     "calculate.lod": (Op.CalculateLOD, "sampler coord"),
     "calculate.lod.unclamped": (Op.CalculateLOD, "sampler coord"),
 }
-_CUBES = (ResourceKind.TextureCube, ResourceKind.TextureCubeArray)
 _FIRST_COMPUTE_DERIVATIVES = (6, 6)
 
 
@@ -41,7 +41,7 @@ def lower_texture_access(access: Access) -> None:
     if "gradient" in op.traits:
         _check_derivatives(access, op)
     names = listed.split()
-    if resource.kind in _CUBES and len(access.args) < len(names):
+    if resource.kind in CUBES and len(access.args) < len(names):
         names.remove("offset")
     given: dict[str, Value | int | None] = {"clamped": access.name == "calculate.lod"}
     for name, value in zip(names, access.take(len(names))):
@@ -81,7 +81,7 @@ def _operands(access: Access, op: OpInfo, name: str, value: Value) -> dict[str, 
     slots = [p for p in op.parameters if p.name == name or p.name[:-1] == name]
     if name == "offset" and is_zero(value):
         return {}
-    if name == "offset" and (access.resource.is_uav or access.resource.kind in _CUBES):
+    if name == "offset" and (access.resource.is_uav or access.resource.kind in CUBES):
         raise access.error("takes no offset on a UAV or a cube")
     lanes = access.spread(value, len(slots), FIXED_TYPES.get(slots[0].type, FLOAT))
     return {slot.name: lane for slot, lane in zip(slots, lanes)}

@@ -22,7 +22,6 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import ArrayType, Type, array_type
 from dxpass.ir.values import Value
-from dxpass.passes.lowering.emitter import erase_unused
 
 
 def convert_handles(
@@ -49,7 +48,7 @@ def convert_handles(
     for call in [] if annotates else calls(module, Op.AnnotateHandle):
         call.replace_with(call.operands[1])
     _retype_symbols(module, handles.resources, set(foreign))
-    erase_unused(module, [each for each in declarations if each.name.startswith("dx.op.")])
+    module.erase_uncalled([each for each in declarations if each.name.startswith("dx.op.")])
     return len(makers) + len(foreign)
 
 

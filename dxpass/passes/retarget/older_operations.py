@@ -5,6 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from dxpass.analysis import operation_models as facts
+from dxpass.dxil.barriers import (
+    ALL_MEMORY,
+    DEVICE_SCOPE,
+    FENCE_DEVICE,
+    FENCE_GROUP_UAV,
+    FENCE_GROUPSHARED,
+    GROUP_SCOPE,
+    GROUP_SEMANTICS,
+    GROUP_SYNC,
+    GROUPSHARED_MEMORY,
+    UAV_MEMORY,
+)
 from dxpass.dxil.entry_points import entry_points
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.ops import Op, OpInfo, emit, op_of
@@ -14,14 +26,8 @@ from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.types import FLOAT, I32
 from dxpass.ir.values import Value
-from dxpass.passes.lowering.emitter import Emitter, Result, erase_unused
+from dxpass.passes.lowering.emitter import Emitter, Result
 from dxpass.passes.lowering.hlsl_expansions import classify
-from dxpass.passes.lowering.intrinsic_table import (
-    FENCE_DEVICE,
-    FENCE_GROUP_UAV,
-    FENCE_GROUPSHARED,
-    SYNC_GROUP,
-)
 
 _PACKING_RANGES = {1: (0, 255), 2: (-128, 127)}
 _QUAD_DIRECTIONS = range(3)
@@ -32,12 +38,11 @@ def replace_with_older(call: Instruction, target: Target) -> bool:
     op, callee = op_of(call), call.callee
     if op is None or callee is None or op not in _REPLACEMENTS:
         return False
-    overloads = op.overloads_of(call)
-    if not op.allows(overloads) or callee.value_type is not op.signature(overloads):
+    if not op.has_types_of(call):
         raise error_at(call, f"this call does not have the types that {op} takes")
     e = Emitter(call, target)
     e.finish(_REPLACEMENTS[op](e, *call.operands[1:]))
-    erase_unused(e.module, [callee])
+    e.module.erase_uncalled([callee])
     return True
 
 
@@ -94,21 +99,21 @@ def _barrier(e: Emitter, *_: Value) -> None:
     op = op_of(e.source)
     assert op is not None
     memory, semantics = (flags or 0 for flags in facts.barrier_flags(op, e.source))
-    if memory == facts.ALL_MEMORY and not _may_have_group(e, semantics):
-        memory = facts.UAV_MEMORY
-    mode = FENCE_GROUPSHARED * bool(memory & facts.GROUPSHARED_MEMORY)
-    if memory & facts.UAV_MEMORY and semantics & facts.DEVICE_SCOPE:
+    if memory == ALL_MEMORY and not _may_have_group(e, semantics):
+        memory = UAV_MEMORY
+    mode = FENCE_GROUPSHARED * bool(memory & GROUPSHARED_MEMORY)
+    if memory & UAV_MEMORY and semantics & DEVICE_SCOPE:
         mode |= FENCE_DEVICE
-    elif memory & facts.UAV_MEMORY and semantics & facts.GROUP_SCOPE:
+    elif memory & UAV_MEMORY and semantics & GROUP_SCOPE:
         mode |= FENCE_GROUP_UAV
-    if semantics & facts.GROUP_SYNC:
-        mode = (mode or FENCE_GROUPSHARED) | SYNC_GROUP
+    if semantics & GROUP_SYNC:
+        mode = (mode or FENCE_GROUPSHARED) | GROUP_SYNC
     if mode:
         e.op(Op.Barrier, mode)
 
 
 def _may_have_group(e: Emitter, semantics: int) -> bool:
-    if semantics & (facts.GROUP_SYNC | facts.GROUP_SCOPE):
+    if semantics & GROUP_SEMANTICS:
         return True
     stages = {entry.function: entry.stage for entry in entry_points(e.module)}
     stage = stages.get(e.source.function, e.target.stage)

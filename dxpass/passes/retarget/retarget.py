@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
-from dxpass.analysis.required_model import OLDEST_MODEL, Requirement, requirements
+from dxpass.analysis.required_model import Requirement, requirements
 from dxpass.analysis.resource_map import resource_map
 from dxpass.analysis.shader_flags import shader_flags
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.entry_points import Tag, entry_points, set_property, store_flags, stored_flags
 from dxpass.dxil.flags import Flag
+from dxpass.dxil.linalg_ops import matrix_op_functions
 from dxpass.dxil.op_types import HANDLE
-from dxpass.dxil.ops import Op, calls, op_of
+from dxpass.dxil.ops import Op, calls
 from dxpass.dxil.resources import Resource, declared_type
-from dxpass.dxil.target import NEWEST_MODEL, Target, set_validator_version, target_of, version_text
+from dxpass.dxil.target import (
+    NEWEST_MODEL,
+    OLDEST_MODEL,
+    Target,
+    set_validator_version,
+    target_of,
+    version_text,
+)
 from dxpass.ir.constants import ConstantExpr
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import MIN_PRECISION_LAYOUT
@@ -20,7 +28,6 @@ from dxpass.ir.metadata import md_tuple
 from dxpass.ir.module import Module
 
 _PAYLOAD_QUALIFIERS = "dx.dxrPayloadAnnotations"
-_MATRIX_CALLEES = ("linAlg", "matVec", "outerProduct", "vectorAccumulate")
 
 
 @module_pass("retarget")
@@ -56,11 +63,11 @@ def retarget(module: Module, cx: Context) -> None:
 
 def _report(blockers: list[Requirement], target: Target, cx: Context) -> None:
     lowest = version_text(max(each.floor for each in blockers))
+    matrix_functions = matrix_op_functions(cx.module)
     ordered = sorted(blockers, key=lambda each: getattr(each.place, "line", 0))
     for each in ordered:
-        op = op_of(each.place) if isinstance(each.place, Instruction) else None
         notes = []
-        if op is not None and op.function.startswith(_MATRIX_CALLEES):
+        if isinstance(each.place, Instruction) and each.place.callee in matrix_functions:
             notes.append("linalg-emulate turns it into ordinary operations")
         if each is ordered[-1]:
             notes.append(f"the lowest shader model for this module is {lowest}")

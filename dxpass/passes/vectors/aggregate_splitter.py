@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from dxpass.ir.builder import Builder
-from dxpass.ir.constants import Constant, constant_member
+from dxpass.ir.constants import Constant, nested_member
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.limits import MAX_EXPANSION
@@ -66,13 +66,7 @@ class _AggregateSplitter(Splitter):
         return [leaf for _, leaf in self.leaves(type)]
 
     def constant_parts(self, constant: Constant) -> Sequence[Value]:
-        def member(path: tuple[int, ...]) -> Constant:
-            found = constant
-            for index in path:
-                found = constant_member(found, index)
-            return found
-
-        return [member(path) for path, _ in self.leaves(constant.type)]
+        return [nested_member(constant, path) for path, _ in self.leaves(constant.type)]
 
     def extractions(self, value: Value) -> list[Instruction]:
         made = []

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from dxpass.ir.constants import Undef
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.metadata import MDNode, MDWord
+from dxpass.ir.metadata import MDNode, fragment_word
 from dxpass.ir.types import I1, scalar_bits
 from dxpass.ir.values import MetadataValue, Value
 from dxpass.passes.vectors.splitter import Splitter
-
-_PIECE, _FRAGMENT = "DW_OP_bit_piece", "DW_OP_LLVM_fragment"
 
 
 def describe_lanes(splitter: Splitter) -> None:
@@ -32,13 +30,13 @@ def _first_bit(expression: MDNode) -> int | None:
     match expression.operands:
         case ():
             return 0
-        case (word, int(start), int()) if word in (_PIECE, _FRAGMENT):
+        case (word, int(start), int()) if word in (fragment_word(True), fragment_word(False)):
             return start
     return None
 
 
 def _describe(call: Instruction, lanes: list[Value], start: int) -> None:
-    word = MDWord(_PIECE if call.function.module.typed_pointers else _FRAGMENT)
+    word = fragment_word(call.function.module.typed_pointers)
     # HLSL keeps a bool in 32 bits.
     bits = 32 if lanes[0].type is I1 else scalar_bits(lanes[0].type)
     for index, lane in enumerate(lanes):

@@ -67,19 +67,13 @@ def _can_split(inst: Instruction) -> bool:
         return True
     if op := op_of(inst):
         is_elementwise = op.result in ("$o", "$o_i1", "$o_i32") and op.parameters[0].type == "$o"
-        return (is_elementwise or op in LANE_MIXING_OPS) and _is_well_typed(inst)
+        return (is_elementwise or op in LANE_MIXING_OPS) and op.has_types_of(inst)
     if not (inst.type.lanes and inst.intrinsic):
         return False
     from dxpass.passes.lowering.intrinsic_table import row_of
 
     row = row_of(inst.intrinsic)
     return row is not None and not row.mixes_lanes and row.accepts(inst.callee.value_type)
-
-
-def _is_well_typed(call: Instruction) -> bool:
-    op, overloads = op_of(call), [call.operands[1].type]
-    assert op is not None and call.callee is not None
-    return op.allows(overloads) and call.callee.value_type is op.signature(overloads)
 
 
 def _is_native(inst: Instruction, target: Target) -> bool:

@@ -7,21 +7,16 @@ from collections.abc import Callable, Sequence
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Constant, ConstantExpr
 from dxpass.ir.diagnostics import error_at
-from dxpass.ir.dominance import reverse_postorder
+from dxpass.ir.dominance import erase_unreachable_blocks
 from dxpass.ir.instructions import Instruction, erase_all
 from dxpass.ir.module import Function
 from dxpass.ir.types import Type
 from dxpass.ir.values import LocalValue, Value
-from dxpass.passes.lowering.emitter import erase_unused
 
 
 def reachable_instructions(function: Function) -> list[Instruction]:
     """Erase the blocks that cannot run, and list the rest with definitions before their uses."""
-    order = reverse_postorder(function)
-    if len(order) < len(function.blocks):
-        reached = set(order)
-        function.erase_blocks([block for block in function.blocks if block not in reached])
-    return [inst for block in order for inst in block.instructions()]
+    return [inst for block in erase_unreachable_blocks(function) for inst in block.instructions()]
 
 
 class Splitter:
@@ -131,7 +126,7 @@ class Splitter:
             inst.erase()
         self._drop_unused()
         self._place_extractions()
-        erase_unused(self.module, callees)
+        self.module.erase_uncalled(callees)
 
     def _drop_unused(self) -> None:
         candidates = self.optional + self._extracted
