@@ -141,7 +141,8 @@ class Benchmark:
         for path, lanes in zip(pairs["vector length"], (100, 1000)):
             path.write_text(long_vector_shader(lanes))
         for name, paths in pairs.items():
-            small, large = best(3, *[[*MAIN_JOB, path, "-o", self.out] for path in paths])
+            commands: list[Command] = [[*MAIN_JOB, path, "-o", self.out] for path in paths]
+            small, large = best(3, *commands)
             detail = f"{large.cpu:.2f} s, {small.cpu:.2f} s"
             report(f"ten times the {name}: time", large.cpu / small.cpu, 12, detail)
             detail = f"{large.megabytes:.0f} MB, {small.megabytes:.0f} MB"

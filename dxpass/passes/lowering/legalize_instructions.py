@@ -15,6 +15,7 @@ from dxpass.ir.values import Value
 # The one operand that the validator lets be undefined. In a phi or a call, any may be.
 _MAY_BE_UNDEFINED = {"insertelement": 0, "shufflevector": 1, "store": 0}
 _WHOLE_VALUE_OPCODES = frozenset({"insertvalue", "phi", "select", "freeze", "load"})
+_MAY_MOVE_AGGREGATES = _WHOLE_VALUE_OPCODES | {"extractvalue", "store"}
 
 
 @function_pass("legalize-instructions")
@@ -26,7 +27,9 @@ def legalize_instructions(function: Function, cx: Context) -> None:
     """
     instructions = function.instructions()
     is_modern = not function.module.typed_pointers
-    if any(_moves_aggregate(inst, is_modern) for inst in instructions):
+    if any(
+        _moves_aggregate(i, is_modern) for i in instructions if i.opcode in _MAY_MOVE_AGGREGATES
+    ):
         from dxpass.passes.vectors.aggregate_splitter import split_aggregates
 
         cx.count("aggregate instructions split", split_aggregates(function))

@@ -28,6 +28,9 @@ from dxpass.passes.memory.offsets import Offset, Site
 from dxpass.passes.memory.shapes import Shape, Shapes, Spot, choose, locate, presence, width_of
 from dxpass.passes.memory.transfers import Cell
 
+# The cells of accesses at constant offsets, which most accesses to one element type share.
+KnownCells = dict[tuple[Shape, int, int, Type], list[Cell]]
+
 
 class ResourceShapes(Shapes):
     """No resource holds single bytes. Clang gives one to an empty struct."""
@@ -108,20 +111,20 @@ class _Buffer:
 class RawBuffer(_Buffer):
     """One element of a structured buffer, or without a shape, a byte-address buffer."""
 
-    def __init__(self, pointer: Instruction, shape: Shape | None) -> None:
+    def __init__(self, pointer: Instruction, shape: Shape | None, known: KnownCells) -> None:
         super().__init__(pointer)
         self.shape = shape
+        self._known = known
 
     def cells(self, site: Site, offset: Offset, start: int, type: Type) -> list[Cell]:
         if self.shape is None:
             return self._byte_cells(site, offset + start, start, type)
-        runs: list[Cell] = []
-        for cell in scalar_cells(self.shape, site, offset, start, type):
-            if runs and _continues(runs[-1], cell):
-                runs[-1].type = vector_type(cell.type, (runs[-1].type.lanes or 1) + 1)
-            else:
-                runs.append(cell)
-        return runs
+        if offset.terms or _is_atomic(site.following):
+            return _runs(scalar_cells(self.shape, site, offset, start, type))
+        key = (self.shape, offset.constant, start, type)
+        if key not in self._known:
+            self._known[key] = _runs(scalar_cells(self.shape, site, offset, start, type))
+        return self._known[key]
 
     def _byte_cells(self, site: Site, offset: Offset, start: int, type: Type) -> list[Cell]:
         if scalar_bits(type) in (16, 32, 64):
@@ -149,6 +152,17 @@ class RawBuffer(_Buffer):
         args = [*self.coordinates(site, cell), value]
         overloads = (args[0].type, cell.type)
         return site.intrinsic("llvm.dx.resource.store.rawbuffer", VOID, args, overloads)
+
+
+def _runs(cells: Iterable[Cell]) -> list[Cell]:
+    """Neighbouring scalars of one type, joined into vectors."""
+    runs: list[Cell] = []
+    for cell in cells:
+        if runs and _continues(runs[-1], cell):
+            runs[-1].type = vector_type(cell.type, (runs[-1].type.lanes or 1) + 1)
+        else:
+            runs.append(cell)
+    return runs
 
 
 def _continues(run: Cell, cell: Cell) -> bool:

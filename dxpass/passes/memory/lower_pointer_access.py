@@ -15,7 +15,13 @@ from dxpass.ir.module import Module
 from dxpass.ir.types import I8, I32, VOID, ArrayType, StructType, TargetType, scalar_bits
 from dxpass.ir.values import Value
 from dxpass.passes.memory.addresses import CHOICES, Addresses, Uses, accessed_pointer
-from dxpass.passes.memory.buffer_storage import PackedShapes, RawBuffer, ResourceShapes, TypedBuffer
+from dxpass.passes.memory.buffer_storage import (
+    KnownCells,
+    PackedShapes,
+    RawBuffer,
+    ResourceShapes,
+    TypedBuffer,
+)
 from dxpass.passes.memory.cbuffer_storage import ConstantBuffer, RowShapes, placed_members
 from dxpass.passes.memory.interlocked import lower_interlocked
 from dxpass.passes.memory.offsets import Offset
@@ -97,6 +103,7 @@ class _Resources:
         self._plain = ResourceShapes(self._layout)
         self._packed = PackedShapes(self._layout)
         self._rows = RowShapes(self._layout)
+        self._cells: KnownCells = {}
 
     def shape(self, root: Value) -> Shape | None:
         if not isinstance(root, Instruction) or root.intrinsic not in POINTER_INTRINSICS:
@@ -118,7 +125,7 @@ class _Resources:
             return self._cbuffer(pointer, handle)
         if handle.name == "dx.RawBuffer" and indices == [I32]:
             shape = None if contents in (I8, VOID) else self._packed.of(contents)
-            return RawBuffer(pointer, shape), Offset()
+            return RawBuffer(pointer, shape, self._cells), Offset()
         if [index.scalar for index in indices] != [I32] or scalar_bits(contents) < 16:
             raise error_at(pointer, f"{pointer.intrinsic} cannot address an element of {handle}")
         return TypedBuffer(pointer, contents), Offset()
