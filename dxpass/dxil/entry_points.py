@@ -89,10 +89,10 @@ def entry_functions(module: Module) -> list[Function]:
 
 def stored_flags(module: Module) -> int:
     """The mask in the first entry point's record; 0 if there is none."""
-    return stated_flags(module) or 0
+    return stored_flags_or_none(module) or 0
 
 
-def stated_flags(module: Module) -> int | None:
+def stored_flags_or_none(module: Module) -> int | None:
     record = Record.named(module, "dx.entryPoints", 5)
     index = record.child(4).tags().get(Tag.ShaderFlags) if record else None
     return record.child(4).number(index) if record and index else None
@@ -100,7 +100,7 @@ def stated_flags(module: Module) -> int | None:
 
 def store_flags(module: Module, mask: int) -> None:
     """An empty mask is left out, as DXC leaves it."""
-    if stated_flags(module) != (mask or None):
+    if stored_flags_or_none(module) != (mask or None):
         set_property(module, 0, Tag.ShaderFlags, const_int(I64, mask) if mask else None)
 
 

@@ -9,8 +9,8 @@ from dxpass.dxil.entry_points import (
     EntryPoint,
     entry_points,
     has_native_16bit,
-    stated_flags,
     stored_flags,
+    stored_flags_or_none,
 )
 from dxpass.dxil.enums import ComponentType, Semantic, Stage
 from dxpass.dxil.flag_calls import CLAMPED_SAMPLES, CallRules, Facts
@@ -241,7 +241,7 @@ def inherit_from_callees(
 def option_flags(module: Module) -> int:
     """The flags that record compiler options. ResMayNotAlias means that it may be set."""
     if module.typed_pointers:
-        stated = stated_flags(module)
+        stated = stored_flags_or_none(module)
         # DXC takes a module that stores no mask at all for one with the default options.
         return Flag.ResMayNotAlias if stated is None else stated & OPTION_FLAGS
     entries = [entry.function for entry in entry_points(module) if entry.function]

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
-from dxpass.dxil.ops import op_of
+from dxpass.dxil.op_info import OpInfo
+from dxpass.dxil.ops import Op, op_of
 from dxpass.ir.constants import ConstantExpr
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
@@ -13,33 +14,55 @@ from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import ArrayType
 from dxpass.ir.values import Value
 
-# What each counter counts: LLVM's instructions by name, DXIL's operations by number.
-_COUNTED: dict[str, tuple[str | int, ...]] = {
-    "atomic": ("cmpxchg", "atomicrmw", 70, 78, 79),
-    "barrier": (80, 244, 245, 246),
+# The instructions and operations that each counter counts.
+_COUNTED: dict[str, tuple[str | OpInfo, ...]] = {
+    "atomic": (
+        *("cmpxchg", "atomicrmw"),
+        *(Op.BufferUpdateCounter, Op.AtomicBinOp, Op.AtomicCompareExchange),
+    ),
+    "barrier": (
+        *(Op.Barrier, Op.BarrierByMemoryType, Op.BarrierByMemoryHandle),
+        Op.BarrierByNodeRecordHandle,
+    ),
     "fence": ("fence",),
     "floats": (
-        *("fadd", "fsub", "fmul", "fdiv", "frem", "fcmp"),
-        *("fptoui", "fptosi", "uitofp", "sitofp", "fptrunc", "fpext"),
-        *(*range(6, 30), 35, 36, 47, 54, 55, 56, 162, 311),
+        *("fadd", "fsub", "fmul", "fdiv", "frem", "fcmp", "fptoui", "fptosi", "uitofp", "sitofp"),
+        *("fptrunc", "fpext"),
+        *(Op.FAbs, Op.Saturate, Op.IsNaN, Op.IsInf, Op.IsFinite, Op.IsNormal, Op.Cos, Op.Sin),
+        *(Op.Tan, Op.Acos, Op.Asin, Op.Atan, Op.Hcos, Op.Hsin, Op.Htan, Op.Exp, Op.Frc, Op.Log),
+        *(Op.Sqrt, Op.Rsqrt, Op.Round_ne, Op.Round_ni, Op.Round_pi, Op.Round_z, Op.FMax, Op.FMin),
+        *(Op.Fma, Op.Dot2, Op.Dot3, Op.Dot4, Op.Dot2AddHalf, Op.FDot),
     ),
-    "gs_cut": (98, 99),
-    "gs_emit": (97, 99),
+    "gs_cut": (Op.CutStream, Op.EmitThenCutStream),
+    "gs_emit": (Op.EmitStream, Op.EmitThenCutStream),
     "ints": (
         *("add", "sub", "mul", "sdiv", "srem", "ashr", "trunc", "sext", "icmp"),
-        *(37, 38, 41, 48, 51, 163, 309, 310),
+        *(Op.IMax, Op.IMin, Op.IMul, Op.IMad, Op.Ibfe, Op.Dot4AddI8Packed, Op.VectorReduceAnd),
+        Op.VectorReduceOr,
     ),
-    "sig_ld": (4, 103, 104),
-    "sig_st": (5, 106, 171, 172),
-    "tex_bias": (61,),
-    "tex_cmp": (64, 65, 74, 224, 254, 255),
-    "tex_grad": (63,),
-    "tex_load": (66, 68, 139, 303),
-    "tex_norm": (60, 62, 73, 223),
-    "tex_store": (67, 69, 140, 174, 175, 176, 177, 225, 304),
+    "sig_ld": (Op.LoadInput, Op.LoadOutputControlPoint, Op.LoadPatchConstant),
+    "sig_st": (
+        *(Op.StoreOutput, Op.StorePatchConstant),
+        *(Op.StoreVertexOutput, Op.StorePrimitiveOutput),
+    ),
+    "tex_bias": (Op.SampleBias,),
+    "tex_cmp": (
+        *(Op.SampleCmp, Op.SampleCmpLevelZero, Op.TextureGatherCmp, Op.SampleCmpLevel),
+        *(Op.SampleCmpGrad, Op.SampleCmpBias),
+    ),
+    "tex_grad": (Op.SampleGrad,),
+    "tex_load": (Op.TextureLoad, Op.BufferLoad, Op.RawBufferLoad, Op.RawBufferVectorLoad),
+    "tex_norm": (Op.Sample, Op.SampleLevel, Op.TextureGather, Op.TextureGatherRaw),
+    "tex_store": (
+        *(Op.TextureStore, Op.BufferStore, Op.RawBufferStore, Op.WriteSamplerFeedback),
+        *(Op.WriteSamplerFeedbackBias, Op.WriteSamplerFeedbackLevel, Op.WriteSamplerFeedbackGrad),
+        *(Op.TextureStoreSample, Op.RawBufferVectorStore),
+    ),
     "uints": (
         *("udiv", "urem", "shl", "lshr", "and", "or", "xor", "zext"),
-        *(*range(30, 35), 39, 40, *range(42, 46), 49, 50, 52, 53, 164, 309, 310),
+        *(Op.Bfrev, Op.Countbits, Op.FirstbitLo, Op.FirstbitHi, Op.FirstbitSHi, Op.UMax, Op.UMin),
+        *(Op.UMul, Op.UDiv, Op.UAddc, Op.USubb, Op.UMad, Op.Msad, Op.Ubfe, Op.Bfi),
+        *(Op.Dot4AddU8Packed, Op.VectorReduceAnd, Op.VectorReduceOr),
     ),
 }
 _DERIVES_POINTER = ("getelementptr", "bitcast", "addrspacecast")
@@ -52,7 +75,7 @@ def instruction_counters(module: Module) -> MDNode:
         for inst in function.instructions()
         if not inst.intrinsic.startswith("llvm.dbg.")
     ]
-    seen = Counter([op.code if (op := op_of(inst)) else inst.opcode for inst in code])
+    seen = Counter([op_of(inst) or inst.opcode for inst in code])
     counts = Counter({name: sum(seen[key] for key in keys) for name, keys in _COUNTED.items()})
     counts["insts"] = len(code)
     counts["branches"] = sum(inst.opcode == "br" and len(inst.targets) > 1 for inst in code)

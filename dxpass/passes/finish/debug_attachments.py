@@ -99,9 +99,7 @@ def _replace_records(module: Module, graph: DebugGraph, cx: Context) -> None:
             new.metadata, new.line = {"dbg": call.metadata["dbg"]}, call.line
             replacements.append((call.parent.insert(new, call), name))
         call.erase()
-    for function in list(module.functions.values()):
-        if function.intrinsic in DEBUG_RECORDS and not function.users:
-            module.erase(function)
+    module.erase_uncalled([f for f in module.functions.values() if f.intrinsic in DEBUG_RECORDS])
     for call, name in replacements:
         type = types.function_type(VOID, _SIGNATURES[name])
         call.set_callee(module.declare(name, type, _INTRINSIC_ATTRIBUTES))
