@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from dxpass.dxil.barriers import ALL_MEMORY, GROUPSHARED_MEMORY, REORDER_SCOPE, UAV_MEMORY
 from dxpass.dxil.enums import Stage
+from dxpass.dxil.families import NEWER_BARRIERS
 from dxpass.dxil.handles import HandleTracer
 from dxpass.dxil.ops import Op, OpInfo
 from dxpass.dxil.resources import read_properties
@@ -30,7 +31,6 @@ _FLOORS = {
     **dict.fromkeys((Op.Pack4x8, Op.Unpack4x8, Op.QuadVote), OLDEST_MODEL),
 }
 _MODE_PARAMETERS = {Op.Pack4x8: "packMode", Op.Unpack4x8: "unpackMode", Op.QuadVote: "op"}
-_BARRIERS = (Op.BarrierByMemoryType, Op.BarrierByMemoryHandle, Op.BarrierByNodeRecordHandle)
 
 
 def needs_of_call(
@@ -50,7 +50,7 @@ def needs_of_call(
         yield from _of_resource_access(op, call)
     elif op in (Op.AtomicBinOp, Op.AtomicCompareExchange) and call.type is I64:
         yield "a 64-bit atomic", (6, 6), None
-    elif op in _BARRIERS and (int_value(call.operands[2]) or 0) & REORDER_SCOPE:
+    elif op in NEWER_BARRIERS and (int_value(call.operands[2]) or 0) & REORDER_SCOPE:
         yield "a barrier with reorder scope", (6, 9), None
     elif op is Op.AnnotateHandle:
         properties = read_properties(call.operands[2])

@@ -11,8 +11,8 @@ from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
 from dxpass.dxil.entry_points import EntryPoint, Tag, entry_points, has_native_16bit
-from dxpass.dxil.enums import ComponentType, ResourceKind, Semantic, Stage
-from dxpass.dxil.families import DISPATCHED_STAGES, RAY_STAGES
+from dxpass.dxil.enums import ResourceKind, Semantic, Stage
+from dxpass.dxil.families import COMPONENTS_OF_16_BITS, DISPATCHED_STAGES, RAY_STAGES
 from dxpass.dxil.flag_scan import scan_function
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.ops import is_op_function, op_of
@@ -40,7 +40,6 @@ _KIND_MODELS = {
     ResourceKind.FeedbackTexture2D: (6, 5),
     ResourceKind.FeedbackTexture2DArray: (6, 5),
 }
-_16BIT_COMPONENTS = (ComponentType.I16, ComponentType.U16, ComponentType.F16)
 _ARITHMETIC = BINARY | COMPARES | NUMERIC_CASTS
 
 
@@ -159,7 +158,7 @@ def _of_16bit_types(module: Module, entries: list[EntryPoint]) -> Iterator[Requi
     for resource in read_resources(module):
         places += [resource.node] * bool(resource.stride % 4)
     for element in [each for entry in entries for side in entry.signatures for each in side]:
-        places += [element.node] * (element.component in _16BIT_COMPONENTS)
+        places += [element.node] * (element.component in COMPONENTS_OF_16_BITS)
     for place in places:
         yield Requirement("a native 16-bit type", (6, 2), (6, 2), place)
 

@@ -1,6 +1,7 @@
-"""The members of DXIL's enumerations that rules treat alike."""
+"""The operations, and the members of DXIL's enumerations, that rules treat alike."""
 
-from dxpass.dxil.enums import ResourceKind, Semantic, Stage
+from dxpass.dxil.enums import ComponentType, ResourceKind, Semantic, Stage
+from dxpass.dxil.ops import Op
 
 # A node has a thread group too, unless its launch is by thread.
 DISPATCHED_STAGES = (Stage.compute, Stage.mesh, Stage.amplification)
@@ -11,3 +12,9 @@ PATCH_STAGES = (Stage.hull, Stage.domain, Stage.mesh)
 
 CUBES = (ResourceKind.TextureCube, ResourceKind.TextureCubeArray)
 DEPTHS = (Semantic.Depth, Semantic.DepthLessEqual, Semantic.DepthGreaterEqual)
+COMPONENTS_OF_16_BITS = (ComponentType.I16, ComponentType.U16, ComponentType.F16)
+
+DERIVATIVES = (Op.DerivCoarseX, Op.DerivCoarseY, Op.DerivFineX, Op.DerivFineY)
+RAW_LOADS = (Op.RawBufferLoad, Op.RawBufferVectorLoad)
+# Shader model 6.8 brought these. Their last operand is their semantics.
+NEWER_BARRIERS = (Op.BarrierByMemoryType, Op.BarrierByMemoryHandle, Op.BarrierByNodeRecordHandle)

@@ -12,7 +12,8 @@ from dxpass.dxil.entry_points import (
     stored_flags,
     stored_flags_or_none,
 )
-from dxpass.dxil.enums import ComponentType, Semantic, Stage
+from dxpass.dxil.enums import Semantic, Stage
+from dxpass.dxil.families import COMPONENTS_OF_16_BITS
 from dxpass.dxil.flag_calls import CLAMPED_SAMPLES, CallRules, Facts
 from dxpass.dxil.flag_scan import Scan, scan_function
 from dxpass.dxil.flags import FUNCTION_ONLY_FLAGS, OPTION_FLAGS, Flag
@@ -43,7 +44,6 @@ _PIXEL_OUTPUT_FLAGS = {
 # Older validators do not know these, and reject a module that sets them.
 _FIRST_VALIDATOR: dict[int, Version] = {FUNCTION_ONLY_FLAGS: (1, 8), Flag.SamplerFeedback: (1, 9)}
 _SMALL_UAV_COUNT = 8
-_LOW_PRECISION = (ComponentType.I16, ComponentType.U16, ComponentType.F16)
 # DXC counts these for the module but for no function.
 _MODULE_ONLY = (
     Flag.EarlyDepthStencil
@@ -184,7 +184,7 @@ class ShaderFlags:
         if not self._module.typed_pointers:
             # LLVM counts an element that takes a register before any instruction moves it.
             for element in (*entry.signatures.inputs, *entry.signatures.outputs):
-                if element.start_row >= 0 and element.component in _LOW_PRECISION:
+                if element.start_row >= 0 and element.component in COMPONENTS_OF_16_BITS:
                     yield Flag.LowPrecisionPresent, element
 
     def _with_callees(self, shared: int) -> dict[Function, int]:

@@ -14,14 +14,13 @@ from dxpass.dxil.barriers import (
     REORDER_SCOPE,
 )
 from dxpass.dxil.enums import Stage
-from dxpass.dxil.families import GROUP_STAGES
+from dxpass.dxil.families import GROUP_STAGES, NEWER_BARRIERS
 from dxpass.dxil.op_table import Op
 from dxpass.validate.op_calls import Call
 from dxpass.validate.rule import Faults, on_call
 from dxpass.validate.shader import Shader
 
 _MAY_HAVE_A_GROUP = (*GROUP_STAGES, Stage.library)
-_FLAGGED = (Op.BarrierByMemoryType, Op.BarrierByMemoryHandle, Op.BarrierByNodeRecordHandle)
 
 
 @on_call(Op.Barrier)
@@ -38,7 +37,7 @@ def barrier_mode_makes_sense(call: Call, shader: Shader) -> Faults:
         yield "Instr.BarrierModeNoMemory", "this barrier fences no memory; set bit 2, 4 or 8"
 
 
-@on_call(*_FLAGGED)
+@on_call(*NEWER_BARRIERS)
 def barrier_flags_are_known(call: Call, shader: Shader) -> Faults:
     semantics = GROUP_SEMANTICS | DEVICE_SCOPE | REORDER_SCOPE * (shader.target.model >= (6, 9))
     for parameter, known in (("MemoryTypeFlags", ALL_MEMORY), ("SemanticFlags", semantics)):
@@ -49,7 +48,7 @@ def barrier_flags_are_known(call: Call, shader: Shader) -> Faults:
             yield "Instr.BarrierFlagInvalid", f"keep {parameter} within the mask {known}"
 
 
-@on_call(*_FLAGGED)
+@on_call(*NEWER_BARRIERS)
 def barrier_fits_the_stage(call: Call, shader: Shader) -> Faults:
     memory = call.number("MemoryTypeFlags") or 0 if call.op is Op.BarrierByMemoryType else 0
     # All memory means whatever the stage has.

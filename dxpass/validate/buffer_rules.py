@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dxpass.dxil.enums import ResourceClass, ResourceKind
+from dxpass.dxil.families import RAW_LOADS
 from dxpass.dxil.op_table import Op
 from dxpass.dxil.op_types import OVERLOAD_SOURCES
 from dxpass.ir.constants import Undef, int_value
@@ -14,9 +15,8 @@ from dxpass.validate.rule import WARNING, Faults, on_call, on_module
 from dxpass.validate.shader import Shader
 
 _TYPED = (ResourceKind.TypedBuffer, ResourceKind.TBuffer)
-_RAW_LOADS = (Op.RawBufferLoad, Op.RawBufferVectorLoad)
 _RAW_STORES = (Op.RawBufferStore, Op.RawBufferVectorStore)
-_RAW = (*_RAW_LOADS, *_RAW_STORES)
+_RAW = (*RAW_LOADS, *_RAW_STORES)
 _PREFIX_MASKS = (0b1, 0b11, 0b111, 0b1111)
 _SECOND_COORDINATE = 3
 
@@ -26,7 +26,7 @@ def has_unreadable_mask(call: Call) -> bool:
     return call.op.result == "v" and "mask" in call.op.positions and call.number("mask") is None
 
 
-@on_call(Op.BufferLoad, Op.TextureLoad, *_RAW_LOADS)
+@on_call(Op.BufferLoad, Op.TextureLoad, *RAW_LOADS)
 def load_is_from_a_view(call: Call, shader: Shader) -> Faults:
     view = shader.accessed(call)
     if view.resource_class not in (ResourceClass.SRV, ResourceClass.UAV):

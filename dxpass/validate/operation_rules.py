@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from dxpass.dxil.enums import Stage
-from dxpass.dxil.families import GROUP_STAGES
+from dxpass.dxil.families import DERIVATIVES, GROUP_STAGES
 from dxpass.dxil.op_table import Op
 from dxpass.ir.constants import ConstantFloat
 from dxpass.ir.module import Module
@@ -15,12 +15,11 @@ from dxpass.validate.op_calls import Call
 from dxpass.validate.rule import Faults, on_call, on_module
 from dxpass.validate.shader import Shader
 
-_DERIVATIVES = (Op.DerivCoarseX, Op.DerivCoarseY, Op.DerivFineX, Op.DerivFineY)
 _FINITE_ONLY = {
     Op.Asin: "Instr.NoIndefiniteAsin",
     Op.Acos: "Instr.NoIndefiniteAcos",
     Op.Log: "Instr.NoIndefiniteLog",
-    **dict.fromkeys(_DERIVATIVES, "Instr.NoIndefiniteDsxy"),
+    **dict.fromkeys(DERIVATIVES, "Instr.NoIndefiniteDsxy"),
 }
 _LAUNCHES = {
     **dict.fromkeys([Op.ThreadId, Op.GroupId], (Launch.broadcasting,)),
@@ -42,7 +41,7 @@ def constant_is_finite(call: Call, shader: Shader) -> Faults:
         yield _FINITE_ONLY[call.op], f"{call.op} of infinity is undefined; pass a finite number"
 
 
-@on_call(*_DERIVATIVES, Op.CalculateLOD, Op.Sample, Op.SampleBias, Op.SampleCmp, Op.SampleCmpBias)
+@on_call(*DERIVATIVES, Op.CalculateLOD, Op.Sample, Op.SampleBias, Op.SampleCmp, Op.SampleCmpBias)
 def derivatives_have_quads(call: Call, shader: Shader) -> Faults:
     if shader.target.stage in GROUP_STAGES and shader.target.model < (6, 6):
         yield (

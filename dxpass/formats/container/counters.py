@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
+from dxpass.dxil.families import NEWER_BARRIERS
 from dxpass.dxil.op_info import OpInfo
 from dxpass.dxil.ops import Op, op_of
 from dxpass.ir.constants import ConstantExpr
@@ -20,10 +21,7 @@ _COUNTED: dict[str, tuple[str | OpInfo, ...]] = {
         *("cmpxchg", "atomicrmw"),
         *(Op.BufferUpdateCounter, Op.AtomicBinOp, Op.AtomicCompareExchange),
     ),
-    "barrier": (
-        *(Op.Barrier, Op.BarrierByMemoryType, Op.BarrierByMemoryHandle),
-        Op.BarrierByNodeRecordHandle,
-    ),
+    "barrier": (Op.Barrier, *NEWER_BARRIERS),
     "fence": ("fence",),
     "floats": (
         *("fadd", "fsub", "fmul", "fdiv", "frem", "fcmp", "fptoui", "fptosi", "uitofp", "sitofp"),

@@ -3,6 +3,7 @@
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.effects import erase_if_dead
+from dxpass.dxil.families import RAW_LOADS
 from dxpass.dxil.ops import Op, OpInfo, calls, op_of
 from dxpass.dxil.target import Version, target_of
 from dxpass.ir.builder import Builder
@@ -15,7 +16,6 @@ from dxpass.passes.resources.lanes import from_lanes, lanes_of
 from dxpass.passes.resources.raw_access import FIRST_WIDE_MODEL, RawAccess, all_mapped
 
 _VECTOR_OPS = (Op.RawBufferVectorLoad, Op.RawBufferVectorStore)
-_LOADS = (Op.RawBufferLoad, Op.RawBufferVectorLoad)
 
 
 @module_pass("legalize-buffer-ops")
@@ -49,7 +49,7 @@ def _rewrite(call: Instruction, op: OpInfo, type: Type, model: Version) -> None:
     if op not in _VECTOR_OPS:
         count = (int_value(op.arg(call, "mask")) or 15).bit_length()
     operands = call.operands
-    if op in _LOADS:
+    if op in RAW_LOADS:
         _replace_load(builder, call, access, type, min(count, type.lanes or 4))
     else:
         data = operands[4 : 4 + min(count, 4)]
