@@ -59,7 +59,8 @@ def long_vector_shader(lanes: int, steps: int = 40) -> str:
     lines = [
         'target triple = "dxil-pc-shadermodel6.6-compute"',
         'define void @main() "hlsl.shader"="compute" "hlsl.numthreads"="1,1,1" {',
-        f"%h = call {handle} @llvm.dx.resource.handlefrombinding(i32 0, i32 0, i32 1, i32 0, ptr null)",
+        f"%h = call {handle} @llvm.dx.resource.handlefrombinding(",
+        "    i32 0, i32 0, i32 1, i32 0, ptr null)",
         f"%p = call ptr @llvm.dx.resource.getpointer({handle} %h, i32 0)",
         f"%v0 = load {vector}, ptr %p",
     ]

@@ -132,7 +132,7 @@ def contents(seed: Path) -> list[bytes]:
 
 
 Mutator = Callable[[bytes, random.Random], bytes]
-# For each reader: the seed files, the valid inputs each gives, how to mutate one, and how to try it.
+# For each reader: its seed files, the valid inputs of each, how to mutate one, how to try it.
 READERS: dict[
     str, tuple[str, Callable[[Path], list[bytes]], Mutator, Callable[[bytes, Path], None]]
 ] = {

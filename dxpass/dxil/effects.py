@@ -18,6 +18,8 @@ _LANE_DEPENDENT = (
     *("llvm.dx.wave.", "llvm.dx.quad.", "llvm.dx.ddx", "llvm.dx.ddy"),
     *("llvm.dx.resource.sample", "llvm.dx.resource.calculate.lod", "llvm.experimental.convergence"),
 )
+# The one operand that the validator lets be undefined. In a phi or a call, any may be.
+MAY_BE_UNDEFINED = {"insertelement": 0, "shufflevector": 1, "store": 0}
 
 
 def has_side_effects(inst: Instruction) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from dxpass.execute.lanes import Array, dtype_of, saturating_cast, signed, unsigned
 from dxpass.execute.memory import Combine
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.opcodes import SHIFTS
 from dxpass.ir.types import Type, scalar_bits
 
 _NATIVE_BITS = (8, 16, 32, 64)
@@ -34,7 +35,6 @@ _UNSIGNED: dict[str, Combine] = {
     **{"udiv": divide, "urem": remainder, "shl": np.left_shift, "lshr": np.right_shift},
 }
 _SIGNED: dict[str, Combine] = {"sdiv": divide, "srem": remainder, "ashr": np.right_shift}
-_SHIFTS = ("shl", "lshr", "ashr")
 _RELATIONS: dict[str, Combine] = {
     **{"eq": np.equal, "ne": np.not_equal, "gt": np.greater, "ge": np.greater_equal},
     **{"lt": np.less, "le": np.less_equal},
@@ -69,11 +69,11 @@ def binary(inst: Instruction) -> Combine:
     opcode, type, bits = inst.opcode, inst.type, scalar_bits(inst.type)
     if direct := _FLOAT_BINARY.get(opcode) or _BITWISE.get(opcode):
         return direct
-    if opcode in _UNSIGNED and opcode not in _SHIFTS and bits in _NATIVE_BITS:
+    if opcode in _UNSIGNED and opcode not in SHIFTS and bits in _NATIVE_BITS:
         return _UNSIGNED[opcode]
     function = _UNSIGNED.get(opcode) or _SIGNED[opcode]
     read = partial(as_signed, bits=bits) if opcode in _SIGNED else unsigned
-    if opcode not in _SHIFTS:
+    if opcode not in SHIFTS:
         return lambda a, b: wrapped(function(read(a), read(b)), type)
     # DXIL takes a shift's amount modulo the width.
     return lambda a, b: wrapped(function(read(a), read(unsigned(b) % bits)), type)

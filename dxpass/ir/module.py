@@ -160,6 +160,7 @@ class Function(Global):
     """A declaration while it has no blocks. Its `users` include its calls."""
 
     __slots__ = (
+        "_listed",
         "args",
         "attributes",
         "blocks",
@@ -178,6 +179,8 @@ class Function(Global):
         self.blocks: list[Block] = []
         self.version = 0
         self.cfg_version = 0
+        # Most passes change nothing, so the next one can have the same list.
+        self._listed: tuple[int, list[Instruction]] = (0, [])
 
     def touch(self) -> None:
         self.version += 1
@@ -189,13 +192,16 @@ class Function(Global):
 
     def instructions(self) -> list[Instruction]:
         """A snapshot in layout order. One that is erased later has `block` None."""
-        found = []
-        for block in self.blocks:
-            inst = block.first
-            while inst is not None:
-                found.append(inst)
-                inst = inst.next
-        return found
+        version, found = self._listed
+        if version != self.version:
+            found = []
+            for block in self.blocks:
+                inst = block.first
+                while inst is not None:
+                    found.append(inst)
+                    inst = inst.next
+            self._listed = self.version, found
+        return found.copy()
 
     def calls(self) -> list[Instruction]:
         """The calls of this function."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from dxpass.ir.diagnostics import DxpassError, Place, diagnose
-from dxpass.ir.dominance import dominator_tree
+from dxpass.ir.dominance import dominator_tree, postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Block, Function, Module
 from dxpass.ir.opcodes import TERMINATORS
@@ -74,6 +74,22 @@ def _function_faults(function: Function) -> Faults:
                 yield inst, "a phi must come before the other instructions of its block"
             earlier.add(inst)
     yield from _phi_faults(function)
+    if tree is not None:
+        yield from _cycle_faults([block for block in function.blocks if block not in tree])
+
+
+def _cycle_faults(unreachable: list[Block]) -> Faults:
+    """Dominance rules cycles out in reachable code. LLVM lets them be here; no pass could."""
+    members = {inst: None for block in unreachable for inst in block if inst.opcode != "phi"}
+
+    def sources(inst: Instruction) -> list[Instruction]:
+        return [x for x in inst.operands if isinstance(x, Instruction) and x in members]
+
+    done: set[Instruction] = set()
+    for inst in postorder(members, sources):
+        if not done.issuperset(sources(inst)):
+            yield inst, "this is computed from itself; remove its block, which nothing reaches"
+        done.add(inst)
 
 
 def _block_faults(function: Function) -> Faults:

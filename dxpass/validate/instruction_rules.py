@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dxpass.dxil.effects import MAY_BE_UNDEFINED
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.handles import variable_behind
 from dxpass.ir.constants import ConstantExpr, ConstantInt, Undef, int_value
@@ -24,7 +25,6 @@ from dxpass.validate.shader import Shader
 from dxpass.validate.type_rules import is_operation_result
 
 _GENERIC_ADDRSPACE, _NODE_RECORD_ADDRSPACE = 4, 6
-_MAY_BE_UNDEF = {"insertelement": 0, "shufflevector": 1, "store": 0}
 _DIVISION_RULES = {"sdiv": "Instr.NoIDivByZero", "udiv": "Instr.NoUDivByZero"}
 
 
@@ -45,7 +45,7 @@ def instruction_is_in_dxil(inst: Instruction, shader: Shader) -> Faults:
 def operands_are_defined(inst: Instruction, shader: Shader) -> Faults:
     for index, operand in enumerate(inst.operands):
         if isinstance(operand, Undef):
-            spare = _MAY_BE_UNDEF.get(inst.opcode)
+            spare = MAY_BE_UNDEFINED.get(inst.opcode)
             wrong = spare is None or operand is not inst.operands[spare]
         else:
             wrong = isinstance(operand, ConstantExpr) and any(

@@ -113,6 +113,7 @@ BAD_TEXT = {
     "twice": body("%a = add i32 1, 1", "ret i32 %a"),
     "dominance": body("%b = add i32 %c, 1", "%c = add i32 1, 1", "ret i32 %b"),
     "phi": body("br label %n", "n:", "%b = phi i32 [ 1, %n ]", "ret i32 %b"),
+    "cycle": body("ret i32 0", "n:", "%q = getelementptr i8, ptr %q, i32 1", "ret i32 0"),
     "no terminator": body("%b = add i32 1, 1"),
     "undeclared": body("call void @g()", "ret i32 0"),
     "cast": body("%b = zext i32 %a to i16", "ret i32 0"),

@@ -22,7 +22,7 @@ from dxpass.ir.constants import (
     zero,
 )
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.opcodes import FCMP_PREDICATES, INTEGER_BINARY
+from dxpass.ir.opcodes import FCMP_PREDICATES, INTEGER_BINARY, SHIFTS
 from dxpass.ir.types import I1, IntType, scalar_bits
 from dxpass.ir.values import Value
 from dxpass.passes.cleanup.arithmetic import compare_integers, fold_integers
@@ -30,7 +30,6 @@ from dxpass.passes.cleanup.arithmetic import compare_integers, fold_integers
 Rule = Callable[[Instruction], Value | None]
 
 _ASSOCIATIVE = ("add", "mul", "and", "or", "xor")
-_SHIFTS = ("shl", "lshr", "ashr")
 _DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 # By the constant on the right: the one that changes nothing, and the one that decides the result.
 _NEUTRAL = {"mul": 1, "udiv": 1, "sdiv": 1, "and": -1, "urem": None, "srem": None}
@@ -90,7 +89,7 @@ def _integer(inst: Instruction) -> Value | None:
         if opcode in _ASSOCIATIVE:
             inst.set_operands((right, left))
             return inst
-        return left if opcode in _SHIFTS and splat(left) is zero(inst.type.scalar) else None
+        return left if opcode in SHIFTS and splat(left) is zero(inst.type.scalar) else None
     if left is right and opcode in ("sub", "xor", "and", "or"):
         return zero(inst.type) if opcode in ("sub", "xor") else left
     if opcode == "sub" and (total := made_by(left, "add")) and right in total.operands:
@@ -136,7 +135,7 @@ def _combined(inst: Instruction, inner: Instruction, number: ConstantInt) -> Val
     if inner.opcode == opcode and opcode in _ASSOCIATIVE:
         merged = fold_integers(opcode, first, number).value
         return rewrite(inst, opcode, source, const_number(type, merged))
-    if inner.opcode == opcode and opcode in _SHIFTS and first.value + number.value < width:
+    if inner.opcode == opcode and opcode in SHIFTS and first.value + number.value < width:
         return rewrite(inst, opcode, source, const_number(type, first.value + number.value))
     if {opcode, inner.opcode} == {"mul", "shl"}:
         pair = (first, number) if opcode == "shl" else (number, first)

@@ -19,7 +19,7 @@ from dxpass.ir.constants import (
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Function
-from dxpass.ir.opcodes import INTEGER_BINARY
+from dxpass.ir.opcodes import INTEGER_BINARY, SHIFTS
 from dxpass.ir.types import FLOAT, HALF, I32, I64, Type, scalar_bits, shaped_like
 from dxpass.ir.values import Value
 from dxpass.passes.lowering.emitter import Emitter
@@ -28,7 +28,6 @@ from dxpass.passes.vectors.splitter import reachable_instructions
 # How an instruction must see its operands' spare bits: as zeros, or as copies of the sign.
 _UNSIGNED = frozenset({"udiv", "urem", "lshr", "uitofp", "zext", "switch"})
 _SIGNED = frozenset({"sdiv", "srem", "ashr", "sitofp", "sext"})
-_SHIFTS = ("shl", "lshr", "ashr")
 # The spare bits of their result are zero if those of all their integer operands are.
 _BITWISE = frozenset({"or", "xor", "select", "freeze"})
 _LANE_MOVES = frozenset({"extractelement", "insertelement", "shufflevector"})
@@ -149,7 +148,7 @@ class _Promotion:
         is_signed = opcode in _SIGNED or inst.predicate.startswith("s")
         found = []
         for index, operand in enumerate(inst.operands):
-            is_count = index > 0 and (opcode in _SHIFTS or opcode == "extractelement")
+            is_count = index > 0 and (opcode in SHIFTS or opcode == "extractelement")
             is_count |= index == 2 and opcode == "insertelement"
             if is_signed and not is_count:
                 found.append(self._signed(e, operand))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dxpass.core.context import Context
 from dxpass.core.passes import function_pass
+from dxpass.dxil.effects import MAY_BE_UNDEFINED
 from dxpass.dxil.ops import op_of
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Undef, const_number, int_value, is_zero, zero
@@ -12,8 +13,6 @@ from dxpass.ir.module import Function
 from dxpass.ir.types import VOID, ArrayType, PointerType, StructType
 from dxpass.ir.values import Value
 
-# The one operand that the validator lets be undefined. In a phi or a call, any may be.
-_MAY_BE_UNDEFINED = {"insertelement": 0, "shufflevector": 1, "store": 0}
 _WHOLE_VALUE_OPCODES = frozenset({"insertvalue", "phi", "select", "freeze", "load"})
 _MAY_MOVE_AGGREGATES = _WHOLE_VALUE_OPCODES | {"extractvalue", "store"}
 
@@ -107,7 +106,7 @@ def _define_operands(inst: Instruction, cx: Context) -> None:
     if inst.opcode == "call":
         needed = _stored_operands(inst)
     else:
-        exempt = _MAY_BE_UNDEFINED.get(inst.opcode)
+        exempt = MAY_BE_UNDEFINED.get(inst.opcode)
         needed = [index for index in range(len(inst.operands)) if index != exempt]
     operands: list[Value] = list(inst.operands)
     for index in needed:

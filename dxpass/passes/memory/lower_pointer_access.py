@@ -12,7 +12,16 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Module
-from dxpass.ir.types import I8, I32, VOID, ArrayType, StructType, TargetType, scalar_bits
+from dxpass.ir.types import (
+    I8,
+    I32,
+    VOID,
+    ArrayType,
+    PointerType,
+    StructType,
+    TargetType,
+    scalar_bits,
+)
 from dxpass.ir.values import Value
 from dxpass.passes.memory.addresses import CHOICES, Addresses, Uses, accessed_pointer
 from dxpass.passes.memory.buffer_storage import (
@@ -42,6 +51,9 @@ def lower_pointer_access(module: Module, cx: Context) -> None:
     """
     if module.typed_pointers:
         return
+    for call in module.intrinsic_calls(*POINTER_INTRINSICS):
+        if not isinstance(call.type, PointerType):
+            raise error_at(call, f"{call.intrinsic} gives a pointer, not {call.type}")
     lower_interlocked(module)
     _resolve_handles(module, cx)
     for load in module.intrinsic_calls("llvm.dx.resource.load.rawbuffer"):

@@ -31,8 +31,8 @@ _REDUCTIONS = {Op.VectorReduceAnd: "and", Op.VectorReduceOr: "or"}
 
 
 class LaneSplitter(Splitter):
-    def __init__(self, function: Function, target: Target) -> None:
-        super().__init__(function)
+    def __init__(self, function: Function, target: Target, names_parts: bool = True) -> None:
+        super().__init__(function, names_parts)
         self.target = target
         self._scalar_callees: dict[Function, Function] = {}
         self._by_opcode = {
@@ -60,7 +60,8 @@ class LaneSplitter(Splitter):
         for lane in range(value.type.lanes):
             index = lane_index(self.module, lane)
             made.append(Instruction("extractelement", value.type.scalar, (value, index)))
-            made[-1].name = value.name and f"{value.name}.i{lane}"
+            if value.name and self.names_parts:
+                made[-1].name = f"{value.name}.i{lane}"
         return made
 
     def assemble(self, builder: Builder, type: Type, parts: Sequence[Value]) -> Value:

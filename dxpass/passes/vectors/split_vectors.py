@@ -19,12 +19,15 @@ _SPLITTABLE = _CARRYING | BINARY | CASTS | COMPARES | {"select", "fneg", "freeze
 
 
 @function_pass("split-vectors")
-def split_vectors(function: Function, cx: Context, *, native_too: bool = False) -> None:
+def split_vectors(
+    function: Function, cx: Context, *, native_too: bool = False, lane_names: bool = True
+) -> None:
     """Split the vector instructions that the target cannot keep into one for each lane.
 
     From shader model 6.9 that leaves all but one-lane vectors and bitcasts that change the number
     of lanes, unless `native-too` is given. Arguments, results and the operands of other calls stay
-    whole: see split-signatures and legalize-buffer-ops.
+    whole: see split-signatures and legalize-buffer-ops. The lanes of `%x` are `%x.i0` and so on;
+    `no-lane-names` leaves them unnamed, which can halve a container.
     """
     found = _vector_instructions(function)
     if not found:
@@ -46,7 +49,8 @@ def split_vectors(function: Function, cx: Context, *, native_too: bool = False) 
     if wanted:
         from dxpass.passes.vectors.lane_splitter import LaneSplitter
 
-        cx.count("instructions split", LaneSplitter(function, target).run(set(wanted).__contains__))
+        splitter = LaneSplitter(function, target, lane_names)
+        cx.count("instructions split", splitter.run(set(wanted).__contains__))
 
 
 def _vector_instructions(function: Function) -> list[Instruction]:

@@ -26,8 +26,9 @@ class Splitter:
     is put together again where something still wants it whole. Parts that nothing uses are dropped.
     """
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Function, names_parts: bool = True) -> None:
         self.function = function
+        self.names_parts = names_parts
         self.module = function.module
         self.known: dict[Value, list[Value]] = {}
         # New instructions that may go if they end up unused.
@@ -95,7 +96,7 @@ class Splitter:
         insert = inst.parent.insert
         for part in parts:
             insert(part, inst)
-        if inst.name:
+        if inst.name and self.names_parts:
             for index, part in enumerate(parts):
                 part.name = f"{inst.name}.i{index}"
         self.optional += parts
