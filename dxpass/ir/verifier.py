@@ -9,6 +9,8 @@ from dxpass.ir.dominance import dominator_tree, postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Block, Function, Module
 from dxpass.ir.opcodes import TERMINATORS
+from dxpass.ir.references import globals_in
+from dxpass.ir.types import VOID
 from dxpass.ir.typing_rules import TYPING_RULES
 from dxpass.ir.values import Argument
 
@@ -31,6 +33,14 @@ def _module_faults(module: Module) -> Faults:
     for variable in module.variables.values():
         if variable.initializer and variable.initializer.type is not variable.value_type:
             yield variable, f"the initializer of @{variable.name} must be {variable.value_type}"
+        for symbol in globals_in([variable.initializer]):
+            if isinstance(symbol, Function) and symbol.name.startswith("llvm."):
+                yield variable, f"@{symbol.name} is an intrinsic, which has no address"
+    for function in module.functions.values():
+        if function.name.startswith("llvm.dbg."):
+            for call in function.calls():
+                if call.type is not VOID:
+                    yield call, f"a call of @{function.name} must be void"
     for function in module.definitions():
         yield from _function_faults(function)
 

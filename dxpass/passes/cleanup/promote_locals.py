@@ -10,8 +10,9 @@ from dxpass.ir.constants import int_value
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Function, GlobalVariable, Module
+from dxpass.ir.references import globals_in
 from dxpass.ir.types import ArrayType, StructType
-from dxpass.passes.cleanup.symbols import erase_symbols, globals_in, is_internal, named_by_metadata
+from dxpass.passes.cleanup.symbols import erase_symbols, is_internal, named_by_metadata
 
 
 @module_pass("promote-locals")

@@ -2,32 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.ops import is_op_function
-from dxpass.ir.constants import Constant, ConstantAggregate, ConstantExpr, undef
+from dxpass.ir.constants import Constant, undef
 from dxpass.ir.dominance import postorder
-from dxpass.ir.metadata import MDNode, MDOperand, map_values, reachable_nodes
+from dxpass.ir.metadata import MDNode, map_values, reachable_nodes
 from dxpass.ir.module import Function, Global, Module
+from dxpass.ir.references import globals_in
 from dxpass.ir.values import MetadataValue, Value
 
 _ANNOTATIONS = "dx.typeAnnotations"
 # These describe globals without needing them.
 _DESCRIPTIVE_METADATA = ("llvm.dbg.cu", _ANNOTATIONS)
-
-
-def globals_in(operands: Iterable[MDOperand]) -> Iterator[Global]:
-    """The globals that these constants are built from."""
-    pending = list(operands)
-    while pending:
-        item = pending.pop()
-        if isinstance(item, Global):
-            yield item
-        elif isinstance(item, ConstantExpr):
-            pending += item.operands
-        elif isinstance(item, ConstantAggregate):
-            pending += dict.fromkeys(item.elements)
 
 
 def named_by_metadata(module: Module) -> list[Global]:

@@ -11,8 +11,8 @@ from dxpass.ir.constants import Constant, ConstantFloat, ConstantInt
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.metadata import MDNode, MDOperand, MDWord
 from dxpass.ir.module import Function, Module
+from dxpass.ir.references import globals_in
 from dxpass.ir.values import Value
-from dxpass.passes.cleanup.symbols import globals_in
 from dxpass.passes.finish.debug_scopes import fields_of, is_kind
 
 Fields = dict[str, MDOperand]

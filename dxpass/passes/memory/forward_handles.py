@@ -95,6 +95,8 @@ def _forward_cbuffers(module: Module, cx: Context) -> list[GlobalVariable]:
                 continue
             if position >= len(places):
                 raise error_at(member, f"@{holder.name} has no place for its member @{member.name}")
+            if holds_handles(member.value_type):
+                raise error_at(member, f"the cbuffer member @{member.name} holds a handle")
             spent[member] = None
             for function, users in _users_by_function(member).items():
                 if function not in handles:
