@@ -6,9 +6,10 @@ from dxpass.dxil.enums import ResourceKind
 from dxpass.dxil.resource_edits import NAME_FIELD, edit_resource_records
 from dxpass.dxil.resources import declared_type, read_resources
 from dxpass.dxil.target import target_of
-from dxpass.ir.constants import Constant, ConstantAggregate, ConstantExpr, int_value
+from dxpass.ir.constants import int_value
 from dxpass.ir.metadata import MDNode, reachable_nodes
 from dxpass.ir.module import Module
+from dxpass.ir.references import globals_in
 from dxpass.ir.types import StructType, Type, scalar_bits
 
 _DEBUG_METADATA = ("llvm.dbg.", "dx.source.", "dx.binding.table")
@@ -75,15 +76,10 @@ def _is_debug_node(item: object) -> bool:
 
 
 def _erase_unused_variables(module: Module) -> None:
-    pending: list[object] = [variable.initializer for variable in module.variables.values()]
-    pending += [item for node in reachable_nodes(module.metadata_roots()) for item in node.operands]
-    mentioned: set[Constant] = set()
-    while pending:
-        item = pending.pop()
-        if isinstance(item, Constant) and item not in mentioned:
-            mentioned.add(item)
-            if isinstance(item, ConstantAggregate | ConstantExpr):
-                pending += item.elements if isinstance(item, ConstantAggregate) else item.operands
+    mentioned = {
+        *globals_in(variable.initializer for variable in module.variables.values()),
+        *globals_in(x for node in reachable_nodes(module.metadata_roots()) for x in node.operands),
+    }
     for variable in list(module.variables.values()):
         if not (variable.users or variable in mentioned or variable.name.startswith("llvm.")):
             module.erase(variable)

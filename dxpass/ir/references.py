@@ -10,11 +10,14 @@ from dxpass.ir.module import Global
 def globals_in(operands: Iterable[MDOperand]) -> Iterator[Global]:
     """The globals that these constants are built from."""
     pending = list(operands)
+    # Constants share their parts, so without this the walk could take exponential time.
+    expanded: set[ConstantExpr | ConstantAggregate] = set()
     while pending:
         item = pending.pop()
         if isinstance(item, Global):
             yield item
-        elif isinstance(item, ConstantExpr):
-            pending += item.operands
-        elif isinstance(item, ConstantAggregate):
-            pending += dict.fromkeys(item.elements)
+        elif isinstance(item, ConstantExpr | ConstantAggregate) and item not in expanded:
+            expanded.add(item)
+            pending += (
+                item.operands if isinstance(item, ConstantExpr) else dict.fromkeys(item.elements)
+            )

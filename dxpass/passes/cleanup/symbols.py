@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from dxpass.dxil.annotations import ANNOTATIONS
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.ops import is_op_function
 from dxpass.ir.constants import Constant, undef
@@ -13,9 +14,8 @@ from dxpass.ir.module import Function, Global, Module
 from dxpass.ir.references import globals_in
 from dxpass.ir.values import MetadataValue, Value
 
-_ANNOTATIONS = "dx.typeAnnotations"
 # These describe globals without needing them.
-_DESCRIPTIVE_METADATA = ("llvm.dbg.cu", _ANNOTATIONS)
+_DESCRIPTIVE_METADATA = ("llvm.dbg.cu", ANNOTATIONS)
 
 
 def named_by_metadata(module: Module) -> list[Global]:
@@ -89,7 +89,7 @@ def erase_symbols(module: Module, symbols: list[Global]) -> None:
     for symbol in symbols:
         module.erase(symbol)
     erased = set(symbols)
-    if _ANNOTATIONS in module.named_metadata:
+    if ANNOTATIONS in module.named_metadata:
         _forget_annotations(module, erased)
     if "llvm.dbg.cu" in module.named_metadata:
         _forget_debug_info(module, erased)
@@ -98,14 +98,14 @@ def erase_symbols(module: Module, symbols: list[Global]) -> None:
 def _forget_annotations(module: Module, erased: set[Global]) -> None:
     """Each node is a tag, then pairs of a function or struct and its annotation."""
     nodes = []
-    for node in module.named_metadata[_ANNOTATIONS]:
+    for node in module.named_metadata[ANNOTATIONS]:
         pairs = list(zip(node.operands[1::2], node.operands[2::2]))
         kept = [item for pair in pairs if pair[0] not in erased for item in pair]
         if len(kept) == 2 * len(pairs):
             nodes.append(node)
         elif kept:
             nodes.append(MDNode([node.operands[0], *kept]))
-    module.set_metadata(_ANNOTATIONS, nodes or None)
+    module.set_metadata(ANNOTATIONS, nodes or None)
 
 
 def _forget_debug_info(module: Module, erased: set[Global]) -> None:
