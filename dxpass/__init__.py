@@ -10,12 +10,12 @@ _MODULES = {
     "api": ("load", "parse", "save", "to_bytes"),
     "core.context": ("Context",),
     "core.passes": ("analysis_pass", "function_pass", "module_pass"),
-    "execute.views": ("Sampler", "View"),
+    "execute.resources.views": ("Sampler", "View"),
     "ir.builder": ("Builder",),
     "ir.diagnostics": ("Diagnostic", "DxpassError"),
     "ir.instructions": ("Instruction",),
     "ir.module": ("Block", "Function", "Module"),
-    "pipeline.batch": ("Outcome", "run_batch"),
+    "pipeline.batch.runner": ("Outcome", "run_batch"),
     "pipeline.job": ("Job",),
     "pipeline.manager": ("PassManager",),
     "pipeline.running": ("run", "run_pipeline"),
@@ -33,8 +33,8 @@ if TYPE_CHECKING:
     from dxpass.core.passes import analysis_pass as analysis_pass
     from dxpass.core.passes import function_pass as function_pass
     from dxpass.core.passes import module_pass as module_pass
-    from dxpass.execute.views import Sampler as Sampler
-    from dxpass.execute.views import View as View
+    from dxpass.execute.resources.views import Sampler as Sampler
+    from dxpass.execute.resources.views import View as View
     from dxpass.ir.builder import Builder as Builder
     from dxpass.ir.diagnostics import Diagnostic as Diagnostic
     from dxpass.ir.diagnostics import DxpassError as DxpassError
@@ -42,8 +42,8 @@ if TYPE_CHECKING:
     from dxpass.ir.module import Block as Block
     from dxpass.ir.module import Function as Function
     from dxpass.ir.module import Module as Module
-    from dxpass.pipeline.batch import Outcome as Outcome
-    from dxpass.pipeline.batch import run_batch as run_batch
+    from dxpass.pipeline.batch.runner import Outcome as Outcome
+    from dxpass.pipeline.batch.runner import run_batch as run_batch
     from dxpass.pipeline.job import Job as Job
     from dxpass.pipeline.manager import PassManager as PassManager
     from dxpass.pipeline.running import run as run

@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 from dxpass.formats.codec import FILETYPES, decode, encode, filetype_of
 from dxpass.formats.files import read_file, write_file
-from dxpass.ir import spelling
 from dxpass.ir.diagnostics import Diagnostic
 from dxpass.ir.module import Module
+from dxpass.ir.text import spelling
 
 
 def load(

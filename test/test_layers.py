@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-LAYERS = ["ir", "core", "dxil", "formats", "analysis", "passes", "validate", "execute"]
-LAYERS += ["pipeline", "api", "cli"]
+LAYERS = ["ir", "core", "dxil", "analysis", "rewrite", "formats", "validate", "execute"]
+LAYERS += ["passes", "pipeline", "api", "cli"]
 SOURCES = [
     path for path in sorted(ROOT.glob("dxpass/**/*.py")) if path != ROOT / "dxpass/__init__.py"
 ]
@@ -55,14 +55,6 @@ def test_only_the_commands_print_or_exit():
         and ast.unparse(node) in ("print", "exit", "sys.exit", "sys.stdout", "sys.stderr", "click")
     ]
     assert found == []
-
-
-def test_file_names_under_passes_are_unique():
-    """The registry finds a pass by its file's name alone."""
-    names = [
-        path.name for path in SOURCES if layer_of(path) == "passes" and path.stem != "__init__"
-    ]
-    assert sorted(name for name in set(names) if names.count(name) > 1) == []
 
 
 def test_the_main_job_loads_no_heavy_library():

@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 import dxpass
-from dxpass.dxil.target import set_shader_model, target_of
+from dxpass.dxil.model.target import set_shader_model, target_of
 
 
 def instruction_count(module: dxpass.Module) -> int:

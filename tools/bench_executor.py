@@ -15,11 +15,11 @@ import numpy as np
 
 import dxpass
 from dxpass.dxil.enums import ResourceClass
-from dxpass.execute.dispatch import dispatch
-from dxpass.execute.lanes import Array
-from dxpass.execute.memory import Memory
+from dxpass.execute.engine.lanes import Array
+from dxpass.execute.engine.memory import Memory
 from dxpass.execute.options import Options
-from dxpass.execute.views import Slot, View
+from dxpass.execute.resources.views import Slot, View
+from dxpass.execute.stages.compute import dispatch
 
 THREADS, ROUNDS, WAVE = 256, 32, 32
 SHADER = f"""

@@ -13,17 +13,16 @@ from dxpass.pipeline.presets import PRESETS
 from dxpass.pipeline.registry import builtin_passes
 
 PAGE = Path(__file__).parent.parent / "docs" / "passes.md"
+# Each section's title, by the folder of `dxpass/passes/` that holds its passes.
 GROUPS = {
-    "finish": "Flags, metadata and the last steps",
-    "resources": "Resources",
-    "memory": "Memory",
-    "lowering": "Intrinsics and instructions",
-    "vectors": "Vectors",
-    "retarget": "Shader models",
-    "cleanup": "Clean-up",
-    "linalg": "LinAlg and cooperative vectors",
+    "optimize": "Optimization",
     "edit": "Editing compiled shaders",
+    "instrument": "Instrumentation",
+    "check": "Checks",
     "report": "Reports and pictures",
+    "linalg": "LinAlg and cooperative vectors",
+    "legalize": "The steps of `legalize`",
+    "llvm_compat": "Output in LLVM's formats",
 }
 INTRODUCTION = f"""\
 # Passes
@@ -41,13 +40,14 @@ def page() -> str:
     for name, preset in PRESETS.items():
         steps = textwrap.fill(str(PassManager(name)).replace(",", ", "), 96, break_on_hyphens=False)
         lines += [f"### `{name}`", "", preset.help, "", "```", steps, "```", ""]
-    sections: dict[str, list[str]] = {title: [] for title in (*GROUPS.values(), "Checks")}
+    sections: dict[str, list[str]] = {}
     for definition in builtin_passes().values():
-        title = GROUPS.get(definition.run.__module__.split(".")[-2], "Checks")
+        group = definition.run.__module__.split(".")[2]
         text = " ".join(inspect.cleandoc(definition.help).split()).replace("|", "\\|")
         unit = "function" if definition.per_function else "module"
-        sections[title].append(f"| `{usage(definition)}` | {unit} | {text} |")
-    for title, rows in sections.items():
+        sections.setdefault(group, []).append(f"| `{usage(definition)}` | {unit} | {text} |")
+    for group in sorted(sections, key=list(GROUPS).index):
+        title, rows = GROUPS[group], sections[group]
         lines += [f"## {title}", "", "| pass | on | what it does |", "|---|---|---|", *rows, ""]
     lines += [
         "## LLVM's names",

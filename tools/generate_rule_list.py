@@ -7,8 +7,8 @@ import ast
 import re
 from pathlib import Path
 
-from dxpass.analysis.coopvec_rules import COOPVEC_RULES
-from dxpass.analysis.linalg_rules import LINALG_RULES
+from dxpass.validate.linalg.coopvec_rules import COOPVEC_RULES
+from dxpass.validate.linalg.linalg_rules import LINALG_RULES
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "validation-rules.md"
@@ -30,13 +30,15 @@ UNCHECKED = {
 def checked_rules() -> dict[str, list[str]]:
     """Each rule's name, with the files that report it."""
     found: dict[str, list[str]] = {}
-    for path in sorted((ROOT / "dxpass" / "validate").glob("*.py")):
+    for path in sorted((ROOT / "dxpass" / "validate").rglob("*.py")):
+        if path.parent.name == "linalg":
+            continue
         nodes = ast.walk(ast.parse(path.read_text("utf-8")))
         texts = {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
         for name in filter(_RULE_NAME.fullmatch, texts):
-            found.setdefault(name, []).append(f"validate/{path.name}")
+            found.setdefault(name, []).append(path.relative_to(ROOT / "dxpass").as_posix())
     for name in LINALG_RULES:
-        found.setdefault(name, []).append("analysis/linalg_rules.py")
+        found.setdefault(name, []).append("validate/linalg/linalg_rules.py")
     return dict(sorted(found.items()))
 
 
@@ -63,7 +65,7 @@ def page_text() -> str:
         "| Rule | Under `dxpass/` |",
         "|---|---|",
         *[f"| `{name}` | {', '.join(files)} |" for name, files in checked.items()],
-        *[f"| `{name}` | analysis/coopvec_rules.py |" for name in retired],
+        *[f"| `{name}` | validate/linalg/coopvec_rules.py |" for name in retired],
     ]
     return "\n".join(lines) + "\n"
 

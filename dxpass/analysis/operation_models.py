@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from dxpass.dxil.barriers import ALL_MEMORY, GROUPSHARED_MEMORY, REORDER_SCOPE, UAV_MEMORY
+from dxpass.analysis.handles import HandleTracer
 from dxpass.dxil.enums import Stage
-from dxpass.dxil.families import NEWER_BARRIERS
-from dxpass.dxil.handles import HandleTracer
-from dxpass.dxil.ops import Op, OpInfo
-from dxpass.dxil.resources import read_properties
-from dxpass.dxil.target import OLDEST_MODEL, Version
+from dxpass.dxil.model.resources import read_properties
+from dxpass.dxil.model.target import OLDEST_MODEL, Version
+from dxpass.dxil.operations.barriers import (
+    ALL_MEMORY,
+    GROUPSHARED_MEMORY,
+    REORDER_SCOPE,
+    UAV_MEMORY,
+)
+from dxpass.dxil.operations.calls import Op, OpInfo
+from dxpass.dxil.operations.families import NEWER_BARRIERS
 from dxpass.ir.constants import ConstantInt, Undef, int_value, is_zero
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.types import HALF, I64, IntType, scalar_bits

@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dxpass.analysis.calls import callees
+from dxpass.analysis.flags.types import scan_function
 from dxpass.analysis.operation_models import Need, needs_of_call
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
-from dxpass.dxil.entry_points import EntryPoint, Tag, entry_points, has_native_16bit
 from dxpass.dxil.enums import ResourceKind, Semantic, Stage
-from dxpass.dxil.families import COMPONENTS_OF_16_BITS, DISPATCHED_STAGES, RAY_STAGES
-from dxpass.dxil.flag_scan import scan_function
 from dxpass.dxil.flags import Flag
-from dxpass.dxil.ops import is_op_function, op_of
-from dxpass.dxil.resources import Resource, read_resources
-from dxpass.dxil.target import OLDEST_MODEL, Version, target_of
+from dxpass.dxil.model.entry_points import EntryPoint, Tag, entry_points, has_native_16bit
+from dxpass.dxil.model.resources import Resource, read_resources
+from dxpass.dxil.model.target import OLDEST_MODEL, Version, target_of
+from dxpass.dxil.operations.calls import is_op_function, op_of
+from dxpass.dxil.operations.families import COMPONENTS_OF_16_BITS, DISPATCHED_STAGES, RAY_STAGES
 from dxpass.dxil.vector_forms import CARRYING_STAGES
 from dxpass.ir.diagnostics import Place
 from dxpass.ir.dominance import postorder

@@ -1,9 +1,9 @@
 """The resource map."""
 
+from dxpass.analysis.handles import HandleTracer
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
-from dxpass.dxil.handles import HandleTracer
-from dxpass.dxil.resources import read_resources
+from dxpass.dxil.model.resources import read_resources
 from dxpass.ir.module import Module
 
 

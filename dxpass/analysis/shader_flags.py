@@ -1,10 +1,10 @@
 """The shader flags."""
 
+from dxpass.analysis.flags.rules import ShaderFlags
+from dxpass.analysis.flags.types import Scan, scan_function
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
-from dxpass.dxil.flag_rules import ShaderFlags
-from dxpass.dxil.flag_scan import Scan, scan_function
 from dxpass.ir.module import Function, Module
 
 

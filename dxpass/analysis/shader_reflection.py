@@ -11,7 +11,7 @@ from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
 from dxpass.dxil.cbuffer_layout import LayoutReader, Member
 from dxpass.dxil.enums import ResourceKind
-from dxpass.dxil.resources import Resource
+from dxpass.dxil.model.resources import Resource
 from dxpass.formats.container.reflection import named_resources, type_annotations
 from dxpass.ir.module import Module
 

@@ -16,10 +16,10 @@ import click
 
 from dxpass.cli.streams import BAD_INPUT, report, write_stderr
 from dxpass.ir.diagnostics import DxpassError
-from dxpass.ir.spelling import printable
-from dxpass.pipeline.batch import Outcome, run_tasks
-from dxpass.pipeline.batch_plan import plan_batch
-from dxpass.pipeline.batch_worker import order_for
+from dxpass.ir.text.spelling import printable
+from dxpass.pipeline.batch.plan import plan_batch
+from dxpass.pipeline.batch.runner import Outcome, run_tasks
+from dxpass.pipeline.batch.worker import order_for
 from dxpass.pipeline.job import Job
 
 if TYPE_CHECKING:

@@ -5,10 +5,10 @@ import json
 import click
 
 from dxpass import __version__
-from dxpass.analysis.summary import Data, summary
 from dxpass.cli.command import LLVMCommand
 from dxpass.cli.info_text import summary_lines
 from dxpass.cli.streams import read_input, report, write_output
+from dxpass.cli.summary import Data, summary
 from dxpass.dxil.flags import FEATURE_KEYS
 from dxpass.formats.codec import decode
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Location, suggestion

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from dxpass.analysis.summary import Data
+from dxpass.cli.summary import Data
 from dxpass.dxil.enums import ResourceClass
-from dxpass.ir.spelling import printable
+from dxpass.ir.text.spelling import printable
 
 _CAUSES_SHOWN = 3
 _SIGNATURES = {"inputs": "Inputs", "outputs": "Outputs", "patch_constants": "Patch constants"}

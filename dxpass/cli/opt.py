@@ -13,7 +13,7 @@ from dxpass import __version__
 from dxpass.cli.command import LLVMCommand
 from dxpass.cli.one_shader import run_one
 from dxpass.cli.streams import write_output
-from dxpass.dxil.target import NEWEST_MODEL, Version, parse_triple, version_text
+from dxpass.dxil.model.target import NEWEST_MODEL, Version, parse_triple, version_text
 from dxpass.formats.codec import FILETYPES, filetype_of
 from dxpass.pipeline.job import Job
 from dxpass.pipeline.llvm_names import LLVM_NAMES

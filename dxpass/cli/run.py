@@ -53,9 +53,9 @@ def main(
     """
     # Starting a pool of threads for linear algebra takes longer than most shaders do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from dxpass.execute.buffer_listing import listing
-    from dxpass.execute.pipeline_file import parse_pipeline_file
-    from dxpass.execute.pipeline_run import run_file
+    from dxpass.execute.harness.buffer_listing import listing
+    from dxpass.execute.harness.pipeline_file import parse_pipeline_file
+    from dxpass.execute.harness.pipeline_run import run_file
 
     data, origin = read_input(pipeline)
     if os.path.splitext(pipeline)[1].lower() in EXTENSIONS:

@@ -3,10 +3,10 @@
 from dxpass.dxil.enums import ResourceClass, ResourceKind, Stage
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.handle_builder import create_handle
-from dxpass.dxil.new_resources import add_resource
-from dxpass.dxil.ops import Op, calls, emit, op_of
-from dxpass.dxil.resources import Resource
-from dxpass.dxil.target import set_shader_model, set_validator_version, target_of
+from dxpass.dxil.model.new_resources import add_resource
+from dxpass.dxil.model.resources import Resource
+from dxpass.dxil.model.target import set_shader_model, set_validator_version, target_of
+from dxpass.dxil.operations.calls import Op, calls, emit, op_of
 
 __all__ = [
     "Flag",

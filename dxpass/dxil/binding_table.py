@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from dxpass.dxil.enums import ResourceKind
-from dxpass.dxil.resources import UNBOUNDED, Resource
-from dxpass.ir.spelling import printable
+from dxpass.dxil.model.resources import UNBOUNDED, Resource
+from dxpass.ir.text.spelling import printable
 
 BINDINGS_TITLE = "Resource Bindings:"
 COLUMN_TITLES = ("Name", "Type", "Format", "Dim", "ID", "HLSL Bind", "Count")

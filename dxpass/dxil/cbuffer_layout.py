@@ -6,17 +6,17 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from dxpass.dxil.annotations import (
+from dxpass.dxil.clang.handle_types import cbuffer_size, is_padding
+from dxpass.dxil.enums import ComponentType
+from dxpass.dxil.model.annotations import (
     COMPONENT_TAG,
     MATRIX_TAG,
     NAME_TAG,
     OFFSET_TAG,
     struct_annotations,
 )
-from dxpass.dxil.entry_points import has_native_16bit
-from dxpass.dxil.enums import ComponentType
-from dxpass.dxil.handle_types import cbuffer_size, is_padding
-from dxpass.dxil.records import Record, enum_member
+from dxpass.dxil.model.entry_points import has_native_16bit
+from dxpass.dxil.model.records import Record, enum_member
 from dxpass.dxil.sizes import ROW_BYTES
 from dxpass.ir.layout import align_up
 from dxpass.ir.metadata import MDNode

@@ -1,9 +1,9 @@
 """Makes handles for the resources in a module's table, in the way its target asks for."""
 
-from dxpass.dxil.op_types import HANDLE
-from dxpass.dxil.ops import Op, emit
-from dxpass.dxil.resources import Resource, binding_constant, properties_constant
-from dxpass.dxil.target import Version, target_of
+from dxpass.dxil.model.resources import Resource, binding_constant, properties_constant
+from dxpass.dxil.model.target import Version, target_of
+from dxpass.dxil.operations.calls import Op, emit
+from dxpass.dxil.operations.types import HANDLE
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Constant, const_expr, i32
 from dxpass.ir.metadata import md_tuple

@@ -1,8 +1,8 @@
 """Which vectors a target can keep."""
 
 from dxpass.dxil.enums import MAX_NATIVE_LANES, Stage
-from dxpass.dxil.ops import Op
-from dxpass.dxil.target import Target
+from dxpass.dxil.model.target import Target
+from dxpass.dxil.operations.calls import Op
 from dxpass.ir.types import Type
 
 # In any shader model, these stages may carry vectors to and from memory and other functions.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dxpass.formats.files import check_size, decode_text
 from dxpass.ir.diagnostics import Diagnostic, error_at
 from dxpass.ir.module import Module
-from dxpass.ir.spelling import to_bytes
+from dxpass.ir.text.spelling import to_bytes
 
 FILETYPES = ("asm", "bc", "obj")
 EXTENSIONS = {

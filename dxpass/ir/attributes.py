@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from dxpass.ir.spelling import quote, unescape
+from dxpass.ir.text.spelling import quote, unescape
 from dxpass.ir.types import Type
 
 

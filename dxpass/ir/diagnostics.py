@@ -9,7 +9,7 @@ from dxpass.ir.constants import Constant
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Block, Function, Global, Module
-from dxpass.ir.spelling import printable, spell_name
+from dxpass.ir.text.spelling import printable, spell_name
 from dxpass.ir.values import Argument
 
 Place: TypeAlias = Instruction | Block | Argument | Constant | MDNode | Module | None

@@ -77,7 +77,7 @@ class Instruction(LocalValue):
             callee.users[self] = None
 
     def __repr__(self) -> str:
-        from dxpass.ir.printer import instruction_text
+        from dxpass.ir.text.printer import instruction_text
 
         return instruction_text(self)
 

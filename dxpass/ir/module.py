@@ -260,7 +260,7 @@ class Module:
         self._next_suffix: dict[str, int] = {}
 
     def __str__(self) -> str:
-        from dxpass.ir.printer import module_text
+        from dxpass.ir.text.printer import module_text
 
         return module_text(self)
 

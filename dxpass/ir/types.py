@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from dxpass.ir.interning import Interner
-from dxpass.ir.spelling import quote, spell_name
+from dxpass.ir.text.spelling import quote, spell_name
 
 
 class Type:

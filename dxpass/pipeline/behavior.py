@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dxpass.core.context import Context
-from dxpass.execute.buffers import Buffer
+from dxpass.execute.harness.buffers import Buffer
+from dxpass.execute.harness.pipeline_file import read_pipeline
+from dxpass.execute.harness.pipeline_run import run_file
+from dxpass.execute.harness.results import Rule, differences
 from dxpass.execute.options import Options
-from dxpass.execute.pipeline_file import read_pipeline
-from dxpass.execute.pipeline_run import run_file
-from dxpass.execute.results import Rule, differences
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, diagnose
 from dxpass.pipeline.manager import Observer, Unit
 from dxpass.pipeline.running import as_dxil

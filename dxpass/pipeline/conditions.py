@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from dxpass.dxil.linalg_ops import matrix_op_functions
+from dxpass.dxil.linalg.ops import matrix_op_functions
 from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.module import Module
 

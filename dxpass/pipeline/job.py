@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from dxpass.dxil.target import (
+from dxpass.dxil.model.target import (
     Version,
     parse_triple,
     set_shader_model,

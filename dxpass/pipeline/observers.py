@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dxpass.core.context import Context
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Function
-from dxpass.ir.printer import Printer
+from dxpass.ir.text.printer import Printer
 from dxpass.pipeline.manager import Observer, Unit, verify_after
 from dxpass.pipeline.steps import Group, PassStep
 

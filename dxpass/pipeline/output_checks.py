@@ -6,11 +6,11 @@ from dxpass.analysis.required_model import requirements
 from dxpass.analysis.resource_map import resource_map
 from dxpass.analysis.shader_flags import shader_flags
 from dxpass.core.context import Context
-from dxpass.dxil.entry_points import entry_points, stored_flags
-from dxpass.dxil.target import target_of, version_text
-from dxpass.formats.container.root_faults import coverage_faults
+from dxpass.dxil.model.entry_points import entry_points, stored_flags
+from dxpass.dxil.model.target import target_of, version_text
 from dxpass.formats.container.root_signature import embedded_root_signature, unpack_root_signature
 from dxpass.ir.module import Module
+from dxpass.validate.root_faults import coverage_faults
 
 
 def warn_of_omissions(module: Module, cx: Context) -> None:

@@ -1,7 +1,7 @@
 """Finds passes by name, and imports each only when it is asked for.
 
-The built-in pass `some-name` lives in a file `some_name.py` anywhere under `dxpass/passes/` (or
-`dxpass/validate/`), and `print<some-name>` in `print_some_name.py`. Nothing else registers it.
+The built-in pass `some-name` is the file `some_name.py` or the package `some_name/`, anywhere under
+`dxpass/passes/`, and `print<some-name>` is `print_some_name.py`. Nothing else registers it.
 """
 
 from __future__ import annotations
@@ -16,23 +16,21 @@ from dxpass.core.passes import Pass
 from dxpass.ir.diagnostics import DxpassError, error_in_file
 
 ENTRY_POINT_GROUP = "dxpass.passes"
-_PACKAGES = ("passes", "validate")
 
 
 @cache
-def _builtin_modules() -> dict[str, str]:
-    """Each file's module name, by the file's own name."""
+def _builtin_modules() -> dict[str, list[str]]:
+    """The modules and packages under `passes/`, by the last part of their name."""
     root = os.path.dirname(os.path.dirname(__file__))
-    found: dict[str, str] = {}
-    pending = [package for package in _PACKAGES if os.path.isdir(os.path.join(root, package))]
-    while pending:
-        package = pending.pop(0)
+    found: dict[str, list[str]] = {}
+    packages = ["passes"]
+    for package in packages:
         for entry in sorted(os.listdir(os.path.join(root, *package.split(".")))):
             stem, _, extension = entry.partition(".")
-            if extension == "py" and stem != "__init__":
-                found.setdefault(stem, f"dxpass.{package}.{stem}")
-            elif not extension and stem != "__pycache__":
-                pending.append(f"{package}.{stem}")
+            if stem and not stem.startswith("_") and extension in ("py", ""):
+                found.setdefault(stem, []).append(f"dxpass.{package}.{stem}")
+                if not extension:
+                    packages.append(f"{package}.{stem}")
     return found
 
 
@@ -57,11 +55,12 @@ class Registry:
         """With `installed`, an unknown name makes it scan the entry points, which is slow."""
         if name in self._added:
             return self._added[name]
-        module = _builtin_modules().get(re.sub(r"[-<]", "_", name).rstrip(">"))
-        found = _passes_in(import_module(module)).get(name) if module else None
-        if found is None and installed:
+        for module in _builtin_modules().get(re.sub(r"[-<]", "_", name).rstrip(">"), ()):
+            if found := _passes_in(import_module(module)).get(name):
+                return found
+        if installed:
             self._scan_entry_points()
-        return found or self._added.get(name)
+        return self._added.get(name)
 
     def all(self) -> dict[str, Pass]:
         self._scan_entry_points()
@@ -83,8 +82,9 @@ class Registry:
 
 def builtin_passes() -> dict[str, Pass]:
     found: dict[str, Pass] = {}
-    for module in _builtin_modules().values():
-        found |= _passes_in(import_module(module))
+    for modules in _builtin_modules().values():
+        for module in modules:
+            found |= _passes_in(import_module(module))
     return dict(sorted(found.items()))
 
 

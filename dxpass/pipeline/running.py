@@ -7,10 +7,10 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dxpass.execute.arrays import run_arrays
+from dxpass.execute.harness.arrays import run_arrays
+from dxpass.execute.harness.pipeline_file import PipelineFile, read_pipeline
+from dxpass.execute.harness.pipeline_run import PipelineRun, run_file
 from dxpass.execute.options import Options
-from dxpass.execute.pipeline_file import PipelineFile, read_pipeline
-from dxpass.execute.pipeline_run import PipelineRun, run_file
 from dxpass.formats.text.module_parser import parse_module
 from dxpass.ir.module import Module
 from dxpass.pipeline.manager import PassManager

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from dxpass.dxil.annotations import (
+from dxpass.dxil.enums import ComponentType
+from dxpass.dxil.model.annotations import (
     ANNOTATIONS,
     COMPONENT_TAG,
     MATRIX_TAG,
@@ -12,8 +13,7 @@ from dxpass.dxil.annotations import (
     OF_STRUCTS,
     OFFSET_TAG,
 )
-from dxpass.dxil.enums import ComponentType
-from dxpass.dxil.records import Record, enum_member
+from dxpass.dxil.model.records import Record, enum_member
 from dxpass.ir.metadata import MDNode, MDOperand
 from dxpass.ir.module import Function, Module
 from dxpass.ir.types import VOID, StructType, Type

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from dxpass.dxil.enums import Stage
-from dxpass.dxil.op_info import OpInfo
-from dxpass.dxil.op_table import ANY, OPS_BY_CODE
-from dxpass.dxil.op_types import DERIVED_TYPES, OVERLOAD_SOURCES, cbuffer_return
+from dxpass.dxil.operations.info import OpInfo
+from dxpass.dxil.operations.table import ANY, OPS_BY_CODE
+from dxpass.dxil.operations.types import DERIVED_TYPES, OVERLOAD_SOURCES, cbuffer_return
 from dxpass.ir.constants import Undef, int_value
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Function

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from dxpass.dxil.enums import Stage
-from dxpass.dxil.op_info import OpInfo
-from dxpass.dxil.target import NEWEST_RELEASED_MODEL, Target, version_text
+from dxpass.dxil.model.target import NEWEST_RELEASED_MODEL, Target, version_text
+from dxpass.dxil.operations.info import OpInfo
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Function, Module
 from dxpass.validate.op_calls import (

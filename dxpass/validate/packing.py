@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from dxpass.dxil.entry_points import EntryPoint
 from dxpass.dxil.enums import Stage
-from dxpass.validate.semantics import OUTPUTS, Element, Interpolation, Role, elements_of
+from dxpass.dxil.model.entry_points import EntryPoint
+from dxpass.dxil.model.semantics import OUTPUTS, Element, Interpolation, Role, elements_of
 from dxpass.validate.shader import Shader
 
 REGISTER_COUNT = 32

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar
 from dxpass.ir.diagnostics import Place
 
 if TYPE_CHECKING:
-    from dxpass.dxil.entry_points import EntryPoint
     from dxpass.dxil.enums import Stage
-    from dxpass.dxil.op_info import OpInfo
-    from dxpass.dxil.resources import Resource
+    from dxpass.dxil.model.entry_points import EntryPoint
+    from dxpass.dxil.model.resources import Resource
+    from dxpass.dxil.operations.info import OpInfo
     from dxpass.ir.instructions import Instruction
     from dxpass.ir.module import Function, Module
     from dxpass.validate.op_calls import Call

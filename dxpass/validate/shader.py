@@ -9,16 +9,16 @@ from functools import cached_property
 from dxpass.analysis.calls import callees
 from dxpass.analysis.control_flow import dominators
 from dxpass.core.context import Context
-from dxpass.dxil.entry_points import EntryPoint, Tag, entry_points, stored_flags
 from dxpass.dxil.enums import ResourceClass, Stage
 from dxpass.dxil.flags import Flag
-from dxpass.dxil.op_info import OpInfo
-from dxpass.dxil.op_table import Op
-from dxpass.dxil.op_types import HANDLE
-from dxpass.dxil.ops import op_of
-from dxpass.dxil.records import Record
-from dxpass.dxil.resources import Resource, read_resources
-from dxpass.dxil.target import NEWEST_MODEL, Target, Version, target_of
+from dxpass.dxil.model.entry_points import EntryPoint, Tag, entry_points, stored_flags
+from dxpass.dxil.model.records import Record
+from dxpass.dxil.model.resources import Resource, read_resources
+from dxpass.dxil.model.target import NEWEST_MODEL, Target, Version, target_of
+from dxpass.dxil.operations.calls import op_of
+from dxpass.dxil.operations.info import OpInfo
+from dxpass.dxil.operations.table import Op
+from dxpass.dxil.operations.types import HANDLE
 from dxpass.formats.container.contents import is_as_read
 from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction

@@ -9,15 +9,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dxpass.dxil.enums import ComponentType, ResourceClass, ResourceKind
-from dxpass.dxil.op_types import RESOURCE_PROPERTIES
-from dxpass.dxil.records import enum_member
-from dxpass.dxil.resources import (
+from dxpass.dxil.model.records import enum_member
+from dxpass.dxil.model.resources import (
     UNBOUNDED,
     Resource,
     constant_words,
     properties_constant,
     read_properties,
 )
+from dxpass.dxil.operations.types import RESOURCE_PROPERTIES
 from dxpass.ir.constants import const_aggregate, i32, int_value
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.types import ArrayType

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import dxpass
-from dxpass.pipeline.batch import run_batch
+from dxpass.pipeline.batch.runner import run_batch
 from dxpass.pipeline.job import Job
 
 TO_TEXT = Job("verify", "asm")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import dxpass
 from dxpass.formats.bitcode.reader import read_bitcode
 from dxpass.formats.bitcode.writer import write_bitcode
-from dxpass.ir.spelling import quote_bytes
+from dxpass.ir.text.spelling import quote_bytes
 
 INPUTS = Path(__file__).parents[1] / "Inputs" / "bitcode"
 HEAD = 'target triple = "dxil-ms-dx"\n'

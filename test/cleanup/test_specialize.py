@@ -7,10 +7,10 @@ import pytest
 
 import dxpass
 from dxpass.dxil.enums import ResourceClass
-from dxpass.execute.dispatch import dispatch
-from dxpass.execute.memory import Memory
+from dxpass.execute.engine.memory import Memory
 from dxpass.execute.options import Options
-from dxpass.execute.views import Slot, View
+from dxpass.execute.resources.views import Slot, View
+from dxpass.execute.stages.compute import dispatch
 
 SHADER = Path(__file__).parent.parent / "Inputs" / "cleanup" / "specialize.ll"
 

@@ -18,13 +18,13 @@ from container_samples import (
 )
 
 import dxpass
-from dxpass.dxil.resources import read_resources, write_resources
-from dxpass.dxil.target import set_shader_model, set_validator_version, target_of
+from dxpass.dxil.model.resources import read_resources, write_resources
+from dxpass.dxil.model.target import set_shader_model, set_validator_version, target_of
 from dxpass.formats.container.contents import container_of, read_program
 from dxpass.formats.container.digest import container_digest, md5_digest
 from dxpass.formats.container.envelope import pack_container, program_bitcode
+from dxpass.formats.container.parts.statistics import statistics_module
 from dxpass.formats.container.reflection import named_resources
-from dxpass.formats.container.statistics import statistics_module
 from dxpass.ir.metadata import md_tuple
 
 DXC_CHECKSUMS = json.loads((INPUTS / "dxc_part_checksums.json").read_text("utf-8"))

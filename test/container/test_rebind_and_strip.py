@@ -12,9 +12,10 @@ from container_samples import (
 )
 
 import dxpass
-from dxpass.dxil.resources import UNBOUNDED, read_resources
+from dxpass.dxil.model.resources import UNBOUNDED, read_resources
 from dxpass.formats.container.binary import Part
 from dxpass.formats.container.contents import container_of, read_program
+from dxpass.formats.container.parts.subobjects import subobjects_of
 from dxpass.formats.container.reflection import named_resources
 from dxpass.formats.container.root_bindings import root_bindings
 from dxpass.formats.container.root_signature import (
@@ -24,7 +25,6 @@ from dxpass.formats.container.root_signature import (
     set_root_signature,
     unpack_root_signature,
 )
-from dxpass.formats.container.subobjects import subobjects_of
 from dxpass.pipeline.running import run_pipeline
 
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 import dxpass
-from dxpass.dxil.op_table import Op
+from dxpass.dxil.operations.table import Op
 from dxpass.ir.types import DOUBLE, FLOAT, HALF, I1, I16, I32, I64, StructType
 from dxpass.pipeline.running import run
 

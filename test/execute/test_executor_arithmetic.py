@@ -5,8 +5,8 @@ import pytest
 from executor_shaders import shader
 
 from dxpass.dxil.enums import Stage
-from dxpass.dxil.op_table import OPS_BY_CODE
-from dxpass.execute.handlers import handler_of
+from dxpass.dxil.operations.table import OPS_BY_CODE
+from dxpass.execute.engine.handlers import handler_of
 from dxpass.pipeline.running import run
 
 NAN, INF = "0x7FF8000000000000", "0x7FF0000000000000"

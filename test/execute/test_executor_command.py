@@ -5,8 +5,8 @@ from executor_shaders import STRUCTURED, shader, shader_text
 
 import dxpass
 from dxpass.cli.run import main
-from dxpass.execute.pipeline_file import parse_pipeline_file
-from dxpass.execute.results import Rule
+from dxpass.execute.harness.pipeline_file import parse_pipeline_file
+from dxpass.execute.harness.results import Rule
 from dxpass.ir.constants import i32
 from dxpass.pipeline.behavior import VerifyBehavior
 from dxpass.pipeline.running import run_pipeline

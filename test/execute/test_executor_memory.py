@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dxpass import DxpassError
-from dxpass.execute.memory import ASSOCIATIVE, Memory, compare_exchange
+from dxpass.execute.engine.memory import ASSOCIATIVE, Memory, compare_exchange
 from dxpass.pipeline.running import run
 
 TILE = "@tile = addrspace(3) global [64 x i32] undef\n@next = addrspace(3) global i32 undef"

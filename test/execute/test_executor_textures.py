@@ -3,7 +3,7 @@ import pytest
 from executor_shaders import shader
 
 from dxpass.dxil.enums import ResourceKind as Kind
-from dxpass.execute.views import Sampler, View
+from dxpass.execute.resources.views import Sampler, View
 from dxpass.pipeline.running import run
 
 ROW = np.array([10, 20, 30, 40], np.float32)

@@ -9,9 +9,9 @@ import numpy as np
 
 import dxpass
 from dxpass.dxil.enums import ComponentType
-from dxpass.dxil.linalg import MatrixType, declare_matrix_type
-from dxpass.dxil.ops import Op, emit
-from dxpass.dxil.target import set_shader_model
+from dxpass.dxil.linalg.matrix_types import MatrixType, declare_matrix_type
+from dxpass.dxil.model.target import set_shader_model
+from dxpass.dxil.operations.calls import Op, emit
 from dxpass.ir.builder import Builder
 from dxpass.ir.layout import MIN_PRECISION_LAYOUT, NATIVE_16BIT_LAYOUT
 from dxpass.ir.types import DOUBLE, FLOAT, HALF, I16, I32, I64, array_type, scalar_bits, vector_type

@@ -14,7 +14,7 @@ from matrix_shaders import (
 )
 
 import dxpass
-from dxpass.dxil.ops import Op
+from dxpass.dxil.operations.calls import Op
 from dxpass.pipeline.running import run
 
 AS_IS = "verify"

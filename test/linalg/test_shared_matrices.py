@@ -6,8 +6,8 @@ from matrix_shaders import EMULATED, GUARD, NATIVE, Shader, pack, padded, size_o
 
 import dxpass
 from dxpass.dxil.enums import ComponentType
-from dxpass.dxil.linalg import Layout, Scope, Use
-from dxpass.dxil.ops import Op
+from dxpass.dxil.linalg.matrix_types import Layout, Scope, Use
+from dxpass.dxil.operations.calls import Op
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import const_float, i32
 from dxpass.ir.types import DOUBLE, FLOAT, HALF, I16, I32, array_type, vector_type

@@ -22,8 +22,8 @@ from matrix_shaders import (
 
 import dxpass
 from dxpass.dxil.enums import ComponentType
-from dxpass.dxil.linalg import Layout, Scope, Use
-from dxpass.dxil.ops import Op
+from dxpass.dxil.linalg.matrix_types import Layout, Scope, Use
+from dxpass.dxil.operations.calls import Op
 
 both_ways = pytest.mark.parametrize("passes", [NATIVE, EMULATED])
 EDGES = [0, 1, -1, 0.5, 1.5, 2.5, -2.5, 17, 19, 127.5, -128.5, 255.5, 300, 464, 465, 2049, 2051]

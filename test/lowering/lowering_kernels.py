@@ -3,7 +3,7 @@
 import numpy as np
 
 import dxpass
-from dxpass.dxil.target import set_shader_model
+from dxpass.dxil.model.target import set_shader_model
 from dxpass.ir.verifier import verify
 from dxpass.pipeline.running import run
 

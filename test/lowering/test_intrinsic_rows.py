@@ -4,8 +4,8 @@ import pytest
 from lowering_kernels import kernel, legalized
 
 import dxpass
-from dxpass.passes.lowering import float_intrinsics, integer_intrinsics, vector_intrinsics
-from dxpass.passes.lowering.intrinsic_table import HLSL_ROWS
+from dxpass.rewrite.expansions import float_intrinsics, integer_intrinsics, vector_intrinsics
+from dxpass.rewrite.expansions.intrinsic_table import HLSL_ROWS
 
 ROWS = {**HLSL_ROWS, **float_intrinsics.ROWS, **integer_intrinsics.ROWS, **vector_intrinsics.ROWS}
 # These take operands that a signature cannot describe, or another stage. Other tests have them.

@@ -18,10 +18,10 @@ from memory_types import (
 )
 
 from dxpass.dxil.enums import ResourceClass
-from dxpass.execute.dispatch import dispatch
-from dxpass.execute.memory import Memory
+from dxpass.execute.engine.memory import Memory
 from dxpass.execute.options import Options
-from dxpass.execute.views import Slot, View
+from dxpass.execute.resources.views import Slot, View
+from dxpass.execute.stages.compute import dispatch
 
 FORMATS = {"i32": "<I", "float": "<f", "i64": "<Q", "double": "<d", "i16": "<H", "half": "<e"}
 INPUT = 'target("dx.RawBuffer", i32, 0, 0)'

@@ -11,11 +11,11 @@ from random_programs import Program
 
 import dxpass
 from dxpass.dxil.enums import ResourceClass
-from dxpass.dxil.target import set_shader_model
-from dxpass.execute.dispatch import dispatch
-from dxpass.execute.memory import Memory
+from dxpass.dxil.model.target import set_shader_model
+from dxpass.execute.engine.memory import Memory
 from dxpass.execute.options import Options
-from dxpass.execute.views import Slot, View
+from dxpass.execute.resources.views import Slot, View
+from dxpass.execute.stages.compute import dispatch
 
 SEEDS = range(*map(int, os.environ.get("DXPASS_RANDOM_SEEDS", "0:12").split(":")))
 # Each route is a list of shader models, each with the passes to run for it.

@@ -4,7 +4,7 @@ import re
 
 from dxpass.core.context import Context
 from dxpass.formats.codec import decode
-from dxpass.validate.validate import validate
+from dxpass.validate.validator import validate
 
 HANDLE = "%dx.types.Handle"
 FLOATS = "%dx.types.ResRet.f32"

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from dxpass.formats.bitcode.codes import ID_MASK, FormatError
 from dxpass.ir.attributes import split_string_attribute, string_attribute
-from dxpass.ir.spelling import from_bytes, to_bytes
+from dxpass.ir.text.spelling import from_bytes, to_bytes
 
 # What a group belongs to. Parameters count from 1.
 RESULT_SLOT, FUNCTION_SLOT = 0, ID_MASK

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from dxpass.formats.bitcode.codes import ID_MASK, MAGIC, Encoding, Entry
-from dxpass.ir.spelling import to_bytes
+from dxpass.ir.text.spelling import to_bytes
 
 _TOP_LEVEL_WIDTH = 2
 

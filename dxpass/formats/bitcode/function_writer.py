@@ -20,7 +20,7 @@ from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Block, Function
-from dxpass.ir.spelling import unescape
+from dxpass.ir.text.spelling import unescape
 from dxpass.ir.types import VOID
 from dxpass.ir.values import LocalValue, MetadataValue, Value
 
@@ -129,7 +129,7 @@ class FunctionWriter(InstructionWriter):
         values: list[Value] = [*function.args, *function.blocks, *results]
         names = {value: value.name for value in values if value.name}
         if len(set(names.values())) < len(names):
-            from dxpass.ir.operand_printer import local_names
+            from dxpass.ir.text.operand_printer import local_names
 
             spelled = local_names(function)
             names = {value: unescape(spelled[value].strip('"')) for value in names}

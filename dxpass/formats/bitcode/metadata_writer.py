@@ -10,7 +10,7 @@ from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.metadata import MDNode, MDOperand
 from dxpass.ir.module import Function, Module
-from dxpass.ir.numbering import merge_equal_nodes
+from dxpass.ir.text.numbering import merge_equal_nodes
 from dxpass.ir.types import METADATA
 from dxpass.ir.values import MetadataValue, Value
 

@@ -6,7 +6,7 @@ import sys
 from dxpass.formats.text.module_parser import parse_module
 from dxpass.ir.diagnostics import error_in_file
 from dxpass.ir.module import Module
-from dxpass.ir.spelling import from_bytes
+from dxpass.ir.text.spelling import from_bytes
 
 # LLVM's reader can crash on damaged input, so it gets a process of its own.
 _DISASSEMBLER = """

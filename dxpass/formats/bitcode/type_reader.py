@@ -13,7 +13,7 @@ from dxpass.formats.bitcode.codes import (
 from dxpass.ir import types
 from dxpass.ir.attributes import NO_ATTRIBUTES, Attributes
 from dxpass.ir.limits import MAX_ADDRSPACE, MAX_INTEGER_BITS, MAX_NESTING, MAX_VECTOR_LANES
-from dxpass.ir.spelling import from_bytes
+from dxpass.ir.text.spelling import from_bytes
 from dxpass.ir.types import FloatType, IntType, PointerType, Type
 
 _CONVENTION_NAMES = {number: name for name, number in CONVENTIONS.items()}

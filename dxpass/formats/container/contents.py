@@ -9,8 +9,8 @@ from dxpass.formats.container.envelope import program_bitcode
 from dxpass.ir.module import Module
 
 if TYPE_CHECKING:
+    from dxpass.formats.container.parts.subobjects import Subobject
     from dxpass.formats.container.reflection import Reflection
-    from dxpass.formats.container.subobjects import Subobject
 
 
 class Container:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from dxpass.dxil.enums import Stage
-from dxpass.dxil.target import Target, Version
+from dxpass.dxil.model.target import Target, Version
 from dxpass.formats.container.binary import Layout, Part, pack_words, padded
 from dxpass.formats.container.digest import PREVIEW_DIGEST, container_digest
 

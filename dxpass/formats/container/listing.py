@@ -4,19 +4,19 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from dxpass.dxil.binding_table import BINDINGS_TITLE, COLUMN_TITLES, binding_row
 from dxpass.dxil.cbuffer_layout import LayoutReader, Member
-from dxpass.dxil.entry_points import entry_points, stored_flags
 from dxpass.dxil.enums import ResourceKind, Semantic, Stage
 from dxpass.dxil.flags import features_of
-from dxpass.dxil.ops import op_of
-from dxpass.dxil.signatures import SignatureElement
-from dxpass.dxil.target import target_of
+from dxpass.dxil.model.entry_points import entry_points, stored_flags
+from dxpass.dxil.model.signatures import SignatureElement
+from dxpass.dxil.model.target import target_of
+from dxpass.dxil.operations.calls import op_of
 from dxpass.formats.container.contents import container_of
 from dxpass.formats.container.reflection import named_resources, type_annotations
 from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
-from dxpass.ir.printer import module_text
-from dxpass.ir.spelling import printable
+from dxpass.ir.text.printer import module_text
+from dxpass.ir.text.spelling import printable
 
 _INTERPOLATIONS = (
     *("", "nointerpolation", "linear", "centroid", "noperspective", "centroid noperspective"),
@@ -125,7 +125,7 @@ def _left_out(module: Module) -> list[str]:
     container = container_of(module)
     lines = ["  the root signature"] if container.part("RTS0") else []
     if container.part("RDAT") and "dx.subobjects" not in module.named_metadata:
-        from dxpass.formats.container.subobjects import subobjects_of
+        from dxpass.formats.container.parts.subobjects import subobjects_of
 
         lines += [f"  {item.kind_name} {item.name}" for item in subobjects_of(module)]
     return ["In the container, but not in this text:", *lines, ""] if lines else []

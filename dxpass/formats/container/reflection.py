@@ -12,7 +12,7 @@ from itertools import takewhile
 
 from dxpass.dxil.binding_table import BINDINGS_TITLE, ID_PREFIXES
 from dxpass.dxil.enums import ResourceClass, ResourceKind
-from dxpass.dxil.resources import Resource, declared_type, read_resources
+from dxpass.dxil.model.resources import Resource, declared_type, read_resources
 from dxpass.formats.container.contents import container_of, read_program
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Module

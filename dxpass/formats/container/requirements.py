@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from dxpass.dxil.barriers import (
+from dxpass.dxil.enums import Stage
+from dxpass.dxil.flags import Flag
+from dxpass.dxil.model.entry_points import EntryPoint
+from dxpass.dxil.model.target import Version
+from dxpass.dxil.operations.barriers import (
     ALL_MEMORY,
     FENCE_DEVICE,
     GROUP_SEMANTICS,
@@ -15,13 +19,9 @@ from dxpass.dxil.barriers import (
     REORDER_SCOPE,
     UAV_MEMORY,
 )
-from dxpass.dxil.entry_points import EntryPoint
-from dxpass.dxil.enums import Stage
-from dxpass.dxil.families import DISPATCHED_STAGES
-from dxpass.dxil.flags import Flag
-from dxpass.dxil.ops import Op, OpInfo, is_op_function, op_of
-from dxpass.dxil.target import Version
-from dxpass.formats.container.versions import format_version
+from dxpass.dxil.operations.calls import Op, OpInfo, is_op_function, op_of
+from dxpass.dxil.operations.families import DISPATCHED_STAGES
+from dxpass.formats.container.parts.versions import format_version
 from dxpass.ir.constants import int_value
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Function, Module

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dxpass.dxil.bindings import find_overlaps
+from dxpass.dxil.clang.bindings import find_overlaps
 from dxpass.dxil.enums import ResourceClass, ResourceKind, Stage
-from dxpass.dxil.resources import UNBOUNDED, Resource
+from dxpass.dxil.model.resources import UNBOUNDED, Resource
 from dxpass.formats.container.binary import Fields
 from dxpass.formats.container.root_signature import PARAMETER_CLASSES, TABLE, RootSignature
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from dxpass.dxil.enums import ResourceClass
-from dxpass.dxil.records import Record
+from dxpass.dxil.model.records import Record
 from dxpass.formats.container.binary import Fields, Layout, Part
 from dxpass.formats.container.contents import container_of, edit_container
 from dxpass.ir.constants import Zero, bytes_value, const_bytes

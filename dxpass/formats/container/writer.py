@@ -1,14 +1,14 @@
 """Writes a container."""
 
-from dxpass.dxil.resources import read_resources
-from dxpass.dxil.target import NEWEST_RELEASED_MODEL, module_flag, target_of
+from dxpass.dxil.model.resources import read_resources
+from dxpass.dxil.model.target import NEWEST_RELEASED_MODEL, module_flag, target_of
 from dxpass.formats.bitcode.writer import write_bitcode
 from dxpass.formats.container.binary import Layout
 from dxpass.formats.container.contents import Container, container_of, is_as_read
-from dxpass.formats.container.derived_parts import DERIVED_PARTS, derived_parts
 from dxpass.formats.container.digest import md5_digest
 from dxpass.formats.container.envelope import pack_container, pack_program
-from dxpass.formats.container.versions import format_version
+from dxpass.formats.container.parts.derived_parts import DERIVED_PARTS, derived_parts
+from dxpass.formats.container.parts.versions import format_version
 from dxpass.ir.module import Module
 
 SHADER_HASH = Layout("the shader's hash", "includes_source digest:16s")
@@ -39,7 +39,7 @@ def write_container(module: Module) -> bytes:
     if not target.is_library and (root_signature := _root_signature(module, container)):
         parts["RTS0"] = root_signature
     if _has_reflection(module, container):
-        from dxpass.formats.container.statistics import statistics_module
+        from dxpass.formats.container.parts.statistics import statistics_module
 
         parts["STAT"] = pack_program(write_bitcode(statistics_module(module)), target)
     # Validators refuse the compiler's version outside a library, and before 1.8.
@@ -65,7 +65,7 @@ def _without_moved_metadata(module: Module) -> Module:
 
 def _stripped_copy(module: Module, bitcode: bytes) -> Module:
     """What Direct3D gets of a module with debug info."""
-    from dxpass.dxil.stripping import strip_debug_info, strip_reflection
+    from dxpass.dxil.model.stripping import strip_debug_info, strip_reflection
     from dxpass.formats.bitcode.reader import read_bitcode
     from dxpass.formats.container.reflection import ships_reflection
 

@@ -13,7 +13,7 @@ from dxpass.ir.constants import Constant
 from dxpass.ir.limits import MAX_INTEGER_BITS
 from dxpass.ir.module import Module
 from dxpass.ir.opcodes import BINARY, CASTS, FLAGS
-from dxpass.ir.spelling import to_bytes, unescape
+from dxpass.ir.text.spelling import to_bytes, unescape
 from dxpass.ir.types import FloatType, IntType, PointerType, StructType, Type
 from dxpass.ir.typing_rules import is_valid_cast
 

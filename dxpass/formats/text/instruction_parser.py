@@ -12,7 +12,7 @@ from dxpass.ir.constants import int_value
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.intrinsics import DEBUG_RECORDS, base_name, mangled_name
 from dxpass.ir.module import Block, Function
-from dxpass.ir.spelling import quote
+from dxpass.ir.text.spelling import quote
 from dxpass.ir.types import VOID, FunctionType, PointerType, TargetType, Type
 from dxpass.ir.values import Value
 

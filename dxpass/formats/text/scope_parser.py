@@ -4,7 +4,7 @@ from dxpass.formats.text.metadata_parser import MetadataParser
 from dxpass.formats.text.tokens import name_of
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Block, Function
-from dxpass.ir.spelling import spell_name
+from dxpass.ir.text.spelling import spell_name
 from dxpass.ir.types import LABEL, METADATA, Type
 from dxpass.ir.values import LocalValue, MetadataValue, Value
 

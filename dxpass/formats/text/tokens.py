@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Location
 from dxpass.ir.limits import MAX_NESTING
-from dxpass.ir.spelling import unescape
+from dxpass.ir.text.spelling import unescape
 
 _WORD = r"""[%@!$c]?"[^"]*":?|!?[^\s,()\[\]{}<>*=;"|:!]+:?|;.*|\S"""
 # Vector types and simple target types are one token each, so that one look-up reads them.

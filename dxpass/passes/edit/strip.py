@@ -2,7 +2,7 @@
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.dxil.stripping import strip_debug_info, strip_reflection
+from dxpass.dxil.model.stripping import strip_debug_info, strip_reflection
 from dxpass.formats.container.contents import container_of, edit_container
 from dxpass.formats.container.reflection import Reflection, reflection_of, ships_reflection
 from dxpass.formats.container.root_signature import set_root_signature

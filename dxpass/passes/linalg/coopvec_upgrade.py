@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from dxpass.analysis.linalg_meaning import checked_calls
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.enums import ResourceClass, ResourceKind
-from dxpass.dxil.linalg import LINALG_MODEL, LINALG_VALIDATOR, STRIDED_LAYOUTS, Scope, k_limits
-from dxpass.dxil.linalg_ops import COOPVEC_OPS, matrix_op_functions
-from dxpass.dxil.ops import Op
-from dxpass.dxil.resources import Resource
-from dxpass.dxil.target import set_shader_model, set_validator_version, target_of
+from dxpass.dxil.linalg.matrix_types import (
+    LINALG_MODEL,
+    LINALG_VALIDATOR,
+    STRIDED_LAYOUTS,
+    Scope,
+    k_limits,
+)
+from dxpass.dxil.linalg.ops import COOPVEC_OPS, matrix_op_functions
+from dxpass.dxil.model.resources import Resource
+from dxpass.dxil.model.target import set_shader_model, set_validator_version, target_of
+from dxpass.dxil.operations.calls import Op
 from dxpass.ir.constants import int_value
 from dxpass.ir.module import Module
-from dxpass.passes.linalg.coopvec_translation import Translation
+from dxpass.passes.linalg._coopvec_translation import Translation
+from dxpass.validate.linalg.meaning import checked_calls
 
 _K_LIMITS = k_limits(Scope.Thread)
 

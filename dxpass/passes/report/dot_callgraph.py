@@ -3,9 +3,9 @@
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.mangling import unmangled
-from dxpass.dxil.ops import is_op_function
+from dxpass.dxil.operations.calls import is_op_function
 from dxpass.ir.module import Module
-from dxpass.passes.report.graphviz import label, write_graph
+from dxpass.passes.report._graphviz import label, write_graph
 
 
 @module_pass("dot-callgraph")

@@ -7,8 +7,8 @@ from dxpass.core.passes import module_pass
 from dxpass.dxil.mangling import unmangled
 from dxpass.ir.constants import ConstantInt
 from dxpass.ir.module import Function, Module
-from dxpass.ir.printer import Printer
-from dxpass.passes.report.graphviz import file_stem, label, write_graph
+from dxpass.ir.text.printer import Printer
+from dxpass.passes.report._graphviz import file_stem, label, write_graph
 
 
 @module_pass("dot-cfg")

@@ -5,8 +5,8 @@ from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
-from dxpass.ir.printer import Printer
-from dxpass.ir.spelling import printable
+from dxpass.ir.text.printer import Printer
+from dxpass.ir.text.spelling import printable
 
 
 @module_pass("print<resource-map>")

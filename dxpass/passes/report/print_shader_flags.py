@@ -1,13 +1,13 @@
 """The `print<shader-flags>` pass."""
 
+from dxpass.analysis.flags.rules import cause_text
 from dxpass.analysis.shader_flags import shader_flags
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.dxil.flag_rules import cause_text
 from dxpass.dxil.flags import FLAGS, FUNCTION_ONLY_FLAGS, describe_flags
 from dxpass.ir.module import Module
-from dxpass.ir.printer import Printer
-from dxpass.ir.spelling import printable
+from dxpass.ir.text.printer import Printer
+from dxpass.ir.text.spelling import printable
 
 _CAUSES_SHOWN = 3
 

@@ -1,0 +1,1 @@
+"""Works out the shader flags from a module's code and resources."""

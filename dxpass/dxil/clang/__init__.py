@@ -1,0 +1,1 @@
+"""How clang's IR states resources and signatures."""

@@ -1,0 +1,1 @@
+"""The facts of LinAlg and of cooperative vectors."""

@@ -1,0 +1,1 @@
+"""Runs code for many threads in lockstep, whatever the shader stage."""

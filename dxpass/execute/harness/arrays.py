@@ -1,0 +1,111 @@
+"""Binds NumPy arrays to a shader's resources."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+from dxpass.dxil.enums import ResourceKind
+from dxpass.dxil.model.registers import parse_register
+from dxpass.dxil.model.resources import Resource
+from dxpass.execute.engine.lanes import Array
+from dxpass.execute.engine.memory import Memory
+from dxpass.execute.options import Options
+from dxpass.execute.resources.texels import SHAPES
+from dxpass.execute.resources.views import Bindings, Sampler, Slot, View, new_counter
+from dxpass.execute.stages.compute import MAX_GROUPS, dispatch
+from dxpass.formats.container.reflection import named_resources
+from dxpass.ir.diagnostics import Diagnostic, error_at
+from dxpass.ir.dominance import postorder
+from dxpass.ir.module import Module
+from dxpass.ir.types import scalar_bits
+
+
+def run_arrays(
+    module: Module,
+    inputs: Mapping[str | int, Any],
+    groups: Sequence[int],
+    options: Options,
+    entry: str,
+) -> tuple[dict[str | int, Any], list[Diagnostic]]:
+    """Run DXIL on copies of the inputs. The result is those copies, and the warnings."""
+    if not 1 <= len(groups) <= 3 or not all(0 <= count <= MAX_GROUPS for count in groups):
+        raise ValueError(f"groups must be one to three counts of at most {MAX_GROUPS}")
+    resources = named_resources(module)
+    bindings: Bindings = {}
+    outputs: dict[str | int, Any] = {}
+    for key, given in inputs.items():
+        members = [_copy(member) for member in (given if isinstance(given, list) else [given])]
+        outputs[key] = members if isinstance(given, list) else members[0]
+        for offset, member in enumerate(members):
+            slot = _slot(module, resources, key, isinstance(member, Sampler)).after(offset)
+            if isinstance(member, np.ndarray):
+                member = _view(str(key), member, _resource_at(resources, slot))
+            bindings[slot] = member
+    return outputs, dispatch(module, bindings, (*groups, 1, 1)[:3], options, entry).warnings
+
+
+def _copy(member: object) -> Array | View | Sampler:
+    if isinstance(member, Sampler | View):
+        return deepcopy(member)
+    if not isinstance(member, np.ndarray) or member.dtype.kind not in "iufV":
+        raise TypeError(f"expected a NumPy array of numbers, a View or a Sampler, not {member!r}")
+    return member.astype(member.dtype.newbyteorder("="), order="C")
+
+
+def _slot(module: Module, resources: list[Resource], key: str | int, is_sampler: bool) -> Slot:
+    if isinstance(key, int):
+        return Slot.in_heap(key, sampler=is_sampler)
+    for resource in resources:
+        if resource.name == key:
+            return Slot(resource.resource_class, resource.space, resource.lower_bound)
+    if register := parse_register(key):
+        return Slot(*register)
+    known = ", ".join(resource.label for resource in resources) or "none"
+    raise error_at(module, f"'{key}' is neither a register nor a resource; the shader has {known}")
+
+
+def _resource_at(resources: list[Resource], slot: Slot) -> Resource | None:
+    for resource in resources:
+        is_same_space = (resource.resource_class, resource.space) == slot[:2]
+        if is_same_space and resource.lower_bound <= slot.number <= resource.upper_bound:
+            return resource
+    return None
+
+
+def _refuse_default_width(name: str, array: Array, resource: Resource) -> None:
+    """NumPy makes 64-bit numbers unless told otherwise, and a shader would read their halves."""
+    element = resource.element_type
+    is_wide = array.dtype in (np.float64, np.int64)
+    if is_wide and element and resource.kind is not ResourceKind.RawBuffer:
+        parts = postorder([element], lambda type: type.parts)
+        if all(scalar_bits(part) < 64 for part in parts):
+            raise ValueError(
+                f"'{name}' holds {array.dtype}, but {resource.label} has no 64-bit numbers; "
+                "give the array the shader's type, such as np.float32"
+            )
+
+
+def _view(name: str, array: Array, resource: Resource | None) -> View:
+    """A texture's axes are layers or depth, height, width and channels, as far as it has them."""
+    view = View(name, Memory(array.reshape(-1).view(np.uint8)), array.dtype, counter=new_counter())
+    kind = resource.kind if resource else ResourceKind.TypedBuffer
+    if resource and kind not in SHAPES:
+        _refuse_default_width(name, array, resource)
+        return view
+    axes = sum(SHAPES[kind]) + kind.is_multisampled
+    if resource and not axes <= array.ndim <= axes + 1:
+        raise ValueError(f"'{name}' is a {kind.name}: it takes {axes} axes and then the channels")
+    if array.ndim > axes:
+        view.channels = max(1, array.shape[-1])
+    elif resource and not kind.is_texture:
+        view.channels = max(1, resource.component_count)
+    if kind.is_texture:
+        sizes = list(array.shape[:axes])
+        view.samples = sizes.pop() if kind.is_multisampled else 1
+        width, height, depth = [*sizes[::-1], 1, 1][:3]
+        view.extent = width, height, depth
+    return view

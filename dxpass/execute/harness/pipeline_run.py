@@ -1,0 +1,111 @@
+"""Binds what a pipeline file describes, runs a shader on it, and checks the results."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dxpass.dxil.enums import ResourceClass
+from dxpass.execute.harness.buffers import Buffer
+from dxpass.execute.harness.pipeline_file import Binding, PipelineFile
+from dxpass.execute.harness.results import differences
+from dxpass.execute.options import Options
+from dxpass.execute.resources.views import Bindings, Sampler, Slot, View, new_counter
+from dxpass.execute.stages.compute import dispatch
+from dxpass.formats.container import root_signature
+from dxpass.formats.container.binary import Fields
+from dxpass.ir.diagnostics import Diagnostic, DxpassError
+from dxpass.ir.module import Module
+
+
+class PipelineRun(NamedTuple):
+    """The buffers after a run. `mismatches` has an error for each of the `Results` that failed."""
+
+    buffers: dict[str, Buffer]
+    warnings: list[Diagnostic]
+    mismatches: list[Diagnostic]
+
+    def check(self) -> None:
+        if self.mismatches:
+            raise DxpassError(self.warnings + self.mismatches)
+
+
+def run_file(module: Module, file: PipelineFile, options: Options) -> PipelineRun:
+    """Run DXIL on copies of the file's buffers."""
+    binder = _Binder(file)
+    bindings = binder.bind(module)
+    warnings = dispatch(module, bindings, file.groups, options, file.entry).warnings
+    mismatches = []
+    for name, rule, actual, expected, location in file.results:
+        if lines := differences(binder.buffers[actual], binder.buffers[expected].data, rule):
+            message = f"the result '{name}' failed: '{actual}' differs from '{expected}'"
+            mismatches.append(Diagnostic("error", message, location, notes=tuple(lines)))
+    return PipelineRun(binder.buffers, warnings, mismatches)
+
+
+class _Binder:
+    def __init__(self, file: PipelineFile) -> None:
+        self._file = file
+        self.buffers = {name: buffer.copy() for name, buffer in file.buffers.items()}
+
+    def bind(self, module: Module) -> Bindings:
+        bindings: Bindings = {}
+        for binding in [binding for listed in self._file.sets for binding in listed]:
+            assert binding.slot is not None
+            for offset, member in enumerate(self._members(binding)):
+                slot = binding.slot.after(offset)
+                if bindings.setdefault(slot, member) is not member:
+                    raise binding.node.error(f"{slot} is bound twice")
+        if self._file.root_parameters:
+            part = root_signature.embedded_root_signature(module)
+            if part is None:
+                raise self._file.root_parameters[0][0].error(
+                    "the shader has no root signature; DXC's listings leave it out, so run the "
+                    "container"
+                )
+            bindings.update(self._by_signature(root_signature.unpack_root_signature(part)))
+        return bindings
+
+    def _members(self, binding: Binding) -> list[View | Sampler]:
+        if binding.resource_class is ResourceClass.Sampler:
+            return [self._file.samplers[binding.name]]
+        buffer = self.buffers[binding.name]
+        if binding.has_counter and not buffer.counters:
+            buffer.counters.extend(new_counter() for _ in buffer.data)
+        members: list[View | Sampler] = []
+        for index in range(len(buffer.data)):
+            view = buffer.view(index, texture=binding.is_texture)
+            view.mapped_bytes = binding.mapped_bytes
+            view.counter = buffer.counters[index] if binding.has_counter else None
+            members.append(view)
+        return members
+
+    def _by_signature(
+        self, signature: root_signature.RootSignature
+    ) -> Iterator[tuple[Slot, View | Sampler]]:
+        """The file's root parameters go to the signature's, in order."""
+        for index, (node, given) in enumerate(self._file.root_parameters):
+            if index >= len(signature.parameters):
+                raise node.error(f"the shader's root signature has only {index} parameters")
+            parameter = signature.parameters[index]
+            wanted = root_signature.PARAMETER_CLASSES.get(parameter["kind"])
+            if wanted != (given.resource_class if isinstance(given, Binding) else None):
+                kind = "a descriptor table" if wanted is None else f"a {wanted.name}"
+                raise node.error(f"parameter {index} of the shader's root signature is {kind}")
+            if isinstance(given, Binding):
+                slot = Slot(given.resource_class, parameter["space"], parameter["register"])
+                yield slot, self._members(given)[0]
+            else:
+                yield from self._table(parameter["ranges"], given)
+
+    def _table(
+        self, ranges: list[Fields], listed: list[Binding]
+    ) -> Iterator[tuple[Slot, View | Sampler]]:
+        table = [(item.resource_class, member) for item in listed for member in self._members(item)]
+        end = 0
+        for span in ranges:
+            start = end if span["offset"] == root_signature.APPEND else span["offset"]
+            end = start + span["count"]
+            for register, (resource_class, member) in enumerate(table[start:end], span["register"]):
+                if resource_class == span["class"]:
+                    yield Slot(resource_class, span["space"], register), member

@@ -1,0 +1,1 @@
+"""What shaders are bound to: buffers, textures and samplers."""

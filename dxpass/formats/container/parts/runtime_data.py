@@ -1,0 +1,189 @@
+"""RDAT: a library's resources, functions and subobjects, for the runtime's linker."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from dxpass.analysis.flags.rules import function_flags
+from dxpass.dxil.enums import Stage
+from dxpass.dxil.flags import Flag, feature_mask
+from dxpass.dxil.mangling import unmangled
+from dxpass.dxil.model.entry_points import EntryPoint, Tag, entry_points
+from dxpass.dxil.model.signatures import SignatureElement, Signatures
+from dxpass.dxil.model.target import NEWEST_RELEASED_MODEL, target_of
+from dxpass.dxil.operations.calls import is_op_function
+from dxpass.formats.container.binary import Fields
+from dxpass.formats.container.envelope import encode_version
+from dxpass.formats.container.parts.runtime_nodes import add_node
+from dxpass.formats.container.parts.runtime_tables import (
+    ELEMENTS,
+    FUNCTIONS,
+    NULL,
+    OLD_FUNCTIONS,
+    RESOURCES,
+    STAGE_TABLES,
+    TableWriter,
+)
+from dxpass.formats.container.parts.stage_state import (
+    groupshared_sizes,
+    runtime_resources,
+    signatures_of,
+    stage_state,
+    wave_range,
+)
+from dxpass.formats.container.parts.subobjects import add_subobject, subobjects_of
+from dxpass.formats.container.parts.versions import UNVALIDATED, format_version
+from dxpass.formats.container.requirements import function_requirements
+from dxpass.ir.module import Function, Global, Module
+
+_UAV_FLAGS = {
+    "globally_coherent": 0x1,
+    "has_counter": 0x2,
+    "rasterizer_ordered": 0x4,
+    "atomic64": 0x10,
+    "reorder_coherent": 0x20,
+}
+_PROGRAM_ENTRY, _USES_VIEW_ID = 0x1, 0x10
+# Each fact's flag, and the stages that report it.
+_SIGNATURE_FLAGS = {
+    "has_position": (0x2, (Stage.vertex, Stage.geometry, Stage.domain, Stage.mesh)),
+    "has_depth": (0x4, (Stage.pixel,)),
+    "per_sample": (0x8, (Stage.pixel,)),
+}
+_HIT_STAGES = (Stage.closesthit, Stage.anyhit)
+_PAYLOAD_STAGES = (*_HIT_STAGES, Stage.miss, Stage.callable)
+
+
+def runtime_data_part(module: Module) -> bytes:
+    """Offsets depend on the order in which things are added, so that order is DXC's."""
+    version = format_version(module)
+    tables = TableWriter(share_records=version >= (1, 7))
+    subobjects = subobjects_of(module) if version >= (1, 4) else []
+    flags = function_flags(module)
+    if (1, 5) <= version < (1, 8):
+        tier = Flag.Raytracing_1_1 * any(subobject.needs_tier_1_1 for subobject in subobjects)
+        flags = {function: mask | tier for function, mask in flags.items()}
+    entries = {entry.function: entry for entry in entry_points(module)}
+    needs = function_requirements(module, entries, flags)
+    resources, imports = _add_resources(tables, module), _add_imports(tables, module)
+    groupshared = _groupshared_use(module)
+    for function in module.definitions():
+        entry = entries.get(function)
+        stage = entry.stage if entry else Stage.library
+        row: Fields = {
+            "name": tables.string(function.name),
+            "unmangled": tables.string(unmangled(function.name)),
+            "resources": tables.array(resources[function]) if function in resources else NULL,
+            "dependencies": tables.array(imports[function]) if function in imports else NULL,
+            "stage": stage,
+            "features": feature_mask(flags[function]),
+            "stages": needs[function].stages,
+            "min_target": encode_version(stage, needs[function].model),
+            "details": NULL,
+        }
+        if entry:
+            sizes = entry.properties.tagged_number
+            row["payload"] = sizes(Tag.RayPayloadSize) * (stage in _PAYLOAD_STAGES)
+            row["attributes"] = sizes(Tag.RayAttributeSize) * (stage in _HIT_STAGES)
+        if entry and version >= (1, 8):
+            row.update(zip(("min_lanes", "max_lanes"), wave_range(entry) or ()))
+            row |= _add_details(tables, module, entry, flags[function], groupshared[function])
+        tables.record(FUNCTIONS if version >= (1, 8) else OLD_FUNCTIONS, **row)
+    for subobject in subobjects:
+        add_subobject(tables, subobject)
+    return tables.pack()
+
+
+def _using_functions(symbol: Global) -> dict[Function, None]:
+    return dict.fromkeys([user.function for user in symbol.users])
+
+
+def _add_resources(tables: TableWriter, module: Module) -> dict[Function, list[int]]:
+    used: dict[Function, list[int]] = defaultdict(list)
+    for index, resource in enumerate(runtime_resources(module)):
+        traits = [flag for trait, flag in _UAV_FLAGS.items() if getattr(resource, trait)]
+        tables.record(
+            RESOURCES,
+            resource_class=resource.resource_class,
+            kind=resource.kind,
+            id=resource.id,
+            space=resource.space,
+            lower=resource.lower_bound,
+            upper=resource.upper_bound,
+            name=tables.string(resource.name),
+            flags=sum(traits) * resource.is_uav,
+        )
+        for function in _using_functions(resource.variable) if resource.variable else ():
+            used[function].append(index)
+    return used
+
+
+def _add_imports(tables: TableWriter, module: Module) -> dict[Function, list[int]]:
+    """The names of the functions that each one calls and that the library does not define."""
+    imports: dict[Function, list[int]] = defaultdict(list)
+    for callee in module.functions.values():
+        if not (callee.blocks or callee.intrinsic or is_op_function(callee)):
+            for function in _using_functions(callee):
+                imports[function].append(tables.string(callee.name))
+    return imports
+
+
+def _groupshared_use(module: Module) -> Counter[Function]:
+    """The bytes that each function and its callees can reach."""
+    totals: Counter[Function] = Counter()
+    for variable, size in groupshared_sizes(module).items():
+        reached: set[Function] = set()
+        pending: list[Global] = [variable]
+        while pending:
+            callers = _using_functions(pending.pop()).keys() - reached
+            reached |= callers
+            pending += callers
+        totals.update(dict.fromkeys(reached, size))
+    return totals
+
+
+def _add_details(
+    tables: TableWriter, module: Module, entry: EntryPoint, flags: int, groupshared: int
+) -> Fields:
+    if entry.stage is Stage.node:
+        is_program_entry = entry.properties.tagged_number(Tag.NodeIsProgramEntry) != 0
+        details = add_node(tables, entry, groupshared)
+        return {"flags": _PROGRAM_ENTRY * is_program_entry, "details": details}
+    target = target_of(module)
+    is_preview = target.model > NEWEST_RELEASED_MODEL and target.validator > (1, 9)
+    if not is_preview and target.validator != UNVALIDATED:
+        return {}
+    state = stage_state(entry)
+    found = [
+        flag
+        for fact, (flag, stages) in _SIGNATURE_FLAGS.items()
+        if state[fact] and entry.stage in stages
+    ]
+    row = {"flags": sum(found) | _USES_VIEW_ID * (flags & Flag.ViewID != 0)}
+    if table := STAGE_TABLES.get(entry.stage.name):
+        for name, elements in zip(Signatures._fields, signatures_of(entry)):
+            if name in table.layout.names:
+                state[name] = _add_elements(tables, elements)
+        if "threads" in table.layout.names:
+            state["threads"] = tables.array(entry.num_threads or (0, 0, 0))
+        streams = sum({1 << (item.stream & 3) for item in entry.signatures.outputs})
+        row["details"] = tables.record(
+            table, **state, groupshared=groupshared, output_streams=streams
+        )
+    return row
+
+
+def _add_elements(tables: TableWriter, elements: Sequence[SignatureElement]) -> int:
+    return tables.array(
+        tables.record(
+            ELEMENTS,
+            name=tables.string(item.name.rstrip("0123456789")),
+            indices=tables.array(item.semantic_indices),
+            semantic=item.semantic,
+            component=item.component,
+            interpolation=item.interpolation,
+            start_row=item.start_row,
+            columns=item.columns - 1 & 3 | (item.start_column & 3) << 2 | (item.stream & 3) << 4,
+            masks=item.usage_mask & 0xF | item.dynamic_mask << 4,
+        )
+        for item in elements
+    )

@@ -1,0 +1,1 @@
+"""The text of the IR. `formats/text` reads it back."""

@@ -1,0 +1,1 @@
+"""Passes that report errors and change nothing."""

@@ -1,0 +1,40 @@
+"""The `check-linkage` pass."""
+
+from dxpass.core.context import Context
+from dxpass.core.passes import module_pass
+from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
+from dxpass.dxil.model.resources import read_resources
+from dxpass.dxil.model.target import target_of
+from dxpass.dxil.operations.calls import is_op_function
+from dxpass.dxil.sizes import GROUPSHARED_BYTES
+from dxpass.ir.layout import DataLayout
+from dxpass.ir.module import Module
+
+_KEPT_INTRINSICS = ("llvm.lifetime.", "llvm.dbg.")
+
+
+@module_pass("check-linkage")
+def check_linkage(module: Module, cx: Context) -> None:
+    """Refuse what lowered code still needs from outside, and groupshared memory past the limit."""
+    target = target_of(module)
+    for function in module.functions.values():
+        if function.blocks or is_op_function(function):
+            continue
+        for user in list(function.users)[:1]:
+            if function.intrinsic and not function.intrinsic.startswith(_KEPT_INTRINSICS):
+                cx.error(user, f"the intrinsic {function.intrinsic} has no form in DXIL")
+            elif not function.intrinsic and not target.is_library:
+                cx.error(user, f"@{function.name} has no body, which only a library allows")
+    symbols = {resource.variable for resource in read_resources(module)}
+    layout, shared_bytes = DataLayout.of(module), 0
+    for variable in module.variables.values():
+        if variable.type.addrspace == GROUPSHARED_ADDRSPACE:
+            shared_bytes += layout.size_of(variable.value_type)
+        elif variable.users and variable.initializer is None and variable not in symbols:
+            cx.error(variable, f"@{variable.name} has no initializer, and DXIL cannot import one")
+    if shared_bytes > GROUPSHARED_BYTES and not target.is_library:
+        cx.error(
+            module,
+            f"the shader uses {shared_bytes} bytes of groupshared memory, over the limit of "
+            f"{GROUPSHARED_BYTES}",
+        )

@@ -1,1 +1,0 @@
-"""Passes that make code smaller or plainer, in either dialect."""

@@ -1,0 +1,92 @@
+"""The pass `specialize`. `fixed_constants` reads its settings."""
+
+from __future__ import annotations
+
+from dxpass.analysis.resource_map import resource_map
+from dxpass.analysis.shader_reflection import reflection
+from dxpass.core.context import Context
+from dxpass.core.passes import module_pass
+from dxpass.ir.builder import Builder
+from dxpass.ir.constants import (
+    Constant,
+    const_float,
+    const_int,
+    float_from_bits,
+    int_value,
+)
+from dxpass.ir.diagnostics import error_at
+from dxpass.ir.module import Module
+from dxpass.ir.types import FLOAT, FloatType, Type, scalar_bits
+from dxpass.ir.values import Value
+from dxpass.passes.edit.specialize.constant_reads import ConstantRead, constant_reads
+from dxpass.passes.edit.specialize.fixed_constants import choose_buffer, fixed_bytes
+
+
+@module_pass("specialize")
+def specialize(module: Module, cx: Context, /, **settings: str) -> None:
+    """Fix constant-buffer members, by name or by place: specialize<Quality=2;b0+16=0.5>.
+
+    A name may be a path, as in Scene.Lights[1].color.y; a place may have a space, as in
+    b2:space1+4. A vector, matrix, array or struct takes all its numbers, with commas between.
+    Follow it with simplify and shader-flags.
+    """
+    if not module.typed_pointers:
+        raise error_at(module, "specialize works on DXIL; run legalize before it")
+    if not settings:
+        raise error_at(module, "say what to fix, as in specialize<Quality=2;b0+16=0.5>")
+    buffers = cx.get(reflection, module).constant_buffers
+    tracer = cx.get(resource_map, module)
+    by_buffer: dict[int, dict[str, str]] = {}
+    for key, text in settings.items():
+        by_buffer.setdefault(buffers.index(choose_buffer(module, buffers, key)), {})[key] = text
+    # Every setting is checked before anything changes.
+    changes = []
+    for index, chosen in by_buffer.items():
+        reads = constant_reads(tracer, buffers[index].resource)
+        fixed = fixed_bytes(module, buffers[index], reads, chosen)
+        changes += [(read, values) for read in reads if (values := _fixed_values(read, fixed))]
+    for read, values in changes:
+        _replace(read, values)
+    cx.count("reads replaced", len(changes))
+
+
+def _fixed_values(read: ConstantRead, fixed: dict[int, int]) -> dict[int, Constant]:
+    """What the read gives for each position that leads to fixed bytes."""
+    known = int_value(read.position)
+    indices = sorted({at // read.stride for at in fixed}) if known is None else [known]
+    values = {}
+    for index in indices:
+        start = index * read.stride + read.within
+        found = [fixed[at] for at in range(start, start + read.size) if at in fixed]
+        if len(found) == read.size and start % read.size == 0:
+            values[index] = _number(read.value.type, bytes(found))
+        elif found and known is not None:
+            message = (
+                f"this reads {read.size} bytes at offset {start}, of which only some are fixed"
+            )
+            raise error_at(read.value, message)
+    return values
+
+
+def _number(type: Type, data: bytes) -> Constant:
+    bits = int.from_bytes(data, "little")
+    if not isinstance(type, FloatType):
+        return const_int(type, bits)
+    if scalar_bits(type) < 8 * len(data):
+        # A minimum-precision number is stored as a `float`.
+        return const_float(type, float_from_bits(FLOAT, bits).value)
+    return float_from_bits(type, bits)
+
+
+def _replace(read: ConstantRead, values: dict[int, Constant]) -> None:
+    known = int_value(read.position)
+    if known is not None:
+        read.value.replace_uses_with(values[known])
+        return
+    users = list(read.value.users)
+    builder = Builder.after(read.value)
+    chosen: Value = read.value
+    for index, value in values.items():
+        chosen = builder.select(builder.compare("eq", read.position, index), value, chosen)
+    for user in users:
+        user.set_operands([chosen if old is read.value else old for old in user.operands])

@@ -1,1 +1,0 @@
-"""Passes that give a module DXIL's metadata, attributes and flags."""

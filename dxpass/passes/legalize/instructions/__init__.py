@@ -1,0 +1,1 @@
+"""The steps that replace the instructions, intrinsics and types that DXIL lacks."""

@@ -1,0 +1,1 @@
+"""The steps that take pointers out of the code."""

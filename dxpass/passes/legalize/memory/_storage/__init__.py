@@ -1,0 +1,1 @@
+"""Follows pointers to the storage behind them, and rewrites accesses as that storage allows."""

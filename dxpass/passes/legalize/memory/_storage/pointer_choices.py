@@ -1,0 +1,234 @@
+"""Replaces phis and selects of pointers by choices among integers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from dxpass.analysis.handles import POINTER_INTRINSICS
+from dxpass.dxil.operations.effects import erase_if_dead
+from dxpass.ir.builder import Builder
+from dxpass.ir.constants import Undef, Zero, i32, undef
+from dxpass.ir.dominance import postorder
+from dxpass.ir.instructions import Instruction, erase_all
+from dxpass.ir.intrinsics import LIFETIME_MARKERS
+from dxpass.ir.module import Module
+from dxpass.ir.types import I32, PointerType, Type
+from dxpass.ir.values import Value
+from dxpass.passes.legalize.memory._storage.addresses import (
+    CHOICES,
+    STEPS,
+    Addresses,
+    Uses,
+    byte_step,
+)
+from dxpass.passes.legalize.memory._storage.offsets import Offset, Site
+from dxpass.passes.legalize.memory._storage.resource_roots import (
+    call_again,
+    is_target,
+    resource_key,
+)
+from dxpass.rewrite.branching import fan_out
+
+# Each pointer that a choice may give, with the number that its tag then has.
+Options = list[tuple[int, Value]]
+
+
+def options_of(choice: Instruction) -> tuple[Value, ...]:
+    return choice.operands[1:] if choice.opcode == "select" else choice.operands
+
+
+def twin_of(choice: Instruction, type: Type) -> Instruction:
+    """A phi or select that chooses as this one does. Give it values with `fill_twin`."""
+    builder = Builder.before(choice)
+    if choice.opcode == "phi":
+        return builder.phi(type)
+    return builder.select(choice.operands[0], undef(type), undef(type))
+
+
+def fill_twin(twin: Instruction, choice: Instruction, values: list[Value]) -> None:
+    if choice.opcode == "phi":
+        twin.set_incoming(zip(values, choice.targets))
+    else:
+        # A select may not have an undefined operand.
+        defined = [value for value in values if not isinstance(value, Undef)] or values
+        twin.set_operands([choice.operands[0], defined[0], defined[-1]])
+
+
+def resolve_pointer_choices(module: Module, seeds: Iterable[Instruction]) -> list[Value]:
+    """Remove these choices and all that they are linked to. Returns the roots that they had.
+
+    A choice within one root becomes a choice of offset. Where the roots differ, each use is
+    repeated for each root, under a switch.
+    """
+    web = _Web(Addresses(module), seeds)
+    web.rebuild()
+    return web.roots
+
+
+def _is_choice(value: Value) -> bool:
+    return isinstance(value, Instruction) and value.opcode in CHOICES
+
+
+def _varying_arguments(root: Value) -> tuple[Value, ...]:
+    """A resource's pointer is made anew from the chosen handle and index."""
+    if not isinstance(root, Instruction) or root.intrinsic not in POINTER_INTRINSICS:
+        return ()
+    return root.args[:1] if is_target(root.args[0].type, "dx.CBuffer") else root.args
+
+
+def _origin_key(root: Value) -> object:
+    varying = _varying_arguments(root)
+    if not varying or not isinstance(root, Instruction):
+        return root
+    return root.callee, resource_key(varying[0]), root.args[len(varying) :]
+
+
+class _Web:
+    def __init__(self, addresses: Addresses, seeds: Iterable[Instruction]) -> None:
+        self._addresses = addresses
+        self._choices = postorder(seeds, self._neighbours)
+        self._numbers: dict[object, int] = {}
+        self._examples: list[Value] = []
+        self.roots: list[Value] = []
+        self._origins = self._find_origins()
+        # For each choice and origin: the twin that gives the offset, then those for arguments.
+        self._twins: dict[tuple[Value, int], list[Instruction]] = {}
+        self._tags: dict[Value, Instruction] = {}
+
+    def _sources(self, choice: Instruction) -> list[Value]:
+        return [self._addresses.trace(option)[0] for option in options_of(choice)]
+
+    def _neighbours(self, choice: Instruction) -> list[Instruction]:
+        near = [*self._sources(choice), *Uses(choice).ends]
+        return [item for item in near if isinstance(item, Instruction) and _is_choice(item)]
+
+    def _find_origins(self) -> dict[Value, set[int]]:
+        origins: dict[Value, set[int]] = {choice: set() for choice in self._choices}
+        readers: dict[Value, list[Value]] = {}
+        for choice in self._choices:
+            for source in self._sources(choice):
+                readers.setdefault(source, []).append(choice)
+        self.roots = [r for r in readers if r not in origins and not isinstance(r, Undef | Zero)]
+        for root in self.roots:
+            number = self._numbers.setdefault(_origin_key(root), len(self._examples))
+            if number == len(self._examples):
+                self._examples.append(root)
+            origins[root] = {number}
+            _hoist_alloca(root)
+            pending = [root]
+            while pending:
+                for reader in readers.get(pending.pop(), ()):
+                    if number not in origins[reader]:
+                        origins[reader].add(number)
+                        pending.append(reader)
+        return origins
+
+    def rebuild(self) -> None:
+        for choice in self._choices:
+            for number in sorted(self._origins[choice]):
+                types = [I32, *[arg.type for arg in _varying_arguments(self._examples[number])]]
+                self._twins[choice, number] = [twin_of(choice, type) for type in types]
+            if len(self._origins[choice]) > 1:
+                self._tags[choice] = twin_of(choice, I32)
+        for choice in self._choices:
+            self._fill(choice)
+        options = {choice: self._pointers(choice) for choice in self._choices}
+        leftovers = [value for choice in self._choices for value in choice.operands]
+        for choice in self._choices:
+            choice.set_operands(())
+        for choice, pointers in options.items():
+            if len(pointers) > 1:
+                leftovers += _repeat_uses(choice, self._tags[choice], pointers)
+            else:
+                choice.replace_uses_with(pointers[0][1] if pointers else undef(choice.type))
+        erase_all(self._choices)
+        self.roots += [self._addresses.trace(p)[0] for found in options.values() for _, p in found]
+        erase_if_dead(*leftovers, *[p for found in options.values() for _, p in found])
+
+    def _fill(self, choice: Instruction) -> None:
+        traced = [self._addresses.trace(option) for option in options_of(choice)]
+        if choice.opcode == "phi":
+            by_block = {block: Site.of(block.terminator) for block in choice.targets}
+            sites = [by_block[block] for block in choice.targets]
+        else:
+            first = self._twins.get((choice, min(self._origins[choice], default=0)), [choice])
+            sites = [Site.of(first[0])] * 2
+        for number in sorted(self._origins[choice]):
+            twins = self._twins[choice, number]
+            given = [self._given(*place, number, site) for place, site in zip(traced, sites)]
+            for position, twin in enumerate(twins):
+                fill_twin(twin, choice, [g[position] if g else undef(twin.type) for g in given])
+        if choice in self._tags:
+            fill_twin(self._tags[choice], choice, [self._tag(root) for root, _ in traced])
+
+    def _given(self, root: Value, offset: Offset, number: int, site: Site) -> list[Value]:
+        """What one option gives the twins of an origin; nothing if it has another origin."""
+        if number not in self._origins.get(root, ()):
+            return []
+        if not _is_choice(root):
+            return [_bytes(offset, site), *_varying_arguments(root)]
+        base, *arguments = self._twins[root, number]
+        return [_bytes(offset + Offset(0, ((base, 1),)), site), *arguments]
+
+    def _tag(self, root: Value) -> Value:
+        numbers = self._origins.get(root)
+        return self._tags.get(root) or (i32(min(numbers)) if numbers else undef(I32))
+
+    def _pointers(self, choice: Instruction) -> Options:
+        site = Site(choice.parent, Builder.after(choice).following, choice)
+        found = []
+        for number in sorted(self._origins[choice]):
+            root = self._examples[number]
+            offset, *arguments = self._twins[choice, number]
+            if arguments and isinstance(root, Instruction):
+                root = site.insert(call_again(root, [*arguments, *root.args[len(arguments) :]]))
+            pointer = byte_step(site, root, offset)
+            assert isinstance(pointer.type, PointerType) and isinstance(choice.type, PointerType)
+            moved = pointer.type.addrspace != choice.type.addrspace
+            cast = "addrspacecast" if moved else "bitcast"
+            found.append((number, site.cast(cast, pointer, choice.type)))
+        return found
+
+
+def _bytes(offset: Offset, site: Site) -> Value:
+    """Addresses do not wrap. Saying so lets the strides be found again."""
+    before = site.following.prev if site.following else None
+    value = offset.value(site)
+    made = site.following.prev if site.following else None
+    while made is not None and made is not before:
+        if made.opcode in ("add", "mul"):
+            made.flags = ("nsw",)
+        made = made.prev
+    return value
+
+
+def _hoist_alloca(root: Value) -> None:
+    if isinstance(root, Instruction) and root.opcode == "alloca":
+        entry = root.function.blocks[0]
+        root.detach()
+        entry.insert(root, entry.first)
+
+
+def _repeat_uses(choice: Instruction, tag: Value, options: Options) -> list[Value]:
+    """Returns the pointers that it makes, some of which may be unused."""
+    steps = []
+    made: list[Value] = []
+    pending = [(choice, options)]
+    while pending:
+        pointer, options = pending.pop()
+        for user in reversed(list(pointer.users)):
+            if user.intrinsic in LIFETIME_MARKERS:
+                user.erase()
+                continue
+            versions = [
+                (number, user.clone([option if x is pointer else x for x in user.operands]))
+                for number, option in options
+            ]
+            if user.opcode in STEPS:
+                made += [Builder.before(user).insert(version) for _, version in versions]
+                pending.append((user, list(versions)))
+                steps.append(user)
+            else:
+                fan_out(user, tag, versions)
+    erase_all(steps)
+    return made

@@ -1,0 +1,1 @@
+"""The steps that give a module DXIL's linkage, metadata and flags."""

@@ -1,0 +1,47 @@
+"""The pass `embed-root-signature`."""
+
+from dxpass.analysis.resource_map import resource_map
+from dxpass.core.context import Context
+from dxpass.core.passes import module_pass
+from dxpass.dxil.model.entry_points import entry_functions
+from dxpass.dxil.model.target import target_of
+from dxpass.ir.module import Module
+
+_CLANG_METADATA = "dx.rootsignatures"
+
+
+@module_pass("embed-root-signature")
+def embed_root_signature(module: Module, cx: Context) -> None:
+    """Serialize the entry point's root signature from clang's !dx.rootsignatures.
+
+    The bytes go into !dx.rootSignature, which a container's writer moves to the RTS0 part.
+    """
+    if _CLANG_METADATA not in module.named_metadata:
+        return
+    from dxpass.formats.container.root_signature import pack_root_signature, set_root_signature
+    from dxpass.validate.root_elements import clang_root_signatures
+    from dxpass.validate.root_faults import coverage_faults
+
+    target, stated = target_of(module), clang_root_signatures(module)
+    attached = [stated[entry] for entry in entry_functions(module) if entry in stated]
+    for signature, node in attached[:1]:
+        if target.is_library:
+            cx.warning(
+                node,
+                "a library has no place for an entry point's root signature, so it is left out; "
+                "declare a GlobalRootSignature subobject, or compile the entry point alone",
+            )
+            continue
+        handles = cx.get(resource_map, module)
+        used = list(filter(handles.uses, handles.resources))
+        for fault in coverage_faults(signature, target.stage, used):
+            cx.error(node, fault)
+        if signature.version >= 3:
+            cx.warning(
+                node,
+                "a static sampler's flags need root signature 1.2, which Microsoft's validator "
+                "refuses up to version 1.10",
+            )
+        set_root_signature(module, pack_root_signature(signature))
+        cx.count("root signatures embedded")
+    module.set_metadata(_CLANG_METADATA, None)

@@ -1,0 +1,1 @@
+"""The steps that declare resources and lower the operations on them."""

@@ -1,0 +1,1 @@
+"""Passes that exist only to give the output of LLVM's passes."""

@@ -1,1 +1,0 @@
-"""Passes that replace the intrinsics, instructions and integers that DXIL lacks."""

@@ -1,1 +1,0 @@
-"""Passes that bind resources and lower handles and their operations."""

@@ -1,1 +1,0 @@
-"""Passes that move compiled DXIL to another shader model."""

@@ -1,1 +1,0 @@
-"""Passes that split vectors."""

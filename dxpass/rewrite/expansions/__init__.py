@@ -1,0 +1,1 @@
+"""Writes intrinsics and newer operations with the operations that a target has."""

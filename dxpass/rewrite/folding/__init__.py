@@ -1,0 +1,1 @@
+"""Constant folding and algebraic identities."""

@@ -1,0 +1,1 @@
+"""Takes local variables out of memory: SROA, then mem2reg."""

@@ -1,0 +1,1 @@
+"""Takes vectors, structs and wide integers apart."""

@@ -1,0 +1,1 @@
+"""The rules of LinAlg and of cooperative vectors."""

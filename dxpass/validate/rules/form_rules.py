@@ -1,0 +1,178 @@
+"""The shape of the metadata. Until it is right, no other rule can be checked."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+
+from dxpass.dxil.enums import PROFILE_PREFIXES, ResourceClass, Stage
+from dxpass.dxil.model.entry_points import Tag, entry_points
+from dxpass.dxil.model.records import Record
+from dxpass.dxil.model.target import NEWEST_MODEL, version_text
+from dxpass.ir.constants import ConstantFloat, ConstantInt
+from dxpass.ir.metadata import MDNode
+from dxpass.ir.module import Function, Module
+from dxpass.ir.types import I32, ArrayType, PointerType
+from dxpass.ir.values import Value
+from dxpass.validate.annotations import struct_annotations
+from dxpass.validate.rule import WARNING, Faults, on_module
+from dxpass.validate.shader import Shader
+
+OFFLINE_MODEL = (6, 15)
+_FIRST_MODELS = {Stage.library: (6, 1), Stage.mesh: (6, 5), Stage.amplification: (6, 5)}
+_REQUIRED = ("dx.version", "dx.shaderModel", "dx.entryPoints")
+# A form has a letter for each field: integer, string, float, function or node.
+_FIELDS: dict[str, tuple[type, str]] = {
+    "i": (ConstantInt, "an integer"),
+    "s": (str, "a string"),
+    "f": (ConstantFloat, "a float"),
+    "F": (Function, "a function"),
+    "n": (MDNode, "a node"),
+}
+_NAMED_FORMS = {"dx.version": "ii", "dx.valver": "ii", "dx.shaderModel": "sii"}
+# None marks a property that is a bare integer, and "" a node of any form.
+_PROPERTY_FORMS: dict[int, str | None] = {
+    **dict.fromkeys([Tag.ShaderFlags, Tag.RayPayloadSize, Tag.RayAttributeSize, Tag.ShaderKind]),
+    **dict.fromkeys([Tag.NodeLaunchType, Tag.NodeIsProgramEntry, Tag.NodeMaxRecursionDepth]),
+    **dict.fromkeys([Tag.NodeLocalRootArgumentsTableIndex, Tag.GroupSharedLimit]),
+    **dict.fromkeys([Tag.NumThreads, Tag.NodeDispatchGrid, Tag.NodeMaxDispatchGrid], "iii"),
+    **dict.fromkeys([Tag.NodeId, Tag.NodeShareInputOf], "si"),
+    **dict.fromkeys([Tag.NodeInputs, Tag.NodeOutputs, Tag.RootSignature], ""),
+    **dict.fromkeys([Tag.WaveSize, Tag.RangedWaveSize, Tag.AutoBindingSpace], ""),
+    Tag.GeometryState: "iiiii",
+    Tag.DomainState: "ii",
+    Tag.HullState: "Fiiiiif",
+    Tag.MeshState: "niiii",
+    Tag.AmplificationState: "ni",
+}
+_WAVE_SIZE_FIELDS = {
+    Tag.WaveSize: (1, "Sm.WaveSizeExpectsOneParam"),
+    Tag.RangedWaveSize: (3, "Sm.WaveSizeRangeExpectsThreeParams"),
+}
+_RESOURCE_TAGS = {
+    ResourceClass.SRV: range(2),
+    ResourceClass.UAV: range(5),
+    ResourceClass.CBV: range(1),
+}
+_ELEMENT_TAGS, _NODE_IO_TAGS, _NODE_RECORD_TAGS = range(4), range(7), range(3)
+_NODE_RECORD_TYPE_TAG = 2
+
+
+@on_module
+def versions_are_stated(module: Module, shader: Shader) -> Faults:
+    for name in _REQUIRED:
+        if not module.named_metadata.get(name):
+            yield "Meta.Required", f"!{name} is missing; every DXIL module needs it"
+    for name, form in _NAMED_FORMS.items():
+        if record := Record.named(module, name):
+            _require_form(record, form)
+            if len(module.named_metadata[name]) > 1:
+                raise record.malformed("it lists several nodes; keep one")
+
+
+@on_module
+def shader_model_exists(module: Module, shader: Shader) -> Faults:
+    record = Record.named(module, "dx.shaderModel", 3)
+    if record is None:
+        return
+    target = shader.target
+    first = _FIRST_MODELS.get(target.stage, (6, 0))
+    if target.stage is Stage.invalid:
+        prefixes = ", ".join(PROFILE_PREFIXES.values())
+        yield "Sm.Name", f"'{record.text(0)}' is not a profile; use one of {prefixes}", record.node
+    elif not first <= target.model <= NEWEST_MODEL and not (
+        target.is_library and target.model == OFFLINE_MODEL
+    ):
+        models = f"{version_text(first)} to {version_text(NEWEST_MODEL)}"
+        yield "Sm.Name", f"there is no {target.profile}; use shader model {models}", record.node
+
+
+def _wave_size_faults(module: Module) -> Faults:
+    for node in module.named_metadata.get("dx.entryPoints", ()):
+        properties = Record(module, node, "an entry point", 5).child(4)
+        for tag, index in properties.tags().items():
+            if tag not in _WAVE_SIZE_FIELDS:
+                continue
+            sizes = properties.child(index, "a wave size")
+            count, name = _WAVE_SIZE_FIELDS[tag]
+            if len(sizes) != count:
+                yield name, f"tag {tag} takes {count} numbers, not {len(sizes)}", sizes.node
+            elif not all(isinstance(size, ConstantInt) for size in sizes.node.operands):
+                yield "Sm.WaveSizeNeedsConstantOperands", "give wave sizes as integers", sizes.node
+
+
+@on_module
+def entry_points_are_readable(module: Module, shader: Shader) -> Faults:
+    if unreadable := list(_wave_size_faults(module)):
+        yield from unreadable
+        return
+    entries = entry_points(module)
+    if len(entries) > 1 and not shader.target.is_library:
+        raise entries[1].record.malformed("only a library may have several; keep one")
+    for entry in entries[shader.target.is_library :]:
+        if entry.function is None:
+            yield "Meta.NoEntryPropsForEntry", "name the entry's function", entry.record.node
+    for entry in entries:
+        yield from _tag_faults(entry.properties, _PROPERTY_FORMS, shader)
+        tags = entry.properties.tags()
+        for tag in filter(tags.__contains__, _PROPERTY_FORMS):
+            _require_property(entry.properties, tags[tag], _PROPERTY_FORMS[tag])
+        if Tag.GroupSharedLimit in tags and shader.target.model < (6, 10):
+            raise entry.properties.malformed("a group-shared limit needs shader model 6.10")
+        for element in (element for signature in entry.signatures for element in signature):
+            record = Record(module, element.node, "a signature element")
+            _require_form(record, "isiiniiiii?")
+            yield from _tag_faults(record.child(10), _ELEMENT_TAGS, shader)
+        for ports in filter(None, map(entry.tagged, (Tag.NodeInputs, Tag.NodeOutputs))):
+            _require_form(ports, "n" * len(ports))
+            for port in ports.children("a node's input or output"):
+                yield from _tag_faults(port, _NODE_IO_TAGS, shader)
+                if index := port.tags().get(_NODE_RECORD_TYPE_TAG):
+                    yield from _tag_faults(port.child(index), _NODE_RECORD_TAGS, shader)
+
+
+@on_module
+def resources_are_readable(module: Module, shader: Shader) -> Faults:
+    for resource in shader.resources:
+        assert resource.node is not None
+        record = Record(module, resource.node, "a resource record")
+        if resource.symbol is None or not isinstance(resource.symbol.type, PointerType):
+            yield "Meta.WellFormed", "field 1 of a resource record must be a pointer", record.node
+        if resource.resource_class in _RESOURCE_TAGS:
+            known = _RESOURCE_TAGS[resource.resource_class]
+            yield from _tag_faults(record.child(len(record) - 1), known, shader)
+
+
+@on_module
+def side_tables_are_readable(module: Module, shader: Shader) -> Faults:
+    struct_annotations(module)
+    if record := Record.named(module, "dx.viewIdState", 1):
+        state = record.field(0)
+        type = state.type if isinstance(state, Value) else None
+        if not isinstance(type, ArrayType) or type.element is not I32:
+            yield "Meta.WellFormed", "make !dx.viewIdState an array of i32", record.node
+
+
+def _require_form(record: Record, form: str) -> None:
+    if len(record) != len(form):
+        raise record.malformed(f"it has {len(record)} fields and needs {len(form)}")
+    for index, letter in enumerate(form):
+        if letter in _FIELDS and not isinstance(record.field(index), _FIELDS[letter][0]):
+            raise record.malformed(f"field {index} must be {_FIELDS[letter][1]}")
+
+
+def _require_property(properties: Record, index: int, form: str | None) -> None:
+    if form is None:
+        properties.number(index)
+    elif not isinstance(properties.field(index), MDNode):
+        raise properties.malformed(f"field {index} must be a node")
+    elif form:
+        _require_form(properties.child(index, "an entry property"), form)
+
+
+def _tag_faults(record: Record, known: Container[int], shader: Shader) -> Faults:
+    for tag, index in record.tags().items():
+        if record.field(index) is None:
+            raise record.malformed(f"tag {tag} has no value; give it one, or remove it")
+        if tag not in known:
+            name = WARNING if shader.is_debug else "Meta.WellFormed"
+            yield name, f"tag {tag} means nothing in {record.what}; remove it", record.node

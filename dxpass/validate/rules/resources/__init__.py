@@ -1,0 +1,1 @@
+"""The rules for resources and the operations on them."""

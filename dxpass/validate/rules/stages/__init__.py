@@ -1,0 +1,1 @@
+"""The rules for entry points, their signatures and each shader stage."""
