@@ -2,18 +2,17 @@
 
 from typing import NamedTuple
 
+from dxpass.pipeline.presets.memory import LOWER_MEMORY
+
 
 class Preset(NamedTuple):
     help: str
     pipeline: str
 
 
-# Resources are declared before any clean-up, so that an unused one still counts and can overlap.
-_FROM_CLANG = """
+_FROM_CLANG = f"""
     check-target, drop-hints, finalize-linkage, when<calls>(inline),
-    when<cbuffers>(record-cbuffer-layouts), forward-handles, when<locals>(promote-locals),
-    place-bindings, check-resources,
-    lower-pointer-access, flatten-memory, lower-load-status, lower-resource-ops,
+    {LOWER_MEMORY},
     lower-intrinsics<emulate>, split-vectors<no-lane-names>,
     legalize-instructions, legalize-integers,
     when<locals>(promote-locals), simplify, legalize-instructions,
