@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-LAYERS = ["ir", "core", "dxil", "analysis", "rewrite", "formats", "validate", "execute"]
+LAYERS = ["lazy", "ir", "core", "dxil", "analysis", "rewrite", "formats", "validate", "execute"]
 LAYERS += ["passes", "pipeline", "api", "cli"]
 SOURCES = [
     path for path in sorted(ROOT.glob("dxpass/**/*.py")) if path != ROOT / "dxpass/__init__.py"

@@ -1,27 +1,35 @@
 """Cached, read-only facts about modules and functions. Get one with `cx.get(analysis, unit)`."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from dxpass.analysis.resource_map import resource_map
-from dxpass.analysis.shader_flags import shader_flags
-
-__all__ = ["call_graph", "cfg_graph", "dominators", "reflection", "resource_map", "shader_flags"]
-# These load on first use, since not every run needs them.
-_MODULES = {
-    "call_graph": "calls",
-    "cfg_graph": "control_flow",
-    "dominators": "control_flow",
-    "reflection": "shader_reflection",
-}
+# Each of these two shares its name with its module, so it cannot be loaded lazily.
+from dxpass.analysis.resource_map import resource_map as resource_map
+from dxpass.analysis.shader_flags import shader_flags as shader_flags
+from dxpass.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from dxpass.analysis.calls import call_graph
-    from dxpass.analysis.control_flow import cfg_graph, dominators
-    from dxpass.analysis.shader_reflection import reflection
+    from dxpass.analysis.calls import call_graph as call_graph
+    from dxpass.analysis.control_flow import block_order as block_order
+    from dxpass.analysis.control_flow import cfg_graph as cfg_graph
+    from dxpass.analysis.control_flow import control_dependence as control_dependence
+    from dxpass.analysis.control_flow import dominators as dominators
+    from dxpass.analysis.control_flow import post_dominators as post_dominators
+    from dxpass.analysis.loop_forest import Loop as Loop
+    from dxpass.analysis.loop_forest import LoopForest as LoopForest
+    from dxpass.analysis.loop_forest import loops as loops
+    from dxpass.analysis.shader_reflection import reflection as reflection
 else:
-
-    def __getattr__(name: str) -> object:
-        if name not in _MODULES:
-            raise AttributeError(f"module 'dxpass.analysis' has no attribute '{name}'")
-        return getattr(import_module(f"dxpass.analysis.{_MODULES[name]}"), name)
+    __all__, __getattr__, __dir__ = lazy_exports(
+        __name__,
+        {
+            "analysis.calls": ["call_graph"],
+            "analysis.control_flow": [
+                *("block_order", "cfg_graph", "control_dependence"),
+                *("dominators", "post_dominators"),
+            ],
+            "analysis.loop_forest": ["Loop", "LoopForest", "loops"],
+            "analysis.resource_map": ["resource_map"],
+            "analysis.shader_flags": ["shader_flags"],
+            "analysis.shader_reflection": ["reflection"],
+        },
+    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 from typing import Generic, TypeVar
 
+from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Block, Function
 
 N = TypeVar("N", bound=Hashable)
@@ -51,6 +52,7 @@ class DominatorTree(Generic[N]):
         nodes, parent, sources = _number_depth_first(root, successors)
         idom = _immediate_dominators(parent, sources)
         self.root = root
+        self._successors = successors
         self.parent: dict[N, N] = {nodes[n]: nodes[idom[n]] for n in range(1, len(nodes))}
         self.children: dict[N, list[N]] = {node: [] for node in nodes}
         for node, dominator in self.parent.items():
@@ -70,7 +72,23 @@ class DominatorTree(Generic[N]):
         return node in self._first
 
     def preorder(self) -> list[N]:
+        """The nodes, each before those that it dominates."""
         return self._preorder
+
+    def span(self, node: N) -> range:
+        """The positions in `preorder` of the nodes that this one dominates."""
+        return range(self._first[node], self._last[node] + 1)
+
+    def frontiers(self) -> dict[N, list[N]]:
+        """Each node's dominance frontier: where paths from it first meet paths that avoid it."""
+        found: dict[N, dict[N, None]] = {node: {} for node in self._preorder}
+        for source in self._preorder:
+            for join in self._successors(source):
+                runner = source
+                while runner != self.parent[join] and join not in found[runner]:
+                    found[runner][join] = None
+                    runner = self.parent[runner]
+        return {node: list(joins) for node, joins in found.items()}
 
     def dominates(self, above: N, below: N) -> bool:
         """A node dominates itself. As in LLVM, every node dominates an unreachable one."""
@@ -80,8 +98,84 @@ class DominatorTree(Generic[N]):
         return above in self._first and self._first[above] <= position <= self._last[above]
 
 
-def dominator_tree(function: Function) -> DominatorTree[Block]:
-    return DominatorTree(function.blocks[0], lambda block: block.successors)
+class BlockDominators(DominatorTree[Block]):
+    """The dominator tree of a function. `parent` maps a block to its immediate dominator."""
+
+    def __init__(self, function: Function) -> None:
+        super().__init__(function.blocks[0], lambda block: block.successors)
+        self._places = _PlacesInBlocks()
+
+    def dominates(self, above: Block | Instruction, below: Block | Instruction) -> bool:
+        """Whether every path to `below` passes `above`. A block stands for its start.
+
+        Everything dominates itself and, as in LLVM, whatever is unreachable.
+        """
+        first, second = _block_of(above), _block_of(below)
+        if first is second and first in self:
+            return self._places.index(above) <= self._places.index(below)
+        return super().dominates(first, second)
+
+
+class PostDominators:
+    """`parent` maps a reachable block to its immediate post-dominator, or to None for the exit.
+
+    As in LLVM, a loop that never ends is taken to have an edge to the exit.
+    """
+
+    def __init__(self, order: list[Block]) -> None:
+        reachable = set(order)
+        ends = [block for block in order if not block.successors]
+
+        def sources(block: Block | None) -> list[Block]:
+            return ends if block is None else [b for b in block.predecessors if b in reachable]
+
+        can_end = set(postorder(ends, sources))
+        for block in reversed(order):
+            if block not in can_end:
+                ends.append(block)
+                can_end.update(postorder([block], lambda b: set(sources(b)) - can_end))
+        self._tree: DominatorTree[Block | None] = DominatorTree(None, sources)
+        self._places = _PlacesInBlocks()
+        self.parent = {block: self._tree.parent[block] for block in order}
+
+    def post_dominates(self, later: Block | Instruction, earlier: Block | Instruction) -> bool:
+        """Whether every path from `earlier` to the exit passes `later`."""
+        first, second = _block_of(earlier), _block_of(later)
+        if first is second:
+            return self._places.index(earlier) <= self._places.index(later)
+        return self._tree.dominates(second, first)
+
+    def frontiers(self) -> dict[Block, list[Block]]:
+        """For each block, those whose branch decides whether it runs."""
+        found = self._tree.frontiers()
+        return {block: [each for each in found[block] if each] for block in self.parent}
+
+
+def _block_of(place: Block | Instruction) -> Block:
+    if isinstance(place, Block):
+        return place
+    if not isinstance(place, Instruction):
+        raise TypeError(f"expected a block or an instruction, not {type(place).__name__}")
+    return place.parent
+
+
+class _PlacesInBlocks:
+    """Numbers a block's instructions on demand. A tree outlives edits that leave edges alone."""
+
+    def __init__(self) -> None:
+        self._numbered: dict[Block, tuple[int, dict[Instruction, int]]] = {}
+
+    def index(self, place: Block | Instruction) -> int:
+        if isinstance(place, Block):
+            return -1
+        block, version = place.parent, place.function.version
+        if block not in self._numbered or self._numbered[block][0] != version:
+            self._numbered[block] = version, {inst: n for n, inst in enumerate(block)}
+        return self._numbered[block][1][place]
+
+
+def dominator_tree(function: Function) -> BlockDominators:
+    return BlockDominators(function)
 
 
 def _number_depth_first(

@@ -22,11 +22,18 @@ PURE = (
     | {"extractelement", "insertelement", "shufflevector"}
 )
 
-# Each of these is in the order of its bitcode numbers.
+# Each of these tuples is in the order of its bitcode numbers.
 ICMP_PREDICATES = ("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle")
 FCMP_PREDICATES = (
     *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
     *("uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true"),
+)
+# The predicate of `icmp` that gives the opposite answer, and the one for exchanged operands.
+INVERSE_PREDICATES = dict(
+    zip(ICMP_PREDICATES, ("ne", "eq", "ule", "ult", "uge", "ugt", "sle", "slt", "sge", "sgt"))
+)
+SWAPPED_PREDICATES = dict(
+    zip(ICMP_PREDICATES, ("eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"))
 )
 ATOMIC_OPERATIONS = (
     *("xchg", "add", "sub", "and", "nand", "or", "xor", "max", "min", "umax", "umin"),
