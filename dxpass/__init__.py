@@ -12,7 +12,7 @@ _MODULES = {
     "core.passes": ("analysis_pass", "function_pass", "module_pass"),
     "execute.resources.views": ("Sampler", "View"),
     "ir.builder": ("Builder",),
-    "ir.diagnostics": ("Diagnostic", "DxpassError"),
+    "ir.diagnostics": ("Diagnostic", "DxpassError", "DxpassWarning"),
     "ir.instructions": ("Instruction",),
     "ir.module": ("Block", "Function", "Module"),
     "pipeline.batch.runner": ("Outcome", "run_batch"),
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from dxpass.ir.builder import Builder as Builder
     from dxpass.ir.diagnostics import Diagnostic as Diagnostic
     from dxpass.ir.diagnostics import DxpassError as DxpassError
+    from dxpass.ir.diagnostics import DxpassWarning as DxpassWarning
     from dxpass.ir.instructions import Instruction as Instruction
     from dxpass.ir.module import Block as Block
     from dxpass.ir.module import Function as Function

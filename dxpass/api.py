@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable
 
 from dxpass.formats.codec import FILETYPES, decode, encode, filetype_of
 from dxpass.formats.files import read_file, write_file
-from dxpass.ir.diagnostics import Diagnostic
+from dxpass.ir.diagnostics import Diagnostic, DxpassWarning, raise_warnings
 from dxpass.ir.module import Module
 from dxpass.ir.text import spelling
+from dxpass.pipeline.output_checks import check_output
 
 
 def load(
@@ -38,13 +40,57 @@ def parse(text: str, *, name: str = "<text>") -> Module:
     return load(spelling.to_bytes(text), name=name)
 
 
-def to_bytes(module: Module, filetype: str = "obj") -> bytes:
-    """The module as a container (`obj`), bitcode (`bc`) or text (`asm`)."""
+def to_bytes(
+    module: Module,
+    filetype: str = "obj",
+    *,
+    validate: bool = True,
+    warnings_as_errors: bool = False,
+    on_warning: Callable[[Diagnostic], object] | None = None,
+) -> bytes:
+    """The module as a container (`obj`), bitcode (`bc`) or text (`asm`).
+
+    After `legalize`, invalid DXIL raises DxpassError. Any other new container that is invalid gives
+    warnings, which go to `on_warning`, or else to Python's `warnings` as DxpassWarning.
+    `validate=False` skips both checks.
+    """
+    return _checked_bytes(module, filetype, validate, warnings_as_errors, on_warning)
+
+
+def save(
+    module: Module,
+    path: str | os.PathLike[str],
+    *,
+    filetype: str | None = None,
+    validate: bool = True,
+    warnings_as_errors: bool = False,
+    on_warning: Callable[[Diagnostic], object] | None = None,
+) -> None:
+    """Write the module, in the format of the path's extension unless `filetype` says otherwise.
+
+    It is checked as in `to_bytes`. The file is replaced whole or not at all.
+    """
+    filetype = filetype or filetype_of(os.fspath(path))
+    data = _checked_bytes(module, filetype, validate, warnings_as_errors, on_warning)
+    write_file(os.fspath(path), data)
+
+
+def _checked_bytes(
+    module: Module,
+    filetype: str,
+    validate: bool,
+    warnings_as_errors: bool,
+    on_warning: Callable[[Diagnostic], object] | None,
+) -> bytes:
     if filetype not in FILETYPES:
         raise ValueError(f"filetype must be one of {FILETYPES}, not {filetype!r}")
-    return encode(module, filetype)
-
-
-def save(module: Module, path: str | os.PathLike[str], *, filetype: str | None = None) -> None:
-    """Write the module, in the format of the path's extension unless `filetype` says otherwise."""
-    write_file(os.fspath(path), to_bytes(module, filetype or filetype_of(os.fspath(path))))
+    found = check_output(module, filetype) if validate else []
+    if warnings_as_errors:
+        raise_warnings(found)
+    data = encode(module, filetype)
+    for warning in found:
+        if on_warning:
+            on_warning(warning)
+        else:
+            warnings.warn(DxpassWarning(warning), stacklevel=3)
+    return data

@@ -12,10 +12,7 @@ def _launch(command: str) -> None:
     # again and again, and once more at exit, and find nothing. A batch sweeps by itself.
     gc.disable()
     try:
-        from dxpass.cli.one_shader import run_if_plain
-
-        if not (command == "opt" and run_if_plain(sys.argv[1:])):
-            import_module(f"dxpass.cli.{command}").main()
+        import_module(f"dxpass.cli.{command}").main()
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     finally:

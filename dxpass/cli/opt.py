@@ -63,6 +63,8 @@ def _triple(ctx: click.Context, param: click.Parameter, text: str | None) -> str
 @click.option("-S", "--text", "as_text", is_flag=True, help="Write text.")
 @click.option("--filetype", type=click.Choice(FILETYPES), help="Text, bitcode or a container.")
 @click.option("--disable-output", is_flag=True, help="Write nothing.")
+@click.option("--disable-validation", is_flag=True, help="Write without validating.")
+@click.option("--Werror", "werror", is_flag=True, help="Make warnings errors.")
 @click.option("--mtriple", callback=_triple, metavar="TRIPLE", help="The stage and shader model.")
 @click.option("--shader-model", callback=_version, metavar="6.N", help="The model to target.")
 @click.option("--validator-version", callback=_version, metavar="1.N", help="The one to target.")
@@ -104,6 +106,8 @@ def main(inputs: tuple[str, ...], output: str, **options: Any) -> None:
         options["mtriple"],
         options["shader_model"],
         options["validator_version"],
+        warnings_as_errors=options["werror"],
+        validate=not options["disable_validation"],
     )
     if options["print_passes"]:
         from dxpass.cli.pass_list import pass_list

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from dxpass.ir.constants import Constant
@@ -65,11 +65,28 @@ class DxpassError(Exception):
     def __init__(self, diagnostics: Iterable[Diagnostic] | str) -> None:
         if isinstance(diagnostics, str):
             diagnostics = [Diagnostic("error", diagnostics)]
-        self.diagnostics = list(diagnostics)
+        self.diagnostics = list(dict.fromkeys(diagnostics))
         super().__init__(self.diagnostics)
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.diagnostics))
+
+
+class DxpassWarning(UserWarning):
+    """The category of the Python warnings that `save` and `to_bytes` give. It has `diagnostic`."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        super().__init__(diagnostic)
+        self.diagnostic = diagnostic
+
+
+def raise_warnings(diagnostics: Sequence[Diagnostic]) -> None:
+    """If there is a warning among these, raise them all, with each warning made an error."""
+    if any(each.severity == "warning" for each in diagnostics):
+        raise DxpassError(
+            each._replace(severity="error") if each.severity == "warning" else each
+            for each in diagnostics
+        )
 
 
 def error_at(place: Place, message: str, module: Module | None = None) -> DxpassError:

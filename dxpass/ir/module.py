@@ -256,6 +256,10 @@ class Module:
         self.source_lines: list[str] = []
         # What else its container held, if it came in one. The container format owns this.
         self.container: object = None
+        # Set by `legalize`: from then on it is an error to write the module if it is invalid.
+        self.must_be_valid = False
+        # The Context of the latest run, whose cached analyses make that validation cheaper.
+        self.last_context: object = None
         self.version = 0
         self._next_suffix: dict[str, int] = {}
 

@@ -13,16 +13,18 @@ from dxpass.dxil.model.target import (
     set_validator_version,
     version_text,
 )
-from dxpass.ir.diagnostics import Diagnostic
+from dxpass.formats.codec import decode, encode
+from dxpass.ir.diagnostics import Diagnostic, DxpassError, raise_warnings
 from dxpass.ir.module import Module
 from dxpass.pipeline.manager import Observer, PassCrash, PassManager
-
-# These leave no step out, so the main job is spared the checks for one.
-_COMPLETE_PIPELINES = ("legalize", "legalize,shader-flags")
+from dxpass.pipeline.output_checks import check_output
 
 
 class Job(NamedTuple):
-    """`filetype` is `asm`, `bc` or `obj`; None writes nothing. An unset target is the module's."""
+    """`filetype` is `asm`, `bc` or `obj`; None writes nothing. An unset target is the module's.
+
+    `warnings_as_errors` is `-Werror`, and `validate=False` is `-disable-validation`.
+    """
 
     pipeline: str
     filetype: str | None = "obj"
@@ -30,6 +32,8 @@ class Job(NamedTuple):
     triple: str = ""
     shader_model: Version | None = None
     validator_version: Version | None = None
+    warnings_as_errors: bool = False
+    validate: bool = True
 
     def manager(self) -> PassManager:
         return PassManager(self.pipeline, plugins=self.plugins)
@@ -42,20 +46,23 @@ class Job(NamedTuple):
         write: Callable[[str], object],
         observers: Sequence[Observer] = (),
     ) -> list[Diagnostic]:
-        """Run the job's manager on the module from `path`. The result is the warnings."""
-        version_as_read = module.version
+        """Run the manager on the module from `path`, and check the result. Gives the warnings."""
         self._relabel(module)
         try:
             cx = manager.run(module, observers=observers, write=write)
         except PassCrash as crash:
             crash.diagnostics.append(Diagnostic("note", f"to reproduce: {self.command(path)}"))
             raise
-        is_new_container = self.filetype == "obj" and module.version != version_as_read
-        if is_new_container and module.typed_pointers and self.pipeline not in _COMPLETE_PIPELINES:
-            from dxpass.pipeline.output_checks import warn_of_omissions
-
-            warn_of_omissions(module, cx)
-        return cx.diagnostics
+        warnings = cx.diagnostics
+        try:
+            if self.validate:
+                warnings = warnings + check_output(module, self.filetype)
+        except DxpassError as error:
+            error.diagnostics[:0] = warnings
+            raise
+        if self.warnings_as_errors:
+            raise_warnings(warnings)
+        return warnings
 
     def _relabel(self, module: Module) -> None:
         stated = parse_triple(self.triple)
@@ -81,8 +88,36 @@ class Job(NamedTuple):
         ):
             if value:
                 words.append(f"-{option}={value}")
-        words += ["-disable-output", *["--"] * (path.startswith("-") and path != "-"), path]
+        if self.warnings_as_errors:
+            words.append("-Werror")
+        if not self.validate:
+            words.append("-disable-validation")
+        words.append("-disable-output")
+        words += ["--", path] if path.startswith("-") and path != "-" else [path]
         return " ".join(map(quoted_for_windows if os.name == "nt" else shlex.quote, words))
+
+
+def transform(
+    job: Job,
+    manager: PassManager,
+    data: bytes,
+    path: str,
+    origin: str,
+    write: Callable[[str], object],
+    observers: Sequence[Observer] = (),
+) -> tuple[bytes | None, list[Diagnostic]]:
+    """The output for one shader's bytes, and the warnings. Diagnostics call the shader `origin`."""
+    warnings: list[Diagnostic] = []
+    try:
+        module = decode(data, origin, warnings.append)
+        warnings += job.apply(manager, module, path, write, observers)
+        result = None if job.filetype is None else encode(module, job.filetype)
+    except DxpassError as error:
+        error.diagnostics[:0] = warnings
+        raise
+    if job.warnings_as_errors:
+        raise_warnings(warnings)
+    return result, warnings
 
 
 def quoted_for_windows(word: str) -> str:

@@ -8,7 +8,7 @@ from types import ModuleType
 
 from dxpass.core.context import Context
 from dxpass.core.passes import Pass
-from dxpass.ir.diagnostics import Diagnostic, DxpassError, diagnose
+from dxpass.ir.diagnostics import Diagnostic, DxpassError, diagnose, raise_warnings
 from dxpass.ir.module import Function, Module
 from dxpass.ir.verifier import verify
 from dxpass.pipeline.conditions import CONDITIONS
@@ -68,12 +68,13 @@ class PassManager:
         *,
         observers: Sequence[Observer] = (),
         write: Callable[[str], object] | None = None,
+        warnings_as_errors: bool = False,
     ) -> Context:
         """Change `module` in place. The result holds the warnings, output and cached analyses.
 
         Raises DxpassError, after which the module may be half transformed.
         """
-        cx = Context(module, write)
+        cx = module.last_context = Context(module, write)
         run = _Run(cx, observers)
         try:
             for observer in observers:
@@ -84,6 +85,10 @@ class PassManager:
         except DxpassError as error:
             error.diagnostics[:0] = cx.diagnostics
             raise
+        # Inlined copies of one instruction would each say the same.
+        cx.diagnostics = list(dict.fromkeys(cx.diagnostics))
+        if warnings_as_errors:
+            raise_warnings(cx.diagnostics)
         return cx
 
 

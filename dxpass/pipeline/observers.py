@@ -10,6 +10,7 @@ from dxpass.core.context import Context
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Function
 from dxpass.ir.text.printer import Printer
+from dxpass.ir.text.spelling import printable
 from dxpass.pipeline.manager import Observer, Unit, verify_after
 from dxpass.pipeline.steps import Group, PassStep
 
@@ -18,7 +19,7 @@ _RULE = "===" + "-" * 73 + "==="
 
 
 def _unit_name(unit: Unit) -> str:
-    return unit.name if isinstance(unit, Function) else "[module]"
+    return printable(unit.name) if isinstance(unit, Function) else "[module]"
 
 
 def _unit_text(unit: Unit) -> str:

@@ -1,34 +1,41 @@
-"""Warns when a pipeline has left out a step, so that the validator would refuse its result."""
+"""Validates a module that is about to be written."""
 
-from collections.abc import Iterator
-
-from dxpass.analysis.required_model import requirements
-from dxpass.analysis.resource_map import resource_map
-from dxpass.analysis.shader_flags import shader_flags
 from dxpass.core.context import Context
-from dxpass.dxil.model.entry_points import entry_points, stored_flags
-from dxpass.dxil.model.target import target_of, version_text
-from dxpass.formats.container.root_signature import embedded_root_signature, unpack_root_signature
+from dxpass.formats.container.contents import container_of, is_as_read
+from dxpass.formats.container.envelope import SEAL
+from dxpass.ir.diagnostics import Diagnostic, DxpassError
 from dxpass.ir.module import Module
-from dxpass.validate.root_faults import coverage_faults
+
+_REFUSAL = Diagnostic(
+    "note", "the result is not valid DXIL, so it is not written; -disable-validation writes it"
+)
 
 
-def warn_of_omissions(module: Module, cx: Context) -> None:
-    """For DXIL that passes have changed, before it is written for Direct3D."""
-    if entry_points(module):
-        for omission in _omissions(module, cx):
-            cx.warning(module, f"the validator will reject this shader: {omission}")
+def check_output(module: Module, filetype: str | None) -> list[Diagnostic]:
+    """Raises DxpassError for invalid DXIL after `legalize`. Else the result is the warnings."""
+    if not _needs_validation(module, filetype):
+        return []
+    from dxpass.validate.validator import validation
+
+    cx = module.last_context
+    if not (isinstance(cx, Context) and cx.module is module):
+        cx = module.last_context = Context(module)
+    errors = [found for found in cx.get(validation, module) if found.severity == "error"]
+    if errors and module.must_be_valid:
+        raise DxpassError([*errors, _REFUSAL])
+    return [
+        error._replace(
+            severity="warning", message=f"the validator will reject this shader: {error.message}"
+        )
+        for error in errors
+    ]
 
 
-def _omissions(module: Module, cx: Context) -> Iterator[str]:
-    target = target_of(module)
-    if too_new := requirements(module, cx, target.model):
-        newest = max(too_new, key=lambda each: each.model)
-        reason, model = newest.reason, version_text(newest.model)
-        yield f"{reason} needs shader model {model}; add legalize to the passes"
-    elif cx.get(shader_flags, module).mask != stored_flags(module):
-        yield "its flags do not match its code; end the passes with shader-flags"
-    if not target.is_library and (part := embedded_root_signature(module)):
-        resources = cx.get(resource_map, module).resources
-        for fault in coverage_faults(unpack_root_signature(part), target.stage, resources):
-            yield f"{fault}, or run strip<rootsignature>"
+def _needs_validation(module: Module, filetype: str | None) -> bool:
+    if not module.typed_pointers:
+        return False
+    if is_as_read(module):
+        # It is written back byte for byte, and whoever signed it has vouched for it.
+        is_signed = any(container_of(module).data[len(b"DXBC") : SEAL.size])
+        return module.must_be_valid and not is_signed
+    return module.must_be_valid or filetype == "obj"

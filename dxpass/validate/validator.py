@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from types import ModuleType
 
 from dxpass.core.context import Context
+from dxpass.core.passes import analysis_pass
 from dxpass.formats.container.contents import Container, container_of, is_as_read, read_program
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Place, diagnose
 from dxpass.ir.module import Module
@@ -65,6 +66,12 @@ def violations(module: Module, cx: Context) -> list[Diagnostic]:
         located = _check(Shader(module, cx))
         found = located if _rule_names(located) == _rule_names(found) else found
     return found
+
+
+@analysis_pass
+def validation(module: Module, cx: Context) -> list[Diagnostic]:
+    """The violations, cached so that `validate` and the check of the output share one run."""
+    return violations(module, cx)
 
 
 def _shipped_module(module: Module) -> Module:

@@ -9,13 +9,11 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
-import click
 import pytest
 from click.testing import CliRunner
 
 import dxpass
 from dxpass.cli import info, opt
-from dxpass.cli.one_shader import run_if_plain
 from dxpass.pipeline.job import quoted_for_windows
 
 ROOT = Path(__file__).parents[2]
@@ -118,41 +116,6 @@ def test_output_is_the_same_for_every_hash_seed():
     assert len({subprocess.check_output(command, env=env) for env in seeds}) == 1
 
 
-@pytest.mark.parametrize(
-    ("words", "is_plain"),
-    [
-        ([MAIN_JOB, LIGHTING], True),
-        ([MAIN_JOB, LIGHTING, "-o", "out.dxil"], True),
-        (["-o", "out.bc", LIGHTING, "-" + MAIN_JOB], True),
-        (["-passes=nothing", LIGHTING], True),
-        ([MAIN_JOB, "missing.ll"], True),
-        ([LIGHTING, "-o", MAIN_JOB, "out.dxil"], False),
-        ([MAIN_JOB, LIGHTING, "-o", "out.dxil", "-S"], False),
-        ([MAIN_JOB, "-passes=verify", LIGHTING], False),
-        ([MAIN_JOB, "--version"], False),
-        ([MAIN_JOB, "."], False),
-    ],
-)
-def test_the_plain_form_does_what_click_would(tmp_path, monkeypatch, words, is_plain):
-    handled = []
-
-    @click.command()
-    def shortcut():
-        handled.append(True)
-        handled[0] = run_if_plain(list(map(str, words)))
-
-    def outcome(result):
-        written = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
-        for name in written:
-            os.remove(name)
-        return result.exit_code, result.stdout, result.stderr, written
-
-    monkeypatch.chdir(tmp_path)
-    taken = outcome(invoke(command=shortcut))
-    assert handled == [is_plain]
-    assert taken == (outcome(invoke(*words)) if is_plain else (0, "", "", {}))
-
-
 def test_a_crash_comes_with_a_command_that_reproduces_it(tmp_path):
     plugin = tmp_path / "my plugin.py"
     plugin.write_text("import dxpass\nboom = dxpass.function_pass('boom')(lambda f, cx: [][0])")
@@ -195,21 +158,6 @@ def test_a_pass_that_is_declared_wrongly():
         dxpass.module_pass(lambda module, cx: None)
     with pytest.raises(TypeError, match="give each option of 'a' a default"):
         dxpass.function_pass("a")(lambda function, cx, *, count: None)
-
-
-@pytest.mark.parametrize(
-    ("args", "advice"),
-    [
-        (["-passes=specialize<Quality=0>,simplify"], "end the passes with shader-flags"),
-        (["-shader-model=6.0"], "needs shader model 6.6; add legalize"),
-        (["-passes=specialize<Quality=0>,simplify,shader-flags"], ""),
-        (["-passes=rebind<u0=u1>,strip<debug>"], ""),
-    ],
-)
-def test_a_missing_step_gets_a_warning(tmp_path, args, advice):
-    result = invoke(*args, DOUBLES, "-o", tmp_path / "out.dxil")
-    assert result.exit_code == 0
-    assert advice in result.stderr if advice else result.stderr == ""
 
 
 def test_a_plugin_that_does_not_load(tmp_path):

@@ -21,7 +21,7 @@ import dxpass
 from dxpass.dxil.model.resources import read_resources, write_resources
 from dxpass.dxil.model.target import set_shader_model, set_validator_version, target_of
 from dxpass.formats.container.contents import container_of, read_program
-from dxpass.formats.container.digest import container_digest, md5_digest
+from dxpass.formats.container.digest import container_digest
 from dxpass.formats.container.envelope import pack_container, program_bitcode
 from dxpass.formats.container.parts.statistics import statistics_module
 from dxpass.formats.container.reflection import named_resources
@@ -68,7 +68,6 @@ def test_metadata_moves_into_its_part_and_stays_there(make, part, expected):
 def test_hashes_on_each_side_of_the_padding_rules(size, expected):
     data = bytes(range(size))
     assert container_digest(data).hex() == expected
-    assert md5_digest(data) == hashlib.md5(data).digest()
 
 
 def test_the_shader_hash_is_of_the_shipped_bitcode():
@@ -158,7 +157,8 @@ def test_a_module_without_an_entry_point_is_refused():
 
 def test_a_compute_shader_loads_no_code_for_other_parts():
     script = (
-        "import sys, dxpass; dxpass.to_bytes(dxpass.load(sys.argv[1])); print(*sorted(sys.modules))"
+        "import sys, dxpass; dxpass.to_bytes(dxpass.load(sys.argv[1]), validate=False);"
+        "print(*sorted(sys.modules))"
     )
     command = [sys.executable, "-c", script, str(INPUTS / "resource_array.ll")]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()

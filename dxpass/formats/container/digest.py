@@ -1,5 +1,6 @@
 """The hash in a container's header: MD5's rounds, with a padding that `hashlib` cannot give."""
 
+import hashlib
 import math
 import struct
 
@@ -7,8 +8,6 @@ from dxpass.formats.container.binary import pack_words
 
 PREVIEW_DIGEST = b"\x02" * 16
 BYPASS_DIGEST = b"\x01" * 16
-# Importing hashlib takes as long as hashing this many bytes here.
-_WORTH_AN_IMPORT = 16 << 10
 _MASK = 0xFFFFFFFF
 # Multiplying by this puts a word beside its copy, so that one shift rotates it.
 _TWICE = 0x100000001
@@ -27,12 +26,7 @@ def container_digest(body: bytes) -> bytes:
 
 
 def md5_digest(data: bytes) -> bytes:
-    if len(data) > _WORTH_AN_IMPORT:
-        from hashlib import md5
-
-        return md5(data, usedforsecurity=False).digest()
-    tail = b"\x80" + bytes((55 - len(data)) % 64) + struct.pack("<Q", 8 * len(data))
-    return pack_words(_compress(data + tail))
+    return hashlib.md5(data, usedforsecurity=False).digest()
 
 
 def _round_table(number: int) -> list[tuple[int, ...]]:

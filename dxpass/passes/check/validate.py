@@ -4,7 +4,7 @@ from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Module
-from dxpass.validate.validator import violations
+from dxpass.validate.validator import validation
 
 
 @module_pass("validate")
@@ -20,4 +20,4 @@ def validate(module: Module, cx: Context) -> None:
             "this is modern IR, not DXIL; run legalize first, "
             "as in -passes=legalize,shader-flags,validate",
         )
-    cx.diagnostics += violations(module, cx)
+    cx.diagnostics += cx.get(validation, module)

@@ -5,10 +5,9 @@ import os
 from functools import lru_cache
 from typing import NamedTuple
 
-from dxpass.formats.codec import decode, encode
 from dxpass.formats.files import read_file
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Location
-from dxpass.pipeline.job import Job
+from dxpass.pipeline.job import Job, transform
 from dxpass.pipeline.manager import PassManager
 
 
@@ -56,17 +55,13 @@ def process_all(order: Order, shaders: list[tuple[str, bytes]]) -> list[Product]
 
 
 def _transform(order: Order, path: str, data: bytes) -> Product:
-    job = order.job
-    diagnostics: list[Diagnostic] = []
     printed: list[str] = []
-    result = None
     try:
-        module = decode(data, path, diagnostics.append)
-        diagnostics += job.apply(_manager(order), module, path, printed.append)
-        if job.filetype is not None:
-            result = encode(module, job.filetype)
+        result, diagnostics = transform(
+            order.job, _manager(order), data, path, path, printed.append
+        )
     except DxpassError as error:
-        diagnostics += error.diagnostics
+        result, diagnostics = None, error.diagnostics
     return Product(result, tuple(diagnostics), "".join(printed))
 
 

@@ -29,7 +29,7 @@ PRESETS: dict[str, Preset] = {
     "legalize": Preset(
         "All that it takes to give legal DXIL for the target. Legal DXIL comes back unchanged.",
         f"when<linalg>(check-linalg), when<dxil>({_FROM_DXIL}), when<modern>({_FROM_CLANG}), "
-        "update-flags",
+        "update-flags, require-valid",
     ),
     "scalarize-vectors": Preset(
         "Split the vectors that the target cannot keep: in buffer accesses, memory and values.",
