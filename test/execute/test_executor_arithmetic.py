@@ -6,7 +6,8 @@ from executor_shaders import shader
 
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.operations.table import OPS_BY_CODE
-from dxpass.execute.engine.handlers import handler_of
+from dxpass.execute.ops.table import COMMON_HANDLERS
+from dxpass.execute.stages import groups
 from dxpass.pipeline.running import run
 
 NAN, INF = "0x7FF8000000000000", "0x7FF0000000000000"
@@ -85,7 +86,7 @@ def test_the_operations_that_the_executor_lacks():
     lacking = [
         op.name
         for op in OPS_BY_CODE.values()
-        if Stage.compute in op.stages and handler_of(op) is None
+        if Stage.compute in op.stages and op not in COMMON_HANDLERS | groups.HANDLERS
     ]
     ray_queries = [name for name in lacking if "RayQuery" in name]
     assert ray_queries

@@ -1,41 +1,70 @@
-"""Finds the handler of each DXIL operation.
+"""Adapts the handler of a DXIL operation to handles and helper lanes.
 
 A module of handlers has a table `HANDLERS`, by operation. A handler gets the `Threads` and then
 the call's operands, less the opcode. It may compute anything for idle threads, but must touch no
 memory for them. Where the operation takes a resource, the handler gets a `Bound` or a `Sampler`,
-and runs once for each that the threads use.
+and runs once for each that the threads use. Helper lanes count as idle in an operation that
+writes to a resource or works across a wave.
 """
 
 from __future__ import annotations
 
-from functools import cache
-from importlib import import_module
+from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from dxpass.dxil.enums import ResourceClass
 from dxpass.dxil.operations.calls import Op, OpInfo
-from dxpass.execute.engine.lanes import choose
+from dxpass.execute.engine.lanes import Array, choose, dtype_of, uniform
 from dxpass.execute.engine.threads import Handler, Threads
 from dxpass.execute.resources.views import Bound, Sampler, View
+from dxpass.ir.module import Function
 
-# Each is imported only if those before it lack an operation.
-_MODULES = (
-    *("thread_ops", "handle_ops", "buffer_ops", "math_ops", "bit_ops", "wave_ops"),
-    *("texture_ops", "sample_ops", "linalg"),
-)
 _TAKE_PLAIN_HANDLES = (Op.AnnotateHandle, Op.BarrierByMemoryHandle)
+QUAD_OPS = (Op.QuadOp, Op.QuadReadLaneAt, Op.QuadVote)
+# These take a resource and have side effects, but none that outlive the thread.
+_KEEP_TO_THE_THREAD = (Op.RayQuery_TraceRayInline, Op.LinAlgMatrixLoadFromDescriptor)
 
 
-@cache
-def handler_of(op: OpInfo) -> Handler | None:
-    for name in _MODULES:
-        handler: Handler | None = import_module(f"dxpass.execute.ops.{name}").HANDLERS.get(op)
-        if handler is not None:
-            for position, parameter in enumerate(op.parameters):
-                if parameter.type == "res" and op not in _TAKE_PLAIN_HANDLES:
-                    handler = _for_each_handle(handler, position, parameter.name == "sampler")
-            return handler
-    return None
+def adapted(op: OpInfo, handler: Handler, caller: Function) -> Handler:
+    handles = [index for index, parameter in enumerate(op.parameters) if parameter.type == "res"]
+    if op in _TAKE_PLAIN_HANDLES:
+        return handler
+    for position in handles:
+        handler = _for_each_handle(handler, position, op.parameters[position].name == "sampler")
+    if handles and op.effect == "" and op not in _KEEP_TO_THE_THREAD:
+        return _without_helpers(handler, _writers)
+    is_across_wave = "wave" in op.traits and op not in QUAD_OPS
+    if is_across_wave and caller.attributes.string("waveops-include-helper-lanes") is None:
+        return _without_helpers(handler, _wave_members)
+    return handler
+
+
+def _writers(threads: Threads, helper: Array) -> Array:
+    return np.asarray(threads.mask & ~helper)
+
+
+def _wave_members(threads: Threads, helper: Array) -> Array:
+    """Helpers that are alone in their wave do take part, so that a loop over lanes ends."""
+    real = threads.by_wave(threads.mask & ~helper)
+    members = np.where(real.any(axis=1, keepdims=True), real, threads.by_wave(threads.mask))
+    return members.reshape(-1)
+
+
+def _without_helpers(handler: Handler, members: Callable[[Threads, Array], Array]) -> Handler:
+    def run(threads: Threads, *operands: Any) -> Any:
+        if threads.helper is None:
+            return handler(threads, *operands)
+        mask, threads.mask = threads.mask, members(threads, threads.helper)
+        if threads.mask.any():
+            result = handler(threads, *operands)
+        else:
+            result = uniform(0, dtype_of(threads.inst.type))
+        threads.mask = mask
+        return result
+
+    return run
 
 
 def _for_each_handle(handler: Handler, position: int, is_sampler: bool) -> Handler:
@@ -63,7 +92,7 @@ def _resolve(threads: Threads, handle: int, is_sampler: bool) -> Bound | Sampler
     if bound is None:
         raise threads.error(f"nothing is bound to {label}")
     if is_sampler != (resource.resource_class is ResourceClass.Sampler):
-        raise threads.error(f"{label} is {'not ' * is_sampler}a sampler")
+        raise threads.error(f"{label} is not a sampler" if is_sampler else f"{label} is a sampler")
     if isinstance(bound, View) and resource.kind.is_texture != (bound.extent is not None):
         given = "a buffer" if bound.extent is None else "a texture"
         raise threads.error(f"{label} is a {resource.kind.name}, but '{bound.name}' is {given}")

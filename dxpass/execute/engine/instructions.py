@@ -76,8 +76,8 @@ def _shuffle(inst: Instruction, layout: Layout) -> Handler:
 
 
 def _alloca(inst: Instruction, layout: Layout) -> Handler:
-    address = layout.address(inst)
-    return lambda threads, *count: address
+    variable = layout.local(inst)
+    return lambda threads, *count: threads.variables.local(inst, variable)
 
 
 def _element_pointer(inst: Instruction, layout: Layout) -> Handler:

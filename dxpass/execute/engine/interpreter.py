@@ -11,29 +11,38 @@ import numpy as np
 from dxpass.execute.engine.lanes import Array, choose
 from dxpass.execute.engine.program import BlockCode, Code, Edge
 from dxpass.execute.engine.threads import Threads
+from dxpass.ir.module import Block
 from dxpass.ir.values import Value
 
 Values = dict[Value, Any]
 
 
-class Interpreter:
-    """`steps` counts instructions, and `lane_steps` counts each once for every thread."""
+class Tally:
+    """`lane_steps` counts each instruction once for every thread that ran it."""
 
-    def __init__(self, threads: Threads, step_limit: int) -> None:
+    def __init__(self) -> None:
+        self.lane_steps = 0
+        self.reached: set[Block] = set()
+
+
+class Interpreter:
+    def __init__(self, threads: Threads, step_limit: int, tally: Tally) -> None:
         self._threads = threads
         self._step_limit = step_limit
-        self.steps = 0
-        self.lane_steps = 0
+        self._tally = tally
 
     def call(self, code: Code, arguments: Sequence[Any] = ()) -> Any:
+        """Run a function in the threads of `mask`. Afterwards `mask` lacks those that ended."""
         threads = self._threads
-        callers = threads.mask
+        callers, ended_before = threads.mask, threads.ended
+        threads.variables.enter_call()
         values: Values = {**code.constants, **dict(zip(code.function.args, arguments))}
         waiting, positions, result = {0: callers}, [0], None
         while positions:
             position = heapq.heappop(positions)
-            block, mask = code.blocks[position], waiting.pop(position)
-            self._run(block, mask, values)
+            block = code.blocks[position]
+            if (mask := self._run(block, waiting.pop(position), values)) is None:
+                continue
             if block.terminator.opcode == "ret" and block.terminator.operands:
                 returned = values[block.terminator.operands[0]]
                 result = returned if result is None else choose(mask, returned, result)
@@ -44,33 +53,42 @@ class Interpreter:
                 else:
                     waiting[edge.position] = takers
                     heapq.heappush(positions, edge.position)
-        threads.mask = callers
+        threads.variables.leave_call()
+        ended = threads.ended
+        threads.mask = callers if ended is None or ended is ended_before else callers & ~ended
         return result
 
-    def _run(self, block: BlockCode, mask: Array, values: Values) -> None:
+    def _run(self, block: BlockCode, mask: Array, values: Values) -> Array | None:
+        """The threads that reach the block's terminator; None if all end before it."""
         threads = self._threads
         threads.mask = mask
         running = np.count_nonzero(mask)
         is_partial = running < threads.population
+        self._tally.reached.add(block.block)
+        self._tally.lane_steps += (len(block.steps) + 1) * int(running)
         for inst, action, operands, merges, last_uses in block.steps:
             threads.inst = inst
             if isinstance(action, Code):
                 value = self.call(action, [values[operand] for operand in operands])
             else:
                 value = action(threads, *[values[operand] for operand in operands])
+            if threads.mask is not mask:
+                mask = threads.mask
+                if not mask.any():
+                    return None
             if merges and is_partial and inst in values:
                 value = choose(mask, value, values[inst])
             values[inst] = value
             for dead in last_uses:
                 del values[dead]
         threads.inst = block.terminator
-        self.steps += len(block.steps) + 1
-        self.lane_steps += (len(block.steps) + 1) * int(running)
-        if self.steps > self._step_limit:
+        threads.steps += len(block.steps) + 1
+        if threads.steps > self._step_limit:
             raise threads.error(
                 f"the shader is still running after {self._step_limit} steps; "
                 "this loop may never end, or the step limit is too low"
             )
+        return mask
 
     def _branch(
         self, block: BlockCode, mask: Array, values: Values
@@ -82,19 +100,15 @@ class Interpreter:
         if len(edges) < 2:
             yield from ((edge, mask) for edge in edges)
             return
-        selector, *cases = [values[operand] for operand in terminator.operands]
-        if terminator.opcode == "br":
-            tests, default = [(edges[0], selector)], edges[1]
+        selector = values[terminator.operands[0]]
+        if terminator.opcode == "switch":
+            yield from _switch(block, mask, selector)
+        elif len(selector) == 1:
+            yield edges[0 if selector[0] else 1], mask
         else:
-            tests = [(edge, selector == case) for edge, case in zip(edges[1:], cases)]
-            default = edges[0]
-        for edge, condition in tests:
-            takers = mask & condition if len(condition) > 1 else mask
-            if condition.any() and takers.any():
-                yield edge, takers
-                if takers is mask or not (mask := mask & ~condition).any():
-                    return
-        yield default, mask
+            for edge, takers in zip(edges, (mask & selector, mask & ~selector)):
+                if takers.any():
+                    yield edge, takers
 
     def _assign_phis(self, edge: Edge, takers: Array, values: Values) -> None:
         if not edge.phis:
@@ -104,3 +118,17 @@ class Interpreter:
         for phi, value in zip(edge.phis, incoming):
             merges = is_partial and phi in values
             values[phi] = choose(takers, value, values[phi]) if merges else value
+
+
+def _switch(block: BlockCode, mask: Array, selector: Array) -> Iterator[tuple[Edge, Array]]:
+    """The work grows with the values that threads hold, not with the number of cases."""
+    default = block.edges[0]
+    if len(selector) == 1:
+        yield block.cases.get(int(selector[0]), default), mask
+        return
+    distinct, inverse = np.unique(selector[mask], return_inverse=True)
+    edges = [block.cases.get(value, default) for value in distinct.tolist()]
+    positions = np.full(len(mask), -1)
+    positions[mask] = np.array([edge.position for edge in edges])[inverse]
+    for position, edge in {edge.position: edge for edge in edges}.items():
+        yield edge, positions == position

@@ -34,6 +34,7 @@ class Layout:
     def __init__(self, module: Module) -> None:
         self.sizes = DataLayout.of(module)
         self.variables: list[Variable] = []
+        self.locals: list[Variable] = []
         self._addresses: dict[Value, Array] = {}
 
     def members(self, type: Type) -> Iterator[tuple[int, Type]]:
@@ -43,12 +44,16 @@ class Layout:
         step = self.sizes.size_of(type.parts[0])
         return ((index * step, type.parts[0]) for index in range(member_count(type)))
 
-    def address(self, symbol: GlobalVariable | Instruction) -> Array:
-        """Of a global or an `alloca`. Shaders do not recurse, so one copy of a local is enough."""
+    def address(self, symbol: GlobalVariable) -> Array:
         if symbol not in self._addresses:
             self._addresses[symbol] = uniform(pointer_to(len(self.variables)), np.int64)
             self.variables.append(self._describe(symbol))
         return self._addresses[symbol]
+
+    def local(self, alloca: Instruction) -> Variable:
+        """It gets its address when it runs, since each call has its own copy."""
+        self.locals.append(self._describe(alloca))
+        return self.locals[-1]
 
     def steps(self, pointer: Type, indices: Sequence[Value]) -> tuple[int, dict[int, int]]:
         """A `getelementptr` as a fixed offset, and the stride of each index that varies."""
@@ -109,7 +114,7 @@ class Layout:
             self._initialize(initial, symbol.initializer, symbol)
         variable = Variable(f"@{spell_name(symbol.name)}", "thread", size, _unit(type), initial)
         if symbol.type.addrspace == GROUPSHARED_ADDRSPACE:
-            return variable._replace(owner="group")
+            return variable._replace(owner="group", can_race=True)
         return variable._replace(owner="dispatch") if symbol.is_constant else variable
 
     def _initialize(self, data: Array, constant: Constant, symbol: GlobalVariable) -> None:

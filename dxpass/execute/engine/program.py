@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -12,14 +12,14 @@ from dxpass.dxil.model.resources import read_resources
 from dxpass.dxil.operations.calls import Op, OpInfo, is_op_function, op_of
 from dxpass.dxil.operations.types import cbuffer_return
 from dxpass.execute.engine.denormals import with_flushing
-from dxpass.execute.engine.handlers import handler_of
+from dxpass.execute.engine.handlers import adapted
 from dxpass.execute.engine.instructions import MAKERS
 from dxpass.execute.engine.lanes import WIDEST_INTEGER, is_object
 from dxpass.execute.engine.layout import Layout
 from dxpass.execute.engine.schedule import Schedule
 from dxpass.execute.engine.threads import Handler
 from dxpass.execute.ops.handle_ops import load_library_resource
-from dxpass.ir.constants import Constant
+from dxpass.ir.constants import Constant, int_value
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.limits import MAX_NESTING
@@ -53,11 +53,13 @@ class Edge(NamedTuple):
 
 
 class BlockCode(NamedTuple):
-    """`edges` follow the terminator's targets."""
+    """`edges` follow the terminator's targets. `cases` finds a switch's edge by its value."""
 
+    block: Block
     steps: list[Step]
     terminator: Instruction
     edges: list[Edge]
+    cases: dict[int, Edge]
 
 
 class Code(NamedTuple):
@@ -70,11 +72,18 @@ class Code(NamedTuple):
 
 
 class Program:
-    """`thread_bytes` estimates the values that one thread holds at a time."""
+    """`operations` and `blocks` are those of the functions that were compiled.
 
-    def __init__(self, module: Module) -> None:
+    `thread_bytes` estimates the values that one thread holds at a time.
+    """
+
+    def __init__(self, module: Module, handlers: Mapping[OpInfo, Handler]) -> None:
         self.layout = Layout(module)
-        self.has_lane_operations = False
+        self.operations: set[OpInfo] = set()
+        self.blocks: list[Block] = []
+        self._handlers = handlers
+        self._sources: dict[Instruction, dict[Value, list[Block]]] = {}
+        self._incoming: dict[Block, list[tuple[Instruction, dict[Block, Value]]]] = {}
         self.thread_bytes = 0
         self._resources = {found.variable: found for found in read_resources(module)}
         self._compiled: dict[Function, Code | None] = {}
@@ -82,7 +91,7 @@ class Program:
         self._problems: dict[str, Diagnostic] = {}
 
     def compile(self, function: Function) -> Code:
-        code = self._code(function)
+        code = self._compiled.get(function) or self._code(function)
         if self._problems:
             raise DxpassError(self._problems.values())
         return code
@@ -95,6 +104,7 @@ class Program:
             block: self._block(block, schedule, constants)
             for block in dict.fromkeys(schedule.order)
         }
+        self.blocks += blocks
         self._depth -= 1
         actions = [step.action for block in blocks.values() for step in block.steps]
         height = 1 + max([call.height for call in actions if isinstance(call, Code)], default=0)
@@ -110,19 +120,42 @@ class Program:
             try:
                 self._define_constants(inst, constants)
                 if inst.opcode != "phi" and inst is not block.last:
-                    users = [user for user in _using_blocks(inst) if user is not block]
+                    users = [user for user in self._using_blocks(inst) if user is not block]
                     merges = any(schedule.can_rerun_before(block, user) for user in users)
                     operands = inst.operands[1:] if op_of(inst) else inst.operands
                     steps.append(Step(inst, self._action(inst, operands), operands, merges, []))
             except DxpassError as error:
                 self._problems.setdefault(error.diagnostics[0].message, error.diagnostics[0])
         self._note_lifetimes(block, steps)
-        edges = []
-        for target in block.successors:
-            phis = target.phis()
-            values = [phi.operands[phi.targets.index(block)] for phi in phis]
-            edges.append(Edge(schedule.position(block, target), phis, values))
-        return BlockCode(steps, block.terminator, edges)
+        terminator = block.terminator
+        by_target = {
+            target: self._edge(block, target, schedule) for target in set(block.successors)
+        }
+        edges = [by_target[target] for target in block.successors]
+        labels = terminator.operands[1:] if terminator.opcode == "switch" else ()
+        cases = {int_value(label) or 0: edge for label, edge in zip(labels, edges[1:])}
+        return BlockCode(block, steps, terminator, edges, cases)
+
+    def _edge(self, source: Block, target: Block, schedule: Schedule) -> Edge:
+        if target not in self._incoming:
+            self._incoming[target] = [
+                (phi, dict(zip(phi.targets, phi.operands))) for phi in target.phis()
+            ]
+        phis = self._incoming[target]
+        values = [by_source[source] for _, by_source in phis]
+        return Edge(schedule.position(source, target), [phi for phi, _ in phis], values)
+
+    def _using_blocks(self, inst: Instruction) -> Iterator[Block]:
+        """A phi uses its value at the end of the block that the value comes from."""
+        for user in inst.users:
+            if user.opcode != "phi":
+                yield user.parent
+                continue
+            if user not in self._sources:
+                self._sources[user] = {}
+                for value, source in user.incoming:
+                    self._sources[user].setdefault(value, []).append(source)
+            yield from self._sources[user][inst]
 
     def _define_constants(self, inst: Instruction, constants: dict[Value, Any]) -> None:
         for value in (inst, *inst.operands):
@@ -144,12 +177,12 @@ class Program:
 
     def _call(self, call: Instruction, callee: Function) -> Handler | Code:
         if op := op_of(call):
-            self.has_lane_operations |= op.is_lane_dependent and "barrier" not in op.traits
-            if (handler := handler_of(op)) is None:
+            self.operations.add(op)
+            if (handler := self._handlers.get(op)) is None:
                 raise error_at(call, f"the executor cannot run the operation {op}")
             if not _is_well_typed(op, callee.value_type):
                 raise error_at(call, f"the operation {op} has no overload {callee.value_type}")
-            return handler
+            return adapted(op, handler, call.function)
         if is_op_function(callee):
             raise error_at(call, f"this call of @{callee.name} is no DXIL operation")
         if not callee.blocks:
@@ -201,12 +234,3 @@ def _is_well_typed(op: OpInfo, type: FunctionType) -> bool:
 
 def _unnamed(type: Type) -> object:
     return type.fields if isinstance(type, StructType) and not is_object(type) else type
-
-
-def _using_blocks(inst: Instruction) -> Iterator[Block]:
-    """A phi uses its value at the end of the block that the value comes from."""
-    for user in inst.users:
-        if user.opcode == "phi":
-            yield from (source for value, source in user.incoming if value is inst)
-        else:
-            yield user.parent

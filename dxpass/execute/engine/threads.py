@@ -27,50 +27,79 @@ def lanewise(function: Callable[..., Any]) -> Handler:
 
 
 class Launch(NamedTuple):
-    """What all threads of a dispatch share.
+    """What all threads of a run share.
 
-    `group_lanes` is the threads of a group, padded to whole waves if the shader can tell.
+    A group has `group_size` threads and takes `group_lanes` lanes: it is padded to whole waves if
+    the shader can tell. In a stage that has no groups, each wave counts as one.
     `warnings` keeps the first for each instruction.
     """
 
-    groups: tuple[int, ...]
-    group_shape: tuple[int, ...]
+    group_size: int
     group_lanes: int
     wave_size: int
-    square_quads: bool
     native_16bit: bool
     descriptors: Descriptors
     warnings: dict[Instruction, Diagnostic]
 
 
 class Threads:
-    """Whole groups, one after another, each in the order of `SV_GroupIndex`.
+    """Whole groups, one after another. Each four lanes in a row are a quad.
 
-    `inst` is the instruction that is running, and `mask` says which threads run it.
+    `inst` is the instruction that is running. These have a flag for each lane:
+
+    - `exists`: the lane is a thread, not padding.
+    - `mask`: the thread runs `inst`.
+    - `helper`: the thread runs only so that its quad has derivatives. None if no thread does.
+    - `ended`: the thread stopped before its entry point returned. None if no thread did.
     """
 
     inst: Instruction
     variables: Variables
 
-    def __init__(self, launch: Launch, first_group: int, group_count: int) -> None:
+    def __init__(self, launch: Launch, exists: Array, name: Callable[[int], str]) -> None:
         self.launch = launch
-        self.first_group = first_group
-        self.group_count = group_count
-        self.count = group_count * launch.group_lanes
-        self.group, self.index_in_group = np.divmod(np.arange(self.count), launch.group_lanes)
-        self.exists: Array = self.index_in_group < np.prod(launch.group_shape)
-        self.population = np.count_nonzero(self.exists)
-        self.mask = self.exists
+        self.count = len(exists)
+        self.group_count = self.count // launch.group_lanes
+        self.exists = self.mask = exists
+        self.helper: Array | None = None
+        self.ended: Array | None = None
+        self.population = np.count_nonzero(exists)
+        self.steps = 0
+        self.name = name
+        self._states: dict[type, Any] = {}
+
+    def attach(self, *states: object) -> None:
+        """Give handlers what the stage knows, such as thread IDs or inputs. See `state`."""
+        self._states.update({type(state): state for state in states})
+
+    def state(self, kind: type[T]) -> T:
+        """The attached object of this class."""
+        if kind not in self._states:
+            raise self.error("this operation has no meaning in this shader stage")
+        found: T = self._states[kind]
+        return found
+
+    def end(self, lanes: Array) -> None:
+        """Stop these of the running threads for good, even inside a callee."""
+        lanes = self.mask & lanes
+        if lanes.any():
+            self.ended = lanes if self.ended is None else self.ended | lanes
+            self.mask = self.mask & ~lanes
+
+    def demote(self, lanes: Array) -> None:
+        """Turn these of the running threads into helper lanes."""
+        lanes = self.mask & lanes
+        if lanes.any():
+            self.helper = lanes if self.helper is None else self.helper | lanes
 
     @cached_property
-    def id_in_group(self) -> tuple[Array, ...]:
-        ids = _coordinates(np.arange(self.launch.group_lanes), self.launch.group_shape)
-        return tuple(np.tile(axis, self.group_count) for axis in ids)
+    def group(self) -> Array:
+        return np.arange(self.count) // self.launch.group_lanes
 
     @cached_property
-    def group_id(self) -> tuple[Array, ...]:
-        ids = _coordinates(self.first_group + np.arange(self.group_count), self.launch.groups)
-        return tuple(np.repeat(axis, self.launch.group_lanes) for axis in ids)
+    def index_in_group(self) -> Array:
+        """The lane's place in its group. It is `SV_GroupIndex` unless quads are 2x2."""
+        return np.arange(self.count) % self.launch.group_lanes
 
     @cached_property
     def lane_in_wave(self) -> Array:
@@ -120,10 +149,12 @@ class Threads:
             raise self.error(f"there is no {what} {index}")
         return choices[index]
 
-    def name(self, thread: int) -> str:
-        own = ", ".join(str(axis[thread]) for axis in self.id_in_group)
-        group = ", ".join(str(axis[thread]) for axis in self.group_id)
-        return f"thread ({own}) of group ({group})"
+    def pad(self, value: Array) -> Array:
+        """A value for each thread that was asked for, with zeros for the lanes after them."""
+        missing = self.count - len(value)
+        if len(value) == 1 or not missing:
+            return value
+        return np.concatenate([value, np.zeros((missing, *value.shape[1:]), value.dtype)])
 
     def first(self, condition: Array) -> int | None:
         """The first running thread in which a condition holds for any lane."""
@@ -147,9 +178,3 @@ class Threads:
     def _diagnostic(self, severity: str, message: str, thread: int | None) -> Diagnostic:
         name = self.name(int(self.mask.argmax()) if thread is None else thread)
         return diagnose(severity, self.inst, f"in {name}: {message}")
-
-
-def _coordinates(index: Array, shape: tuple[int, ...]) -> list[Array]:
-    width, height, _ = shape
-    axes = index % width, index // width % height, index // (width * height)
-    return [axis.astype(np.uint32) for axis in axes]

@@ -28,6 +28,7 @@ class Variable(NamedTuple):
     size: int
     unit: int
     initial: Array | None = None
+    can_race: bool = False
 
 
 def pointer_to(number: int) -> int:
@@ -57,10 +58,49 @@ class Variables:
 
     def __init__(self, threads: Threads, declared: list[Variable], *, check_races: bool) -> None:
         self._threads = threads
-        self._declared = declared
+        self._declared = list(declared)
+        self._frames: list[tuple[int, dict[object, Array]]] = []
         self._check_races = check_races
         self._storage: dict[int, _Storage] = {}
         self._matrices: dict[int, Lanes] = {}
+
+    def enter_call(self) -> None:
+        self._frames.append((len(self._declared), {}))
+
+    def leave_call(self) -> None:
+        """Free the variables that were added since `enter_call`."""
+        first, _ = self._frames.pop()
+        if first < len(self._declared):
+            for number in range(first, len(self._declared)):
+                self._storage.pop(number, None)
+            del self._declared[first:]
+            end = pointer_to(first)
+            self._matrices = {at: matrix for at, matrix in self._matrices.items() if at < end}
+
+    def local(self, key: object, variable: Variable) -> Array:
+        """The address of a local of the current call."""
+        _, addresses = self._frames[-1]
+        if key not in addresses:
+            addresses[key] = self.add(variable)
+        return addresses[key]
+
+    def add(self, variable: Variable) -> Array:
+        """The address of a new variable. Its `initial` bytes may have a row for each owner."""
+        self._declared.append(variable)
+        return uniform(pointer_to(len(self._declared) - 1), np.int64)
+
+    def read_bytes(self, pointers: Array, size: int) -> Array:
+        """A row for each thread, such as a payload to hand to another shader."""
+        return self._threads.spread(self.load(pointers[:, None] + np.arange(size), np.uint8))
+
+    def write_bytes(self, pointers: Array, rows: Array) -> None:
+        self.store(pointers[:, None] + np.arange(rows.shape[1]), rows)
+
+    def contents(self, address: Array) -> Array:
+        """The bytes of the variable that starts at `address`, with a row for each owner."""
+        number = int(variable_numbers(address)[0])
+        memory, _, _ = self._storage.get(number) or self._allocate(number)
+        return memory.data.reshape(-1, self._declared[number].size or 1)
 
     def load(self, pointers: Array, dtype: Any) -> Array:
         size = np.dtype(dtype).itemsize
@@ -172,7 +212,7 @@ class Variables:
         if variable.initial is not None:
             data[:] = variable.initial
         races = None
-        if variable.owner == "group" and self._check_races:
+        if variable.can_race and self._check_races:
             races = RaceDetector(threads, variable.name, variable.size, variable.unit)
         self._storage[number] = _Storage(Memory(data.reshape(-1)), copies * variable.size, races)
         return self._storage[number]

@@ -16,7 +16,8 @@ from dxpass.execute.engine.memory import Memory
 from dxpass.execute.options import Options
 from dxpass.execute.resources.texels import SHAPES
 from dxpass.execute.resources.views import Bindings, Sampler, Slot, View, new_counter
-from dxpass.execute.stages.compute import MAX_GROUPS, dispatch
+from dxpass.execute.stages.compute import dispatch
+from dxpass.execute.stages.groups import MAX_GROUPS
 from dxpass.formats.container.reflection import named_resources
 from dxpass.ir.diagnostics import Diagnostic, error_at
 from dxpass.ir.dominance import postorder

@@ -16,7 +16,7 @@ from dxpass.execute.resources.views import (
     Sampler,
     Slot,
 )
-from dxpass.execute.stages.compute import MAX_GROUPS
+from dxpass.execute.stages.groups import MAX_GROUPS
 from dxpass.formats.files import decode_text, read_file
 
 _RAW_KINDS = {

@@ -1,4 +1,4 @@
-"""Thread numbers and barriers."""
+"""What a thread can ask in any stage, and barriers."""
 
 from __future__ import annotations
 
@@ -10,14 +10,8 @@ from dxpass.execute.engine.lanes import Array, uniform
 from dxpass.execute.engine.threads import Handler, Threads
 
 
-def _axis(threads: Threads, component: Array) -> int:
-    return threads.choice(component, range(3), "component")
-
-
-def _thread_id(threads: Threads, component: Array) -> Array:
-    axis = _axis(threads, component)
-    start: Array = threads.group_id[axis] * threads.launch.group_shape[axis]
-    return np.asarray(start + threads.id_in_group[axis])
+def _is_helper(threads: Threads) -> Array:
+    return uniform(False, bool) if threads.helper is None else threads.helper
 
 
 def _barrier(threads: Threads, flags: Array, fences_groupshared: bool) -> None:
@@ -38,17 +32,14 @@ def _barrier(threads: Threads, flags: Array, fences_groupshared: bool) -> None:
 
 
 HANDLERS: dict[OpInfo, Handler] = {
-    Op.ThreadId: _thread_id,
-    Op.GroupId: lambda threads, axis: threads.group_id[_axis(threads, axis)],
-    Op.ThreadIdInGroup: lambda threads, axis: threads.id_in_group[_axis(threads, axis)],
-    Op.FlattenedThreadIdInGroup: lambda threads: threads.index_in_group.astype(np.uint32),
     Op.GetGroupWaveIndex: lambda threads: (
         threads.index_in_group // threads.launch.wave_size
     ).astype(np.uint32),
     Op.GetGroupWaveCount: lambda threads: uniform(
         threads.launch.group_lanes // threads.launch.wave_size
     ),
-    **dict.fromkeys([Op.IsHelperLane, Op.IsDebuggingEnabled], lambda threads: uniform(False, bool)),
+    Op.IsHelperLane: _is_helper,
+    Op.IsDebuggingEnabled: lambda threads: uniform(False, bool),
     **dict.fromkeys([Op.ExperimentalNop, Op.DebugBreak], lambda threads: None),
     Op.Barrier: lambda threads, mode: _barrier(threads, mode, bool(mode[0] & FENCE_GROUPSHARED)),
     Op.BarrierByMemoryType: lambda threads, memory, flags: _barrier(

@@ -116,24 +116,10 @@ def _multi_prefix(
     return total
 
 
-def _quad(threads: Threads) -> tuple[Array, Array, Array]:
-    """Each thread's place in its quad, the quad's first thread, and each place's distance from it.
-
-    From shader model 6.6, a group whose width and height are even has 2x2 quads.
-    """
-    if threads.launch.square_quads:
-        x, y, _ = threads.id_in_group
-        place, row = (x % 2 + y % 2 * 2).astype(np.int64), threads.launch.group_shape[0]
-    else:
-        place, row = threads.index_in_group % 4, 2
-    distances = np.array([0, 1, row, row + 1])
-    return place, np.arange(threads.count) - distances[place], distances
-
-
 def _quad_threads(threads: Threads, keep: int, flip: Array | int) -> Array:
     """The thread of the same quad at `(own place & keep) ^ flip`."""
-    place, first, distances = _quad(threads)
-    return np.asarray((first + distances[(place & keep ^ flip) % 4]).clip(0, threads.count - 1))
+    lanes = np.arange(threads.count)
+    return np.asarray(lanes & ~_DIAGONAL | (lanes & keep ^ flip) & _DIAGONAL)
 
 
 def derivative(threads: Threads, value: Array, axis: int, *, fine: bool = False) -> Array:

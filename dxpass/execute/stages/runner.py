@@ -1,0 +1,197 @@
+"""What every stage does to run a shader: prepare it, and start its threads in batches."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dxpass.core.context import Context
+from dxpass.dxil.linalg.ops import matrix_op_functions
+from dxpass.dxil.model.entry_points import EntryPoint, entry_points, has_native_16bit
+from dxpass.dxil.operations.calls import OpInfo
+from dxpass.dxil.sizes import WAVE_SIZES
+from dxpass.execute.engine.interpreter import Interpreter, Tally
+from dxpass.execute.engine.program import Program
+from dxpass.execute.engine.threads import Handler, Launch, Threads
+from dxpass.execute.engine.variables import Variables
+from dxpass.execute.ops.table import COMMON_HANDLERS
+from dxpass.execute.options import Options
+from dxpass.execute.resources.static_samplers import static_samplers
+from dxpass.execute.resources.views import Bindings, Descriptors
+from dxpass.formats.container.reflection import named_resources
+from dxpass.ir.constants import constant_members
+from dxpass.ir.diagnostics import Diagnostic, error_at
+from dxpass.ir.module import Block, Function, Module
+
+_MAX_GROUP_THREADS = 1024
+_DEFAULT_WAVE_SIZE = 32
+# Enough threads to hide Python's overhead, and few enough for a value to stay in the cache.
+_BATCH_THREADS = 1 << 15
+_BATCH_BYTES = 128 << 20
+_MAX_GROUP_BYTES = 2 << 30
+_RACE_BYTES_PER_CELL = 24
+
+
+class Report(NamedTuple):
+    """`lane_instructions` counts each instruction once for every thread that ran it.
+
+    `blocks` are those that the entry point can reach, and `reached` those that some thread ran.
+    """
+
+    warnings: list[Diagnostic]
+    lane_instructions: int
+    blocks: list[Block]
+    reached: set[Block]
+
+
+class Runner:
+    """An entry point that is ready to run. Making one reports whatever the executor lacks.
+
+    `handlers` are the stage's own. `others` are further functions that the stage calls.
+    """
+
+    def __init__(
+        self,
+        module: Module,
+        entry: EntryPoint,
+        bindings: Bindings,
+        options: Options,
+        handlers: Mapping[OpInfo, Handler],
+        others: Iterable[Function] = (),
+    ) -> None:
+        if entry.function is None or not entry.function.blocks:
+            raise error_at(entry.function or module, "an entry point must have a body")
+        _check_matrices(module)
+        self.module, self.entry, self.function = module, entry, entry.function
+        self.options = options
+        self.program = Program(module, {**COMMON_HANDLERS, **handlers})
+        self._constructors = _constructors(module)
+        for function in (*self._constructors, self.function, *others):
+            self.program.compile(function)
+        self._tally = Tally()
+        wave_size = _wave_size(entry, options.wave_size)
+        lanes = size = _group_size(entry) or wave_size
+        operations = self.program.operations
+        if any(op.is_lane_dependent and "barrier" not in op.traits for op in operations):
+            lanes = -(-size // wave_size) * wave_size
+        descriptors = Descriptors(static_samplers(module) | bindings, named_resources(module))
+        self.launch = Launch(size, lanes, wave_size, has_native_16bit(module), descriptors, {})
+
+    def batches(self, total: int, threads_each: int = 1, bytes_each: int = 0) -> Iterator[range]:
+        """Split `total` items, such as groups or vertices, into ranges that can run together.
+
+        An item takes `threads_each` threads, and `bytes_each` for its inputs and outputs.
+        """
+        launch = self.launch
+        # Batches end where groups do, so that their size does not change who shares a wave.
+        step = launch.group_size // math.gcd(launch.group_size, threads_each)
+        groups = step * threads_each // launch.group_size
+        needed = self._group_bytes() * groups + bytes_each * step
+        if needed > _MAX_GROUP_BYTES:
+            message = f"one group needs {needed >> 20} MiB, which is too much to run"
+            raise error_at(self.function, message)
+        step *= max(1, min(_BATCH_THREADS // (launch.group_lanes * groups), _BATCH_BYTES // needed))
+        return (range(first, min(first + step, total)) for first in range(0, total, step))
+
+    @contextmanager
+    def start(self, count: int, name: Callable[[int], str], *states: object) -> Iterator[Threads]:
+        """`count` threads with fresh variables, padded to whole groups.
+
+        `name` describes a lane for messages, and handlers reach `states` by `Threads.state`.
+        """
+        launch = self.launch
+        groups = -(-count // launch.group_size)
+        exists = np.zeros((groups, launch.group_lanes), bool)
+        exists[:, : launch.group_size] = True
+        exists[-1, count - (groups - 1) * launch.group_size :] = False
+        threads = Threads(launch, exists.reshape(-1), name)
+        threads.attach(*states)
+        threads.variables = Variables(
+            threads, self.program.layout.variables, check_races=self.options.check_races
+        )
+        with np.errstate(all="ignore"):
+            for constructor in self._constructors:
+                self.call(threads, constructor)
+            yield threads
+        # The two refer to each other, and the command runs without a cycle collector.
+        del threads.variables
+
+    def call(self, threads: Threads, function: Function, arguments: Sequence[Any] = ()) -> Any:
+        """Run a function in the threads of `mask`. A handler may do so too."""
+        if len(arguments) != len(function.args):
+            raise error_at(function, f"this entry point must have {len(arguments)} parameters")
+        interpreter = Interpreter(threads, self.options.step_limit, self._tally)
+        return interpreter.call(self.program.compile(function), arguments)
+
+    def report(self) -> Report:
+        warnings, tally = list(self.launch.warnings.values()), self._tally
+        return Report(warnings, tally.lane_steps, self.program.blocks, tally.reached)
+
+    def _group_bytes(self) -> int:
+        lanes, layout = self.launch.group_lanes, self.program.layout
+        needed = 1 + self.program.thread_bytes * lanes
+        for variable in (*layout.variables, *layout.locals):
+            if variable.owner == "thread":
+                needed += variable.size * lanes
+            elif variable.owner == "group":
+                needed += variable.size + variable.size // variable.unit * _RACE_BYTES_PER_CELL
+        return needed
+
+
+def find_entry(module: Module, name: str = "") -> EntryPoint:
+    """The module's only entry point, or else the one of this name."""
+    if not module.typed_pointers:
+        raise error_at(module, "only DXIL can be run; run -passes=legalize first")
+    points = [point for point in entry_points(module) if point.function is not None]
+    if len(points) > 1:
+        points = [point for point in points if name in (point.name, _unmangled(point.name))]
+    if len(points) != 1:
+        raise error_at(module, "there is no entry point" + (f" '{name}'" if name else " to choose"))
+    return points[0]
+
+
+def _unmangled(name: str) -> str:
+    """A library names its ray shaders as Microsoft's C++ does: `\\01?main@@YAXXZ`."""
+    return name[2:].partition("@")[0] if name.startswith("\x01?") else name
+
+
+def _group_size(entry: EntryPoint) -> int | None:
+    """None in a stage that has no groups."""
+    if entry.stage.name not in ("compute", "mesh", "amplification"):
+        return None
+    size = math.prod(entry.num_threads)
+    if len(entry.num_threads) != 3 or not 0 < size <= _MAX_GROUP_THREADS:
+        raise error_at(entry.function, f"numthreads must give 1 to {_MAX_GROUP_THREADS} threads")
+    return size
+
+
+def _check_matrices(module: Module) -> None:
+    """The handlers of matrix operations rely on shapes that fit together."""
+    if matrix_op_functions(module):
+        from dxpass.validate.linalg.meaning import checked_calls
+
+        checked_calls(module, Context(module))
+
+
+def _constructors(module: Module) -> list[Function]:
+    """A library leaves its statics' initializers for the linker to call."""
+    table = module.variables.get("llvm.global_ctors")
+    rows = constant_members(table.initializer) if table and table.initializer else []
+    fields = [field for row in rows for field in constant_members(row)]
+    return [field for field in fields if isinstance(field, Function) and field.blocks]
+
+
+def _wave_size(point: EntryPoint, asked: int | None) -> int:
+    least, most, preferred = point.wave_size or (WAVE_SIZES[0], WAVE_SIZES[-1], 0)
+    most = most or least
+    size = asked or preferred or min(max(_DEFAULT_WAVE_SIZE, least), most)
+    if size not in WAVE_SIZES or not least <= size <= most:
+        allowed = ", ".join(str(each) for each in WAVE_SIZES if least <= each <= most) or "none"
+        raise error_at(
+            point.function, f"the wave size cannot be {size}; the shader takes {allowed}"
+        )
+    return size
