@@ -65,6 +65,37 @@ def test_results_are_checked(command):
     assert "Out[2]: expected 49 (0x00000031), got 48 (0x00000030)" in failed.stderr
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Compute", "COMPUTE"),
+        ("Int32", "int32"),
+        ("RWByteAddressBuffer", "rwbyteaddressbuffer"),
+        ("    Entry: main\n", ""),
+        (", Space: 0", ""),
+        ("    Data: [ 1,", "    FillValue: 0\n    Data: [ 1,"),
+    ],
+)
+def test_another_spelling_gives_the_same_result(command, old, new):
+    assert command(PIPELINE.replace(old, new)).stdout == command(PIPELINE).stdout != ""
+
+
+@pytest.mark.parametrize(("size", "status"), [(6, 0), (7, 1), (8, 1)])
+def test_a_fill_size_is_kept_to_the_byte(command, size, status):
+    buffers = f"""Buffers:
+  - {{ Name: Odd, Format: Int32, FillSize: {size} }}
+  - {{ Name: Six, Format: Int16, Data: [0, 0, 0] }}
+"""
+    results = "Results: [{ Result: R, Rule: BufferExact, Actual: Odd, Expected: Six }]"
+    assert command(PIPELINE.replace("Buffers:\n", buffers) + results).exit_code == status
+
+
+@pytest.mark.parametrize(("dtype", "is_close"), [("f2", True), ("f4", False), ("f8", False)])
+def test_only_halves_count_ulps_through_zero(dtype, is_close):
+    tiny = np.array([np.finfo(dtype).smallest_subnormal], dtype)
+    assert Rule(ulps=3).accepts(tiny, -tiny).tolist() == [is_close]
+
+
 def test_the_wave_size_can_be_chosen(command):
     text = shader_text("  %n = WaveGetLaneCount()\n  emit %n")
     assert "[ 16, 16, 16 ]" in command(PIPELINE, "-wave-size=16", text=text).stdout
@@ -112,8 +143,10 @@ def test_another_stage_is_named(command):
         ("0x10", "ten", "p.yaml:7:20: error: Data: 'ten' is not an integer"),
         ("0x10", "0x80000000", "Data: 0x80000000 is not from -2147483648 to 2147483647"),
         ("FillSize: 12", "FillSize: 1065353216", "p.yaml:10:15: error: FillSize: .* 256 MiB"),
-        ("    Entry: main\n", "", "p.yaml:2:5: error: Shaders: the key 'Entry' is missing"),
-        ("Compute", "Pixel", "Stage: only Compute shaders can be run, not 'Pixel'"),
+        ("Stage: Compute\n    ", "", "p.yaml:2:5: error: Shaders: the key 'Stage' is missing"),
+        ("Compute", "Pixel", "needs a Compute, Vertex, Mesh or RayGeneration shader"),
+        ("Format: Int32", "FORMAT: Int32", "unknown key 'FORMAT'; did you mean 'Format'"),
+        ("Actual: Out", "Actual: OUT", "there is no 'OUT'; did you mean 'Out'"),
         ("Kind: ByteAddressBuffer", "Kind: Texture2D", "p.yaml:17:13: .* needs OutputProps"),
         ("Actual: Out", "Actual: Oot", "Actual: there is no 'Oot'; did you mean 'Out'"),
         ("[ 1, -2, 0x10 ]", "7", "Data: expected a list"),

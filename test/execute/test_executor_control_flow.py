@@ -127,6 +127,20 @@ def test_quads_are_square_in_a_square_group():
     assert outputs(shader(body, threads=(4, 2, 1))) == [4, 5, 6, 7, 0, 1, 2, 3]
 
 
+def test_a_square_quad_is_four_lanes_in_a_row():
+    body = """
+  %index = FlattenedThreadIdInGroup.i32()
+  %lane = WaveGetLaneIndex()
+  %partner = xor i32 %lane, 2
+  %by_lane = WaveReadLaneAt.i32(%index, %partner)
+  %by_quad = QuadOp.i32(%index, 1)
+  %wrong = sub i32 %by_lane, %by_quad
+  %both = add i32 %wrong, %lane
+  %place = shl i32 %index, 2
+  BufferStore.i32(%out, %place, undef, %both, undef, undef, undef, 1)"""
+    assert outputs(shader(body, threads=(4, 2, 1))) == [0, 1, 4, 5, 2, 3, 6, 7]
+
+
 @pytest.mark.parametrize(
     ("op", "expected"),
     [("DerivFineX", [1, 1, 5, 5]), ("DerivCoarseX", [1] * 4), ("DerivFineY", [4, 8, 4, 8])],

@@ -7,6 +7,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from dxpass.analysis.handles import loaded_variable
+from dxpass.analysis.loop_forest import loops
+from dxpass.core.context import Context
 from dxpass.dxil.linalg.matrix_types import is_matrix
 from dxpass.dxil.model.resources import read_resources
 from dxpass.dxil.operations.calls import Op, OpInfo, is_op_function, op_of
@@ -82,6 +84,7 @@ class Program:
         self.operations: set[OpInfo] = set()
         self.blocks: list[Block] = []
         self._handlers = handlers
+        self._context = Context(module)
         self._sources: dict[Instruction, dict[Value, list[Block]]] = {}
         self._incoming: dict[Block, list[tuple[Instruction, dict[Block, Value]]]] = {}
         self.thread_bytes = 0
@@ -99,7 +102,7 @@ class Program:
     def _code(self, function: Function) -> Code:
         self._compiled[function] = None
         self._depth += 1
-        schedule, constants = Schedule(function), dict[Value, Any]()
+        schedule, constants = Schedule(self._context.get(loops, function)), dict[Value, Any]()
         blocks = {
             block: self._block(block, schedule, constants)
             for block in dict.fromkeys(schedule.order)

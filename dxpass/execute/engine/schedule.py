@@ -6,74 +6,38 @@ exits, and its header has a second place at the end: there threads wait for the 
 
 from __future__ import annotations
 
-from dxpass.ir.dominance import reverse_postorder
-from dxpass.ir.module import Block, Function
+from dxpass.analysis.loop_forest import Loop, LoopForest
+from dxpass.ir.module import Block
 
 
 class Schedule:
-    """`is_structured` is false if a loop has a second entry."""
-
-    def __init__(self, function: Function) -> None:
-        blocks = reverse_postorder(function)
-        self._rank = rank = {block: index for index, block in enumerate(blocks)}
-        self._header: dict[Block, Block] = {}
-        self._outermost: dict[Block, Block] = {}
-        self.is_structured = True
-        headers = [block for block in reversed(blocks) if self._collect_loop(block)]
-        inside: dict[Block | None, list[Block]] = {None: [], **{header: [] for header in headers}}
-        for block in blocks:
-            inside[self._header.get(block)].append(block)
+    def __init__(self, forest: LoopForest) -> None:
+        self._forest = forest
         self.order: list[Block] = []
         self._start: dict[Block, int] = {}
         self._repeat: dict[Block, int] = {}
-        pending = inside[None][::-1]
-        while pending:
-            block = pending.pop()
-            if block in self._start:
-                self._repeat[block] = len(self.order)
-            else:
-                self._start[block] = len(self.order)
-                if block in inside:
-                    pending += [block, *inside[block][::-1]]
+        open_loops: list[Loop] = []
+        for block in (*forest.order, None):
+            while open_loops and block not in open_loops[-1]:
+                header = open_loops.pop().header
+                self._repeat[header] = len(self.order)
+                self.order.append(header)
+            if block is None:
+                break
+            if (loop := forest.loop_of(block)) is not None and loop.header is block:
+                open_loops.append(loop)
+            self._start[block] = len(self.order)
             self.order.append(block)
-        self.is_structured &= all(
-            self.position(source, target) > self._start[source]
-            for source in rank
-            for target in source.successors
-        )
 
     def position(self, source: Block, target: Block) -> int:
         """Where threads wait after taking an edge."""
-        return self._repeat[target] if self._contains(target, source) else self._start[target]
+        loop = self._forest.loop_of(target)
+        is_back_edge = loop is not None and loop.header is target and source in loop
+        return self._repeat[target] if is_back_edge else self._start[target]
 
     def can_rerun_before(self, block: Block, user: Block) -> bool:
         """Whether some threads may run `block` again while others still wait to reach `user`."""
-        loop = block if block in self._repeat else self._header.get(block)
         if user not in self._start:
             return False
-        return not self.is_structured or (loop is not None and not self._contains(loop, user))
-
-    def _contains(self, header: Block, block: Block) -> bool:
-        return self._start[header] <= self._start[block] < self._repeat.get(header, 0)
-
-    def _collect_loop(self, header: Block) -> bool:
-        """Inner loops are found first, and then stand for all their blocks."""
-        rank = self._rank
-        pending = [source for source in header.predecessors if rank.get(source, -1) >= rank[header]]
-        is_loop = bool(pending)
-        while pending:
-            block = self._representative(pending.pop())
-            if rank[block] < rank[header]:
-                self.is_structured = False
-            elif block is not header:
-                self._header[block] = self._outermost[block] = header
-                pending += [source for source in block.predecessors if source in rank]
-        return is_loop
-
-    def _representative(self, block: Block) -> Block:
-        path = []
-        while block in self._outermost:
-            path.append(block)
-            block = self._outermost[block]
-        self._outermost.update(dict.fromkeys(path, block))
-        return block
+        loop = self._forest.loop_of(block)
+        return not self._forest.is_reducible or (loop is not None and user not in loop)

@@ -79,6 +79,12 @@ class Threads:
         found: T = self._states[kind]
         return found
 
+    def own(self, kind: type[T]) -> T:
+        """State that an operation keeps for these threads. `kind()` makes it on first use."""
+        if kind not in self._states:
+            self.attach(kind())
+        return self.state(kind)
+
     def end(self, lanes: Array) -> None:
         """Stop these of the running threads for good, even inside a callee."""
         lanes = self.mask & lanes

@@ -32,7 +32,7 @@ def _buffer_lines(buffer: Buffer) -> Iterator[str]:
             yield f"    {key:<17}{value}"
     if is_array:
         yield "    Data:"
-    for row in buffer.data:
+    for row in buffer.data[:, : buffer.size // buffer.data.itemsize]:
         yield from _wrapped("      - " if is_array else f"    {'Data:':<17}", _spelled(buffer, row))
 
 
@@ -45,7 +45,8 @@ def _spelled(buffer: Buffer, row: Array) -> Iterator[str]:
 def _wrapped(head: str, words: Iterator[str]) -> Iterator[str]:
     line = f"{head}[ "
     for index, word in enumerate(words):
-        line += ", " * (index > 0)
+        if index:
+            line += ", "
         if len(line) > _LINE_WIDTH:
             yield line.rstrip()
             line = " " * (len(head) + 2)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dxpass.dxil.enums import ResourceClass
 from dxpass.execute.harness.buffers import Buffer
-from dxpass.execute.harness.pipeline_file import Binding, PipelineFile
+from dxpass.execute.harness.descriptors import Binding
+from dxpass.execute.harness.pipeline_file import PipelineFile
 from dxpass.execute.harness.results import differences
+from dxpass.execute.harness.shaders import Kind, load_shaders
 from dxpass.execute.options import Options
 from dxpass.execute.resources.views import Bindings, Sampler, Slot, View, new_counter
 from dxpass.execute.stages.compute import dispatch
@@ -30,14 +32,23 @@ class PipelineRun(NamedTuple):
             raise DxpassError(self.warnings + self.mismatches)
 
 
-def run_file(module: Module, file: PipelineFile, options: Options) -> PipelineRun:
-    """Run DXIL on copies of the file's buffers."""
+def run_file(
+    modules: Module | Sequence[Module], file: PipelineFile, options: Options
+) -> PipelineRun:
+    """Run DXIL on copies of the file's buffers. There is a module for each of its `Shaders`."""
+    shaders = load_shaders(file.shaders, [modules] if isinstance(modules, Module) else modules)
     binder = _Binder(file)
+    module, entry = shaders[0]
     bindings = binder.bind(module)
-    warnings = dispatch(module, bindings, file.groups, options, file.entry).warnings
+    if file.kind is not Kind.compute:
+        raise file.shaders[0].node.error(f"{file.kind.value} pipelines cannot be run")
+    warnings = dispatch(module, bindings, file.groups, options, entry.name).warnings
     mismatches = []
     for name, rule, actual, expected, location in file.results:
-        if lines := differences(binder.buffers[actual], binder.buffers[expected].data, rule):
+        found, wanted = binder.buffers[actual], binder.buffers[expected]
+        if any(buffer.size < buffer.data[0].nbytes for buffer in (found, wanted)) and rule.is_exact:
+            found, wanted = found.as_bytes(), wanted.as_bytes()
+        if lines := differences(found, wanted.data, rule):
             message = f"the result '{name}' failed: '{actual}' differs from '{expected}'"
             mismatches.append(Diagnostic("error", message, location, notes=tuple(lines)))
     return PipelineRun(binder.buffers, warnings, mismatches)

@@ -28,16 +28,19 @@ class Rule(NamedTuple):
     zero_tolerance: float = 0
     may_flush: bool = False
 
+    @property
+    def is_exact(self) -> bool:
+        return self.ulps is None and self.epsilon is None
+
     def accepts(self, actual: Array, expected: Array) -> Array:
-        if self.ulps is None and self.epsilon is None:
+        if self.is_exact:
             return np.asarray(unsigned(actual) == unsigned(expected))
         wide = np.promote_types(actual.dtype, np.float32)
         distance = np.abs(actual.astype(wide) - expected)
         if self.ulps is None:
             close = distance < wide.type(self.epsilon)
         else:
-            first, second = _ordered(actual), _ordered(expected)
-            close = np.maximum(first, second) - np.minimum(first, second) <= np.uint64(self.ulps)
+            close = _ulps_apart(actual, expected) <= np.uint64(self.ulps)
         if self.zero_tolerance > 0:
             small = np.minimum(np.abs(actual), np.abs(expected)).astype(wide) <= self.zero_tolerance
             close = np.where(small, distance <= self.zero_tolerance, close)
@@ -61,7 +64,7 @@ def read_result(node: Node, buffers: dict[str, Buffer]) -> Result:
     common = "Result Rule Actual Expected"
     kind = node.fields(common, "ULPT Epsilon DenormMode ZeroTolerance")["Rule"].word(_RULE_KEYS)
     fields = node.fields(f"{common} {_RULE_KEYS[kind][0]}", _RULE_KEYS[kind][1])
-    actual, expected = (buffers[fields[key].word(buffers)] for key in ("Actual", "Expected"))
+    actual, expected = (buffers[fields[key].name(buffers)] for key in ("Actual", "Expected"))
     is_float = actual.data.dtype.kind == "f" and actual.data.dtype == expected.data.dtype
     if kind != "BufferExact" and not is_float:
         raise fields["Rule"].error(f"{kind} needs two buffers of one Float format")
@@ -89,16 +92,25 @@ def differences(actual: Buffer, expected: Array, rule: Rule) -> list[str]:
         shown.append(divmod(int(wrong.argmax()), wrong.shape[1]))
         wrong[shown[-1]] = False
     lines = [
-        f"{actual.name}{f'[{row}]' * (len(found) > 1)}[{index}]: "
+        f"{actual.name}{f'[{row}]' if len(found) > 1 else ''}[{index}]: "
         f"expected {_shown(expected[row], index)}, got {_shown(found[row], index)}"
         for row, index in shown
     ]
     more = count - len(lines)
-    return lines + [f"and {more} more of {found.size} values"] * (more > 0)
+    return [*lines, f"and {more} more of {found.size} values"] if more else lines
 
 
 def _shown(values: Array, index: int) -> str:
     return f"{values[index]!s} (0x{unsigned(values)[index]:0{2 * values.itemsize}x})"
+
+
+def _ulps_apart(first: Array, second: Array) -> Array:
+    """As the suite counts: halves step through zero, and wider floats by their raw bits."""
+    if first.itemsize == 2:
+        first, second = _ordered(first), _ordered(second)
+        return np.asarray(np.maximum(first, second) - np.minimum(first, second))
+    difference = unsigned(first) - unsigned(second)
+    return np.asarray(np.minimum(difference, -difference))
 
 
 def _ordered(values: Array) -> Array:

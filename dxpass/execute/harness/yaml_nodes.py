@@ -78,10 +78,16 @@ class Node:
                 raise self.error(f"the key '{name}' is missing")
         return found
 
-    def word(self, choices: Collection[str]) -> str:
+    def name(self, choices: Collection[str]) -> str:
+        """Something that the file itself defines, such as a buffer."""
         if self.text() not in choices:
             raise self.error(f"there is no '{self.text()}'{_offer(self.text(), choices)}")
         return self.text()
+
+    def word(self, choices: Collection[str]) -> str:
+        """One of the format's own words, in any case, as `choices` spells it."""
+        by_lower_case = {choice.lower(): choice for choice in choices}
+        return by_lower_case.get(self.text().lower()) or self.name(choices)
 
     def boolean(self) -> bool:
         if self.text().lower() not in _BOOLEANS:
@@ -109,9 +115,17 @@ class Node:
             raise self.error(f"'{text}' is not a number") from None
 
 
+def listed(fields: dict[str, Node], key: str) -> list[Node]:
+    """The items of a list that may be left out."""
+    return fields[key].items() if key in fields else []
+
+
 def _offer(word: str, choices: Iterable[str]) -> str:
-    listed = list(choices)
-    return suggestion(word, listed) or f"; the choices are: {', '.join(listed)}"
+    known = list(choices)
+    for choice in known:
+        if choice.lower() == word.lower():
+            return f"; did you mean '{choice}'?"
+    return suggestion(word, known) or f"; the choices are: {', '.join(known) or 'none'}"
 
 
 def read_yaml(text: str, origin: str) -> Node:
