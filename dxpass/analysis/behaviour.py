@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dxpass.analysis.local_access import base_of
+from dxpass.analysis.pointers import base_of
 from dxpass.dxil.enums import CBUFFER_ADDRSPACE
 from dxpass.dxil.operations.calls import Op, op_of
 from dxpass.dxil.operations.effects import has_side_effects, is_lane_dependent, is_pure

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
+from dxpass.analysis.pointers import variable_behind
 from dxpass.dxil.clang.bindings import binding_order, declared_resources, find_overlaps
 from dxpass.dxil.clang.handle_types import describe_handle, is_handle_type
 from dxpass.dxil.model.resources import Resource, constant_words, read_properties, read_resources
 from dxpass.dxil.operations.calls import Op, calls, op_of
-from dxpass.ir.constants import ConstantExpr, ConstantInt, int_value
+from dxpass.ir.constants import ConstantInt, int_value
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import I64
@@ -179,15 +180,3 @@ def loaded_variable(value: Value) -> GlobalVariable | None:
     if not (isinstance(value, Instruction) and value.opcode == "load"):
         return None
     return variable_behind(value.operands[0])
-
-
-def variable_behind(pointer: Value) -> GlobalVariable | None:
-    """The global that a pointer leads into, through `getelementptr` and `bitcast` alone."""
-    # Unreachable code may compute an address from itself.
-    seen = set()
-    while isinstance(pointer, Instruction | ConstantExpr) and pointer not in seen:
-        if pointer.opcode not in ("getelementptr", "bitcast"):
-            break
-        seen.add(pointer)
-        pointer = pointer.operands[0]
-    return pointer if isinstance(pointer, GlobalVariable) else None

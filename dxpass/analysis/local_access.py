@@ -2,50 +2,15 @@
 
 from __future__ import annotations
 
+from dxpass.analysis.pointers import ADDRESSING, base_of, constant_offset, step_offset
 from dxpass.ir.constants import ConstantExpr, ConstantInt
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.layout import DataLayout
-from dxpass.ir.types import StructType, member_type
 from dxpass.ir.values import Value
 
-ADDRESSING = ("getelementptr", "bitcast", "addrspacecast")
 MEMSET = "llvm.memset"
 TRANSFERS = ("llvm.memcpy", "llvm.memmove", MEMSET)
-
-
-def base_of(pointer: Value) -> Value:
-    """What an address is computed from."""
-    while isinstance(pointer, Instruction | ConstantExpr) and pointer.opcode in ADDRESSING:
-        pointer = pointer.operands[0]
-    return pointer
-
-
-def step_offset(step: Instruction | ConstantExpr, layout: DataLayout) -> int | None:
-    """The bytes that one of the ADDRESSING operations adds; None if that varies."""
-    offset, type = 0, step.value_type
-    for depth, index in enumerate(step.operands[1:]):
-        if not isinstance(index, ConstantInt) or type is None:
-            return None
-        if depth and isinstance(type, StructType):
-            offset += layout.field_offsets(type)[index.value]
-            type = type.fields[index.value]
-        else:
-            type = member_type(type, 0) if depth else type
-            offset += index.signed * layout.size_of(type)
-    return offset
-
-
-def constant_offset(pointer: Value, layout: DataLayout) -> int | None:
-    """How far an address lies from its base; None if that varies."""
-    total = 0
-    while isinstance(pointer, Instruction | ConstantExpr) and pointer.opcode in ADDRESSING:
-        step = step_offset(pointer, layout)
-        if step is None:
-            return None
-        total += step
-        pointer = pointer.operands[0]
-    return total
 
 
 class Accesses:

@@ -1,18 +1,11 @@
-"""Finds the variables that may leave memory. `local_splitting` and `ssa` take them out."""
+"""Scalar replacement of aggregates and mem2reg, as one pass."""
 
 from __future__ import annotations
 
-from dxpass.analysis.control_flow import dominators
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.dxil.model.entry_points import entry_functions
-from dxpass.ir.constants import int_value
-from dxpass.ir.instructions import Instruction
-from dxpass.ir.layout import DataLayout
-from dxpass.ir.module import Function, GlobalVariable, Module
-from dxpass.ir.references import globals_in
-from dxpass.ir.types import ArrayType, StructType
-from dxpass.rewrite.symbols import erase_symbols, is_internal, named_by_metadata
+from dxpass.ir.module import Module
+from dxpass.rewrite.locals.promotion import promote_variables
 
 
 @module_pass("promote-locals")
@@ -22,92 +15,4 @@ def promote_locals(module: Module, cx: Context) -> None:
     That takes constant offsets and an address that goes nowhere else. A static variable counts as
     local if one entry point alone uses it. A number that is read before it is written reads 0.
     """
-    functions = module.definitions()
-    while functions:
-        statics = _private_statics(module)
-        work = {function: _allocas(function) for function in functions}
-        functions = [function for function in work if work[function] or function in statics]
-        # Promoting a variable that held an address may free the variable at that address.
-        functions = _promote_round({f: [*work[f], *statics.get(f, ())] for f in functions}, cx)
-
-
-def _allocas(function: Function) -> list[Instruction]:
-    return [
-        inst
-        for inst in function.instructions()
-        if inst.opcode == "alloca" and all(int_value(count) == 1 for count in inst.operands)
-    ]
-
-
-def _private_statics(module: Module) -> dict[Function, list[GlobalVariable]]:
-    """The static variables of each entry point that nothing else can see."""
-    statics = [
-        variable
-        for variable in module.variables.values()
-        if is_internal(variable)
-        and variable.users
-        and not (variable.is_constant or variable.type.addrspace or variable.name.startswith("dx."))
-    ]
-    if not statics:
-        return {}
-    entries = {function for function in entry_functions(module) if not function.users}
-    initializers = [variable.initializer for variable in module.variables.values()]
-    pinned = {*named_by_metadata(module), *globals_in(initializers)}
-    found: dict[Function, list[GlobalVariable]] = {}
-    for variable in statics:
-        owners = {user.function for user in variable.users}
-        if len(owners) == 1 and owners <= entries and variable not in pinned:
-            found.setdefault(owners.pop(), []).append(variable)
-    return found
-
-
-def _is_whole(alloca: Instruction) -> bool:
-    """Whether it is only loaded and stored as the one thing that it holds."""
-    type = alloca.value_type
-    for user in alloca.users:
-        value = user if user.opcode == "load" else user.operands[0]
-        if user.opcode not in ("load", "store") or user.flags:
-            return False
-        if value is alloca or value.type is not type:
-            return False
-    return not isinstance(type, ArrayType | StructType)
-
-
-def _promote_round(
-    work: dict[Function, list[Instruction | GlobalVariable]], cx: Context
-) -> list[Function]:
-    """Returns the functions in which something was promoted."""
-    if not work:
-        return []
-    from dxpass.rewrite.locals.debug_info import declare_parts, find_declarations
-    from dxpass.rewrite.locals.mem2reg import promote_allocas
-    from dxpass.rewrite.locals.sroa import split_variable
-
-    module = cx.module
-    layout = DataLayout.of(module)
-    for function in work:
-        tree = cx.get(dominators, function)
-        if len(tree.preorder()) < len(function.blocks):
-            function.erase_blocks([block for block in function.blocks if block not in tree])
-    declarations = find_declarations(module)
-    changed, emptied = [], []
-    for function, variables in work.items():
-        allocas = []
-        for variable in variables:
-            if isinstance(variable, Instruction) and variable.block is None:
-                continue
-            if isinstance(variable, Instruction) and _is_whole(variable):
-                allocas.append(variable)
-            elif slots := split_variable(variable, function, layout):
-                allocas += slots.allocas.values()
-                if isinstance(variable, Instruction):
-                    declare_parts(declarations, variable, slots.allocas)
-                    variable.erase()
-                else:
-                    emptied.append(variable)
-        if allocas:
-            cx.count("values promoted", len(allocas))
-            promote_allocas(allocas, cx.get(dominators, function), declarations)
-            changed.append(function)
-    erase_symbols(module, [*emptied])
-    return changed
+    promote_variables(module, cx)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from dxpass.analysis.behaviour import BY_OPCODE, STAYS, Behaviours
-from dxpass.analysis.local_access import TRANSFERS, base_of
+from dxpass.analysis.local_access import TRANSFERS
+from dxpass.analysis.pointers import base_of
 from dxpass.ir.instructions import Instruction, erase_all
 from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.module import Function

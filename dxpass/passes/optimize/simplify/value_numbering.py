@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dxpass.analysis.behaviour import ACTS, BY_OPCODE, READS, TIMELESS, Behaviours
-from dxpass.analysis.local_access import base_of
+from dxpass.analysis.pointers import base_of
 from dxpass.ir.constants import Constant, Undef
 from dxpass.ir.dominance import DominatorTree
 from dxpass.ir.instructions import Instruction

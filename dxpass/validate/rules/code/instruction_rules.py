@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dxpass.analysis.handles import variable_behind
+from dxpass.analysis.pointers import variable_behind
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.operations.effects import MAY_BE_UNDEFINED
 from dxpass.ir.constants import ConstantExpr, ConstantInt, Undef, int_value

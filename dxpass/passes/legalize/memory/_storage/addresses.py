@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from dxpass.analysis.congruences import Congruences
+from dxpass.analysis.pointers import ADDRESSING, Step, derivation, gep_offset
 from dxpass.ir.builder import Builder
-from dxpass.ir.constants import ConstantExpr, ConstantInt, Undef, i32
+from dxpass.ir.constants import ConstantInt, Undef, i32
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Module
-from dxpass.ir.types import I8, I32, PointerType, StructType, member_type, scalar_bits
+from dxpass.ir.types import I8, I32, PointerType, Type, scalar_bits
 from dxpass.ir.values import Value
 from dxpass.passes.legalize.memory._storage.offsets import Offset, Site
 
-STEPS = frozenset({"getelementptr", "bitcast", "addrspacecast", "freeze"})
+STEPS = frozenset({*ADDRESSING, "freeze"})
 CHOICES = ("phi", "select")
 COPIES = frozenset(
     {"llvm.memcpy", "llvm.memmove", "llvm.memset", "llvm.memcpy.inline", "llvm.memset.inline"}
@@ -28,12 +29,6 @@ def accessed_pointer(inst: Instruction) -> Value | None:
     """The address of a load, a store or an atomic."""
     index = _POINTER_OPERANDS.get(inst.opcode)
     return None if index is None else inst.operands[index]
-
-
-def _source(pointer: Value) -> Value | None:
-    if isinstance(pointer, Instruction | ConstantExpr) and pointer.opcode in STEPS:
-        return pointer.operands[0]
-    return None
 
 
 class Uses:
@@ -79,17 +74,9 @@ class Addresses:
 
     def trace(self, pointer: Value) -> tuple[Value, Offset]:
         """The root that a pointer is derived from, and its distance from it in bytes."""
-        chain: dict[Value, None] = {}
-        while pointer not in self._known:
-            source = _source(pointer)
-            if source is None or pointer in chain:
-                self._known[pointer] = pointer, Offset()
-            else:
-                chain[pointer] = None
-                pointer = source
-        root, offset = self._known[pointer]
+        base, chain = derivation(pointer, STEPS, self._known)
+        root, offset = self._known.setdefault(base, (base, Offset()))
         for step in reversed(chain):
-            assert isinstance(step, Instruction | ConstantExpr)
             if step.opcode == "getelementptr":
                 offset += self._distance(step)
             if len(offset.terms) > _MOST_TERMS and isinstance(step, Instruction):
@@ -97,22 +84,19 @@ class Addresses:
             self._known[step] = root, offset
         return root, offset
 
-    def _distance(self, gep: Instruction | ConstantExpr) -> Offset:
-        type = gep.value_type
-        assert type is not None
-        total = Offset()
-        for depth, index in enumerate(gep.operands[1:]):
-            if depth and isinstance(type, StructType) and isinstance(index, ConstantInt):
-                total += self.layout.field_offsets(type)[index.value]
-                type = type.fields[index.value]
-                continue
-            type = member_type(type, 0) if depth else type
-            stride = 1 if type is I8 else self.layout.size_of(type)
-            if isinstance(index, ConstantInt):
-                total += index.signed * stride
-            elif isinstance(gep, Instruction) and not isinstance(index, Undef):
-                total += self._index(gep, _before_extension(index), stride) * stride
+    def _distance(self, gep: Step) -> Offset:
+        assert gep.value_type is not None
+        indices = gep.operands[1:]
+        fixed, strides = gep_offset(gep.value_type, indices, self.layout, self._stride)
+        total = Offset(fixed)
+        for position, stride in strides.items():
+            if isinstance(gep, Instruction) and not isinstance(indices[position], Undef):
+                total += self._index(gep, _before_extension(indices[position]), stride) * stride
         return total
+
+    def _stride(self, type: Type) -> int:
+        """DXIL's layout gives `i8` four bytes, but `byte_step` counts single ones with it."""
+        return 1 if type is I8 else self.layout.size_of(type)
 
     def _index(self, gep: Instruction, index: Value, stride: int) -> Offset:
         """A byte index hides its true stride in the arithmetic that gave it."""

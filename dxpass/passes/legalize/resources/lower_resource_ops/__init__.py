@@ -1,4 +1,4 @@
-"""The `lower-resource-ops` pass."""
+"""Replaces each resource intrinsic by DXIL operations, and then the handles that they took."""
 
 from collections.abc import Iterable
 
@@ -11,13 +11,13 @@ from dxpass.dxil.model.target import target_of
 from dxpass.ir.diagnostics import DxpassError, error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import GlobalVariable, Module
-from dxpass.passes.legalize.resources.declare_resources import declare_resources
 from dxpass.passes.legalize.resources.lower_resource_ops.access import PREFIX, Access
 from dxpass.passes.legalize.resources.lower_resource_ops.buffer_lowering import BUFFER_LOWERINGS
 from dxpass.passes.legalize.resources.lower_resource_ops.handle_lowering import (
     HANDLE_INTRINSICS,
     HandleLowering,
 )
+from dxpass.rewrite.resource_table import declare_bound_resources
 
 
 @module_pass("lower-resource-ops")
@@ -64,7 +64,7 @@ def _unread_variable(store: Instruction) -> GlobalVariable | None:
 
 def lower_accesses(module: Module, cx: Context, accesses: Iterable[Instruction]) -> HandleLowering:
     """Each call that cannot be lowered gets an error of its own."""
-    declare_resources(module, cx)
+    declare_bound_resources(module, cx)
     cx.raise_errors()
     target = target_of(module)
     handles = HandleLowering(module, target, cx.get(resource_map, module))

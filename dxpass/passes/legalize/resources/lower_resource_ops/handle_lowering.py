@@ -21,7 +21,7 @@ from dxpass.ir.module import Module
 from dxpass.ir.opcodes import PURE
 from dxpass.ir.types import I32
 from dxpass.ir.values import Value
-from dxpass.passes.legalize.resources.declare_resources import as_stored
+from dxpass.rewrite.resource_table import as_stored
 
 HANDLE_INTRINSICS = (FROM_BINDING, FROM_IMPLICIT_BINDING, FROM_HEAP)
 
