@@ -112,7 +112,7 @@ def _buffer_load(threads: Threads, bound: Bound, index: Array, offset: Array) ->
         return _load_components(threads, bound, index, offset, np.unique([*wanted] or [0]))
     image = Image(threads, bound)
     place = image.place([index.astype(np.int64)], _TOP_LEVEL)
-    return (*columns(image.read(place, result_dtype(threads))), status(view, place))
+    return (*image.read(place, result_dtype(threads)), status(view, place))
 
 
 def _buffer_store(
@@ -121,7 +121,7 @@ def _buffer_store(
     if bound.resource.kind is ResourceKind.TypedBuffer:
         require_writable(threads, bound)
         image = Image(threads, bound)
-        image.write(threads, image.place([index.astype(np.int64)], _TOP_LEVEL), operands[:4])
+        image.write(image.place([index.astype(np.int64)], _TOP_LEVEL), operands[:4], threads.mask)
     elif len(components := _components(threads, operands[4])):
         values = stacked(*[operands[at] for at in components])
         _raw_store(threads, bound, index, offset, components, values)

@@ -12,6 +12,7 @@ from dxpass.execute.engine.arithmetic import divide, remainder
 from dxpass.execute.engine.lanes import Array, columns, saturating_cast, unsigned
 from dxpass.execute.engine.memory import Combine, on_signed
 from dxpass.execute.engine.threads import Handler, lanewise
+from dxpass.execute.resources.formats import half_toward_zero
 
 
 def _rounded_once(function: Combine) -> Combine:
@@ -66,12 +67,6 @@ def _wide_product(kind: str) -> Combine:
     return multiply
 
 
-def _half_toward_zero(value: Array) -> Array:
-    """Direct3D narrows toward zero, so a finite value never becomes infinite."""
-    nearest = value.astype(np.float16)
-    return (unsigned(nearest) - (np.abs(nearest) > np.abs(value))).astype(np.uint32)
-
-
 def _reinterpret(dtype: str) -> Combine:
     return lambda value: value.view(dtype)
 
@@ -122,7 +117,7 @@ _FUNCTIONS: dict[OpInfo, Handler] = {
     Op.BitcastF32toI32: unsigned,
     Op.BitcastI64toF64: _reinterpret("f8"),
     Op.BitcastF64toI64: unsigned,
-    Op.LegacyF32ToF16: _half_toward_zero,
+    Op.LegacyF32ToF16: lambda value: unsigned(half_toward_zero(value)).astype(np.uint32),
     Op.LegacyF16ToF32: lambda value: value.astype(np.uint16).view(np.float16).astype(np.float32),
     Op.LegacyDoubleToFloat: lambda value: value.astype(np.float32),
     Op.LegacyDoubleToSInt32: lambda value: unsigned(saturating_cast(value, np.int32)),

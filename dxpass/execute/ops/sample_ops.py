@@ -1,207 +1,267 @@
-"""Sampling and gathering. Filter weights are exact, where hardware keeps 8 bits or more."""
+"""Sampling, gathering and sampler feedback. `footprints.py` chooses the texels."""
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable
+from functools import cached_property
 
 import numpy as np
 
+from dxpass.dxil.enums import ResourceKind
 from dxpass.dxil.operations.calls import Op, OpInfo
 from dxpass.dxil.operations.families import CUBES
-from dxpass.execute.engine.lanes import Array, DType, Lanes, columns, signed, stacked, uniform
+from dxpass.execute.engine.denormals import flushed
+from dxpass.execute.engine.lanes import Array, DType, Lanes, uniform
 from dxpass.execute.engine.threads import Handler, Threads
 from dxpass.execute.ops.buffer_ops import result_dtype
 from dxpass.execute.ops.wave_ops import derivative
-from dxpass.execute.resources import cubes
-from dxpass.execute.resources.texels import CUBE_FACES, Image, Place, status
+from dxpass.execute.resources.footprints import Extent, Footprint, Tap
+from dxpass.execute.resources.formats import decode, encode, is_normalized, resized_float
+from dxpass.execute.resources.texels import CUBE_FACES, Image, texel_offset, with_missing_components
 from dxpass.execute.resources.views import COMPARISONS, Bound, Sampler
 
-_ADDRESSING: dict[str, Callable[[Array, Array], Array]] = {
-    "Clamp": lambda at, size: at.clip(0, size - 1),
-    "Repeat": np.mod,
-    "Mirror": lambda at, size: np.minimum(at % (2 * size), ~at % (2 * size)),
-    "MirrorOnce": lambda at, size: np.minimum(np.maximum(at, ~at), size - 1),
-    "Border": lambda at, size: at,
-}
+_FLOAT = np.dtype(np.float32)
+_ZERO = uniform(0, np.float32)
 _REDUCTIONS: dict[str, tuple[np.ufunc, float]] = {
     "Average": (np.add, -0.0),
-    "Minimum": (np.minimum, np.inf),
-    "Maximum": (np.maximum, -np.inf),
+    "Minimum": (np.fmin, np.nan),
+    "Maximum": (np.fmax, np.nan),
 }
-_GATHER_CORNERS = ((0, 1), (1, 1), (1, 0), (0, 0))
-_FAR = 1 << 40
-_ZERO = uniform(0, np.int64)
+_GATHERS = (Op.TextureGather, Op.TextureGatherCmp, Op.TextureGatherRaw)
+_GATHER_OFFSET_BITS = 6
+_MIN_MIP_FEEDBACK = 0
+_REGION_USED = uniform(0xFF, np.uint8)
 
 
 class _Lookup:
-    """One operation on a texture and a sampler. `operands` are by their names in the table."""
+    """One operation on a texture and a sampler. `given` are the operands after those two.
+
+    `mapped` turns false in the threads that read a texel with no memory behind it.
+    """
 
     def __init__(
-        self, threads: Threads, bound: Bound, sampler: Sampler, operands: dict[str, Array]
+        self, threads: Threads, op: OpInfo, bound: Bound, sampler: Sampler, given: tuple[Array, ...]
     ) -> None:
-        self.threads, self.sampler, self.operands = threads, sampler, operands
+        self.threads, self.sampler = threads, sampler
         self.image = image = Image(threads, bound)
-        self.mapped = uniform(1)
-        self._is_cube = image.kind in CUBES
-        used = 3 if self._is_cube else image.axes
-        self._given = self._vector("coord", used)
-        layers = image.sizes[0, image.axes] if image.axes < 3 else 1
-        if self._is_cube:
-            self._face = cubes.face_of(self._given)
-            layers = max(1, layers // CUBE_FACES)
-        layer = operands.get(f"coord{used}", _ZERO)
-        self._layer = _whole(np.rint(layer)).clip(0, layers - 1)
-        self._position = self._flattened(self._given)
+        self.mapped = uniform(True, bool)
+        _check_texture(threads, image, op)
+        names = [parameter.name.lower() for parameter in op.parameters[-len(given) :]]
+        self.operands = dict(zip(names, given))
+        offsets = [value for name, value in self.operands.items() if name.startswith("offset")]
+        bits = _GATHER_OFFSET_BITS if op in _GATHERS else 4
+        coordinates = [value.astype(_FLOAT, copy=False) for value in given[:4]]
+        self.footprint = Footprint(
+            image, sampler, coordinates, [texel_offset(offset, bits) for offset in offsets]
+        )
+        self._is_implicit = "gradient" in op.traits
 
-    def level_of_detail(self) -> Array:
+    def extent(self) -> Extent:
         """With the biases, before any clamp."""
-        operands, count = self.operands, self._given.shape[1]
-        level = operands.get("LOD", operands.get("lod"))
-        if level is None:
-            slopes = [
-                self._vector(name, count)
-                if f"{name}0" in operands
-                else derivative(self.threads, self._given, axis)
-                for axis, name in enumerate(("ddx", "ddy"))
-            ]
-            level = np.log2(np.maximum(*map(self._texels_crossed, slopes)))
-        return np.asarray(level + self.sampler.lod_bias + operands.get("bias", 0))
+        operands, coordinates = self.operands, self.footprint.coordinates
+        if self._is_implicit:
+            extent = self.footprint.extent(
+                [[derivative(self.threads, at, axis) for at in coordinates] for axis in (0, 1)]
+            )
+        elif "ddx0" in operands:
+            axes = range(len(coordinates))
+            extent = self.footprint.extent(
+                [[operands[f"{name}{axis}"] for axis in axes] for name in ("ddx", "ddy")]
+            )
+        else:
+            extent = Extent(operands.get("lod", _ZERO))
+        return extent._replace(level=extent.level + self.sampler.lod_bias + operands.get("bias", 0))
 
     def clamped(self, level: Array) -> Array:
+        """The lower bounds win over the upper one, and a NaN loses to any bound."""
         lowest = np.fmax(self.sampler.min_lod, self.operands.get("clamp", -np.inf))
         return np.asarray(np.fmax(np.fmin(level, self.sampler.max_lod), lowest))
 
-    def filtered(self, level_of_detail: Array, dtype: DType) -> Array:
-        sampler, level = self.sampler, self.clamped(level_of_detail)
-        linear = np.where(level > 0, sampler.min_filter == "Linear", sampler.mag_filter == "Linear")
-        level = level.clip(0, len(self.image.sizes) - 1)
-        if dtype.kind != "f":
-            nearest = _whole(np.ceil(level - 0.5))
-            cells = [_whole(at) for at in self.scaled(nearest)]
-            return self.texel(cells, nearest, dtype)
-        if sampler.mip_filter == "Nearest":
-            return self._in_level(_whole(np.ceil(level - 0.5)), linear).astype(dtype)
-        fine, coarse = (self._in_level(_whole(at), linear) for at in (level, np.ceil(level)))
-        return self._blend([(1 - level % 1, fine), (level % 1, coarse)]).astype(dtype)
+    def taps(self) -> Iterable[Tap]:
+        if not self.footprint.depends_on_level:
+            return self.footprint.taps(Extent(_ZERO))
+        extent = self.extent()
+        return self.footprint.taps(extent._replace(level=self.clamped(extent.level)))
 
-    def scaled(self, level: Array) -> list[Array]:
-        """The position in texels of a mip level."""
-        return [
-            at * self.image.sizes[level, axis] + signed(self.operands.get(f"offset{axis}", _ZERO))
-            for axis, at in enumerate(self._position)
-        ]
+    def stored(self, tap: Tap, format: DType, channels: range, is_read: Array | bool) -> Array:
+        """A row for each channel. Texels with no memory behind them are 0."""
+        image, view = self.image, self.image.view
+        index = image.index(tap.cells, tap.level)
+        first = index * (image.texel_bytes // format.itemsize)
+        items = view.memory.data[: image.starts[-1] * image.texel_bytes].view(format)
+        texels = np.empty((len(channels), len(first)), format)
+        for row, channel in zip(texels, channels):
+            items[channel:].take(first, out=row, mode="clip")
+        if view.mapped_bytes is not None:
+            is_mapped = view.is_mapped(index * image.texel_bytes)
+            self.mapped = self.mapped & (is_mapped | ~(tap.is_inside & is_read))
+            texels[:, ~is_mapped] = 0
+        return texels
 
-    def place(self, cells: list[Array], level: Array) -> Place:
-        sizes = self.image.sizes[level].T
-        if self._is_cube:
-            x, y, face = cubes.fold(cells[0], cells[1], self._face, sizes[0])
-            coordinates = [x, y, self._layer * CUBE_FACES + face]
-        else:
-            axes = zip(self.sampler.addresses, cells, sizes)
-            coordinates = [*[_ADDRESSING[mode](at, size) for mode, at, size in axes], self._layer]
-        place = self.image.place(coordinates, level)
-        self.mapped = self.mapped & status(self.image.view, place)
-        return place
+    def texels(self, tap: Tap, dtype: DType, channels: range, is_read: Array | bool) -> Array:
+        """A row for each channel, with the border colour and the comparison applied."""
+        format = self.image.format(dtype)
+        texels = decode(self.stored(tap, format, channels, is_read), dtype)
+        if not tap.is_inside.all():
+            border = _border(self.sampler, format, dtype)[channels, None]
+            texels = np.where(tap.is_inside, texels, border)
+        return self.outcome(texels)
 
-    def texel(self, cells: list[Array], level: Array, dtype: DType) -> Array:
-        """With a value to compare, every component is the outcome for the first."""
-        reference = self.operands.get("compareValue")
-        place, stored = self.place(cells, level), dtype if reference is None else reference.dtype
-        border = np.array(self.sampler.border, stored)
-        texel = np.where(place.inside[:, None], self.image.read(place, stored), border)
-        if reference is None:
-            return texel
-        outcome = COMPARISONS[self.sampler.comparison](reference, texel[:, 0])
-        return stacked(*[outcome] * 4).astype(dtype)
+    def outcome(self, texels: Array) -> Array:
+        """The texels themselves, or 1 where they pass the operation's comparison and else 0."""
+        if "comparevalue" not in self.operands:
+            return texels
+        return COMPARISONS[self.sampler.comparison](self._reference, flushed(texels)).astype(_FLOAT)
 
-    def _in_level(self, level: Array, linear: Array) -> Array:
-        positions = [at - 0.5 * linear for at in self.scaled(level)]
-        shares = [np.where(linear & np.isfinite(at), at % 1, 0) for at in positions]
-        terms = []
-        for corner in itertools.product((0, 1) if linear.any() else (0,), repeat=len(positions)):
-            weights = [share if step else 1 - share for share, step in zip(shares, corner)]
-            cells = [_whole(at) + step for at, step in zip(positions, corner)]
-            texel = self.texel(cells, level, np.dtype(np.float32))
-            terms.append((stacked(*weights).prod(axis=1), texel))
-        return self._blend(terms)
+    @cached_property
+    def _reference(self) -> Array:
+        """The value to compare, in the range and precision of the format."""
+        stored = encode(self.operands["comparevalue"], self.image.format(_FLOAT))
+        return flushed(decode(stored, _FLOAT))
 
-    def _blend(self, terms: list[tuple[Array, Array]]) -> Array:
-        """Pairs of a weight and a texel. One of no weight has no say, even if it is infinite."""
-        combine, identity = _REDUCTIONS[self.sampler.reduction]
-        total = np.full((1, 4), identity)
-        for weight, texel in terms:
-            term = weight[:, None] * texel if combine is np.add else texel
-            total = np.where(weight[:, None] > 0, combine(total, term), total)
-        return total
+    def channels(self, dtype: DType) -> range:
+        """Those that the format has."""
+        return range(min(4, self.image.texel_bytes // self.image.format(dtype).itemsize))
 
-    def _vector(self, prefix: str, count: int) -> Array:
-        return stacked(*[self.operands[f"{prefix}{n}"] for n in range(count)]).astype(np.float64)
-
-    def _flattened(self, coordinates: Array) -> list[Array]:
-        return cubes.project(coordinates, self._face) if self._is_cube else [*columns(coordinates)]
-
-    def _texels_crossed(self, slope: Array) -> Array:
-        if self._is_cube:
-            slope = stacked(*self._flattened(self._given + slope)) - stacked(*self._position)
-        return np.asarray(np.linalg.norm(slope * self.image.sizes[0, : self.image.axes], axis=1))
+    def result(self, components: Iterable[Array]) -> Lanes:
+        return (*components, self.mapped.astype(np.uint32))
 
 
-def _whole(values: Array) -> Array:
-    return np.asarray(
-        np.floor(np.nan_to_num(values.astype(np.float64))).clip(-_FAR, _FAR), np.int64
-    )
+def _check_texture(threads: Threads, image: Image, op: OpInfo) -> None:
+    kind, view, (width, height, layers) = image.kind, image.view, image.sizes[0]
+    if not kind.is_texture or kind.is_multisampled or (op in _GATHERS and image.axes != 2):
+        raise threads.error(f"this operation does not take a {kind.name}")
+    needed = image.starts[-1] * image.texel_bytes
+    if not 0 < needed <= view.size:
+        raise threads.error(f"'{view.name}' has {view.size} bytes, but its sizes take {needed}")
+    if kind in CUBES and (width != height or layers % CUBE_FACES):
+        raise threads.error(f"'{view.name}' is a cube, so it needs square faces in sets of six")
 
 
-def _sample(lookup: _Lookup, level: Array | None = None) -> Lanes:
-    level = lookup.level_of_detail() if level is None else level
-    return (*columns(lookup.filtered(level, result_dtype(lookup.threads))), lookup.mapped)
+def _border(sampler: Sampler, format: DType, dtype: DType) -> Array:
+    """Within the format's range."""
+    border = np.array(sampler.border, np.float64)
+    if dtype.kind != "f":
+        return border.astype(np.int64).astype(dtype)
+    if is_normalized(format):
+        border = border.clip(-1 if format.kind == "i" else 0, 1)
+    return border.astype(dtype)
 
 
-def _corners(lookup: _Lookup) -> list[list[Array]]:
-    if lookup.image.axes != 2:
-        raise lookup.threads.error(f"a {lookup.image.kind.name} cannot be gathered from")
-    x, y = [_whole(at - 0.5) for at in lookup.scaled(_ZERO)]
-    return [[x + right, y + down] for right, down in _GATHER_CORNERS]
+def _sample(lookup: _Lookup) -> Lanes:
+    dtype, compares = result_dtype(lookup.threads), "comparevalue" in lookup.operands
+    if dtype.kind != "f":
+        return _sample_integers(lookup, dtype)
+    channels = range(1) if compares else lookup.channels(_FLOAT)
+    combine, identity = _REDUCTIONS[lookup.sampler.reduction]
+    total = np.full((1, 1), identity)
+    for tap in lookup.taps():
+        # A texel of no weight has no say, even if it is infinite.
+        has_say = tap.weight > 0
+        term = lookup.texels(tap, _FLOAT, channels, has_say)
+        if combine is np.add:
+            term = term * tap.weight
+        total = combine(total, term if has_say.all() else np.where(has_say, term, identity))
+    found = list(resized_float(total.astype(_FLOAT), dtype))
+    return lookup.result(found * 4 if compares else with_missing_components(found))
+
+
+def _sample_integers(lookup: _Lookup, dtype: DType) -> Lanes:
+    """Integers cannot be blended, so `_handler` has made the sampler take one texel."""
+    (tap,) = lookup.taps()
+    texels = lookup.texels(tap, dtype, lookup.channels(dtype), is_read=True)
+    return lookup.result(with_missing_components(list(texels)))
 
 
 def _gather(lookup: _Lookup) -> Lanes:
-    threads = lookup.threads
-    channel = threads.choice(lookup.operands["channel"], range(4), "channel")
-    texels = [lookup.texel(cells, _ZERO, result_dtype(threads)) for cells in _corners(lookup)]
-    return (*[texel[:, channel] for texel in texels], lookup.mapped)
+    dtype, compares = result_dtype(lookup.threads), "comparevalue" in lookup.operands
+    read_as = _FLOAT if dtype.kind == "f" or compares else dtype
+    channel = lookup.threads.choice(lookup.operands["channel"], range(4), "channel")
+    taps, has_channel = lookup.footprint.corners(), channel in lookup.channels(read_as)
+    channels = range(channel, channel + 1) if has_channel else range(1)
+    found = [lookup.texels(tap, read_as, channels, ~tap.is_missing)[0] for tap in taps]
+    if not has_channel:
+        default = with_missing_components([uniform(0, read_as)])[channel]
+        found = [lookup.outcome(default)] * 4
+    elif read_as.kind == "f" and any(tap.is_missing.any() for tap in taps):
+        real = [np.where(tap.is_missing, np.float64(0), texel) for tap, texel in zip(taps, found)]
+        mean = (sum(real, np.zeros(1)) / 3).astype(_FLOAT)
+        found = [np.where(tap.is_missing, mean, texel) for tap, texel in zip(taps, found)]
+    if dtype.kind == "f":
+        return lookup.result(resized_float(texel, dtype) for texel in found)
+    return lookup.result(texel.astype(dtype) for texel in found)
 
 
 def _gather_raw(lookup: _Lookup) -> Lanes:
     view, dtype = lookup.image.view, result_dtype(lookup.threads)
     if lookup.image.texel_bytes != dtype.itemsize:
         raise lookup.threads.error(f"'{view.name}' does not have {dtype.itemsize}-byte texels")
-    places = [lookup.place(cells, _ZERO) for cells in _corners(lookup)]
-    texels = [view.memory.load(at, dtype, inside & view.is_mapped(at)) for at, inside in places]
-    return (*texels, lookup.mapped)
+    border = _border(lookup.sampler, dtype, dtype)[0]
+    found = [
+        np.where(tap.is_inside, lookup.stored(tap, dtype, range(1), is_read=True)[0], border)
+        for tap in lookup.footprint.corners()
+    ]
+    return lookup.result(found)
 
 
 def _calculate_lod(lookup: _Lookup) -> Array:
-    level = lookup.level_of_detail()
+    level = lookup.extent().level
     clamped = lookup.clamped(level).clip(0, len(lookup.image.sizes) - 1)
-    return np.where(lookup.operands["clamped"], clamped, level).astype(np.float32)
+    return np.where(lookup.operands["clamped"], clamped, level).astype(_FLOAT)
+
+
+def _write_feedback(lookup: _Lookup, bound: Bound) -> None:
+    """A feedback map is held in its decoded form: a byte for each region of the texture."""
+    threads, paired = lookup.threads, lookup.image
+    feedback, memory = Image(threads, bound), bound.view.memory
+    if not feedback.kind.is_feedback or feedback.texel_bytes != 1 or not bound.view.size:
+        raise threads.error(f"'{bound.view.name}' must be a feedback map, of a byte for each region")
+    if paired.kind not in (ResourceKind.Texture2D, ResourceKind.Texture2DArray):
+        raise threads.error(f"a {paired.kind.name} cannot give sampler feedback")
+    # A region's width and height are the least powers of two with which the map covers the texture.
+    shifts = np.ceil(np.log2(paired.sizes[0, :2] / feedback.sizes[0, :2])).clip(0).astype(np.int64)
+    for tap in lookup.taps():
+        is_read = threads.mask & tap.is_inside & (tap.weight > 0)
+        *cells, layer = tap.cells
+        if bound.resource.feedback_type == _MIN_MIP_FEEDBACK:
+            regions = [cell << tap.level >> shift for cell, shift in zip(cells, shifts)]
+            offsets, inside = feedback.place([*regions, layer], uniform(0, np.int64))
+            memory.update(offsets, is_read & inside, np.minimum, tap.level.astype(np.uint8))
+        else:
+            regions = [cell >> shift for cell, shift in zip(cells, shifts)]
+            offsets, inside = feedback.place([*regions, layer], tap.level)
+            memory.store(offsets, _REGION_USED, is_read & inside)
 
 
 def _handler(op: OpInfo, act: Callable[[_Lookup], Lanes]) -> Handler:
-    names = [parameter.name for parameter in op.parameters[2:]]
-    return lambda threads, bound, sampler, *operands: act(
-        _Lookup(threads, bound, sampler, dict(zip(names, operands)))
+    def run(threads: Threads, bound: Bound, sampler: Sampler, *operands: Array) -> Lanes:
+        if act is _sample and result_dtype(threads).kind != "f":
+            sampler = sampler.without_filtering()
+        return act(_Lookup(threads, op, bound, sampler, operands))
+
+    return run
+
+
+def _feedback_handler(op: OpInfo) -> Handler:
+    return lambda threads, feedback, bound, sampler, *operands: _write_feedback(
+        _Lookup(threads, op, bound, sampler, operands), feedback
     )
 
 
 _ACTIONS: dict[OpInfo, Callable[[_Lookup], Lanes]] = {
     **dict.fromkeys([Op.Sample, Op.SampleBias, Op.SampleLevel, Op.SampleGrad], _sample),
     **dict.fromkeys([Op.SampleCmp, Op.SampleCmpBias, Op.SampleCmpLevel, Op.SampleCmpGrad], _sample),
-    Op.SampleCmpLevelZero: partial(_sample, level=uniform(0, np.float64)),
+    Op.SampleCmpLevelZero: _sample,
     Op.TextureGather: _gather,
     Op.TextureGatherCmp: _gather,
     Op.TextureGatherRaw: _gather_raw,
     Op.CalculateLOD: _calculate_lod,
 }
-HANDLERS = {op: _handler(op, act) for op, act in _ACTIONS.items()}
+_FEEDBACK = (
+    *(Op.WriteSamplerFeedback, Op.WriteSamplerFeedbackBias),
+    *(Op.WriteSamplerFeedbackLevel, Op.WriteSamplerFeedbackGrad),
+)
+HANDLERS = {
+    **{op: _handler(op, act) for op, act in _ACTIONS.items()},
+    **{op: _feedback_handler(op) for op in _FEEDBACK},
+}

@@ -9,7 +9,7 @@ from dxpass.dxil.operations.calls import Op, OpInfo
 from dxpass.execute.engine.lanes import Array, Lanes, columns, signed, uniform
 from dxpass.execute.engine.threads import Handler, Threads
 from dxpass.execute.ops.buffer_ops import require_writable, result_dtype
-from dxpass.execute.resources.texels import CUBE_FACES, Image, Place, status
+from dxpass.execute.resources.texels import CUBE_FACES, Image, Place, status, texel_offset
 from dxpass.execute.resources.views import Bound
 
 # Direct3D's standard patterns: x and y of each sample, in sixteenths of a texel from its centre.
@@ -33,18 +33,17 @@ def _place(image: Image, coordinates: list[Array], level_or_sample: Array) -> Pl
 
 def _load(threads: Threads, bound: Bound, level_or_sample: Array, *operands: Array) -> Lanes:
     image = Image(threads, bound)
-    coordinates = [
-        signed(operands[axis] + operands[3 + axis] if axis < image.axes else operands[axis])
-        for axis in range(3)
-    ]
+    coordinates = [*map(signed, operands[:3])]
+    for axis in range(image.axes):
+        coordinates[axis] = coordinates[axis] + texel_offset(operands[3 + axis])
     place = _place(image, coordinates, level_or_sample)
-    return (*columns(image.read(place, result_dtype(threads))), status(bound.view, place))
+    return (*image.read(place, result_dtype(threads)), status(bound.view, place))
 
 
 def _store(threads: Threads, bound: Bound, *operands: Array) -> None:
     require_writable(threads, bound)
     image, sample = Image(threads, bound), operands[8] if len(operands) > 8 else uniform(0)
-    image.write(threads, _place(image, [*map(signed, operands[:3])], sample), operands[3:7])
+    image.write(_place(image, [*map(signed, operands[:3])], sample), operands[3:7], threads.mask)
 
 
 def _dimensions(threads: Threads, bound: Bound, level: Array) -> Lanes:
@@ -61,9 +60,9 @@ def _dimensions(threads: Threads, bound: Bound, level: Array) -> Lanes:
     return (*columns(sizes.astype(np.uint32)), uniform(count))
 
 
-def _sample_position(threads: Threads, bound: Bound, sample: Array) -> Lanes:
-    """The centre, for a sample that does not exist."""
-    pattern = np.array([*_SAMPLE_PATTERNS.get(bound.view.samples, ()), 0, 0], np.float32)
+def sample_position(count: int, sample: Array) -> tuple[Array, ...]:
+    """From the centre of a texel of `count` samples. It is 0 for one that does not exist."""
+    pattern = np.array([*_SAMPLE_PATTERNS.get(count, ()), 0, 0], np.float32)
     return columns(pattern.reshape(-1, 2)[np.minimum(sample, len(pattern) // 2 - 1)] / 16)
 
 
@@ -72,5 +71,7 @@ HANDLERS: dict[OpInfo, Handler] = {
     Op.TextureStore: _store,
     Op.TextureStoreSample: _store,
     Op.GetDimensions: _dimensions,
-    Op.Texture2DMSGetSamplePosition: _sample_position,
+    Op.Texture2DMSGetSamplePosition: lambda threads, bound, sample: sample_position(
+        bound.view.samples, sample
+    ),
 }

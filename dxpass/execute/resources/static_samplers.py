@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 
 from dxpass.dxil.enums import ResourceClass
-from dxpass.execute.resources.views import COMPARISONS, FILTERS, Bindings, Sampler, Slot
+from dxpass.execute.resources.views import COMPARISONS, FILTERS, MAX_ANISOTROPY, Bindings, Sampler, Slot
 from dxpass.formats.container.binary import Fields
 from dxpass.formats.container.root_signature import embedded_root_signature, unpack_root_signature
 from dxpass.ir.module import Module
@@ -15,11 +15,11 @@ _ADDRESS_MODES = dict(enumerate(["Repeat", "Mirror", "Clamp", "Border", "MirrorO
 _COMPARISONS = dict(enumerate(COMPARISONS, 1))
 _BORDERS = {0: (0, 0, 0, 0), 1: (0, 0, 0, 1), 2: (1, 1, 1, 1), 3: (0, 0, 0, 1), 4: (1, 1, 1, 1)}
 _REDUCTIONS = ("Average", "Average", "Minimum", "Maximum")
-_MIP_BIT, _MAG_BIT, _MIN_BIT, _REDUCTION_BIT = 0, 2, 4, 7
+_MIP_BIT, _MAG_BIT, _MIN_BIT, _ANISOTROPIC_BIT, _REDUCTION_BIT = 0, 2, 4, 6, 7
 
 
 def static_samplers(module: Module) -> Bindings:
-    """An anisotropic filter is taken as linear. A sampler with unknown modes is left unbound."""
+    """A sampler with unknown modes is left unbound."""
     part = embedded_root_signature(module)
     rows = unpack_root_signature(part).samplers if part else []
     return {
@@ -34,6 +34,7 @@ def _sampler(row: Fields) -> Sampler:
     least, most, bias = struct.unpack(
         "<3f", struct.pack("<3I", row["min_lod"], row["max_lod"], row["lod_bias"])
     )
+    anisotropy = row["max_anisotropy"] if row["filter"] >> _ANISOTROPIC_BIT & 1 else 1
     return Sampler(
         min_filter=FILTERS[row["filter"] >> _MIN_BIT & 1],
         mag_filter=FILTERS[row["filter"] >> _MAG_BIT & 1],
@@ -45,4 +46,5 @@ def _sampler(row: Fields) -> Sampler:
         lod_bias=bias,
         comparison=_COMPARISONS.get(row["comparison"], "Never"),
         reduction=_REDUCTIONS[row["filter"] >> _REDUCTION_BIT & 3],
+        max_anisotropy=min(max(anisotropy, 1), MAX_ANISOTROPY),
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from dxpass.execute.engine.lanes import Array, DType
 from dxpass.execute.engine.memory import Combine, Memory
 
 TILE_BYTES = 64 << 10
+MAX_ANISOTROPY = 16
 FILTERS = ("Nearest", "Linear")
 ADDRESS_MODES = ("Clamp", "Repeat", "Mirror", "Border", "MirrorOnce")
 REDUCTIONS = ("Average", "Minimum", "Maximum")
@@ -87,7 +88,8 @@ def new_counter(count: int = 0) -> Memory:
 class Sampler:
     """The words are those of FILTERS, ADDRESS_MODES, COMPARISONS and REDUCTIONS.
 
-    `address` is one mode for all axes, or one for each.
+    `address` is one mode for all axes, or one for each. A `max_anisotropy` above 1 makes the
+    filter anisotropic.
     """
 
     min_filter: str = "Linear"
@@ -100,10 +102,20 @@ class Sampler:
     lod_bias: float = 0.0
     comparison: str = "Never"
     reduction: str = "Average"
+    max_anisotropy: int = 1
 
     @property
     def addresses(self) -> tuple[str, ...]:
-        return (self.address,) * 3 if isinstance(self.address, str) else self.address
+        """The mode of each of three axes. Those that `address` leaves out are clamped."""
+        if isinstance(self.address, str):
+            return (self.address,) * 3
+        return (*self.address, "Clamp", "Clamp", "Clamp")[:3]
+
+    def without_filtering(self) -> Sampler:
+        """The sampler that addresses alike and reads the one nearest texel."""
+        return replace(
+            self, min_filter="Nearest", mag_filter="Nearest", mip_filter="Nearest", max_anisotropy=1
+        )
 
     def __post_init__(self) -> None:
         for word, choices in (
@@ -114,6 +126,10 @@ class Sampler:
         ):
             if word not in choices:
                 raise ValueError(f"{word!r} is not one of {', '.join(choices)}")
+        if not 1 <= self.max_anisotropy <= MAX_ANISOTROPY:
+            raise ValueError(f"max_anisotropy must be from 1 to {MAX_ANISOTROPY}")
+        if len(self.border) != 4:
+            raise ValueError("a border colour has four components")
 
 
 class Slot(NamedTuple):
