@@ -90,8 +90,4 @@ def test_the_operations_that_the_executor_lacks():
     ]
     ray_queries = [name for name in lacking if "RayQuery" in name]
     assert ray_queries
-    assert [name for name in lacking if name not in ray_queries] == [
-        *("TempRegLoad", "TempRegStore", "MinPrecXRegLoad", "MinPrecXRegStore"),
-        *("LoadInput", "StoreOutput", "CycleCounterLegacy"),
-        *("WriteSamplerFeedbackLevel", "WriteSamplerFeedbackGrad"),
-    ]
+    assert [name for name in lacking if name not in ray_queries] == ["LoadInput", "StoreOutput"]

@@ -30,9 +30,9 @@ def with_flushing(inst: Instruction, operands: tuple[Value, ...], handler: Handl
     def run(threads: Threads, *given: Array) -> Any:
         values = list(given)
         for index in suspects:
-            values[index] = _flushed(values[index])
+            values[index] = flushed(values[index])
         result = handler(threads, *values)
-        return _flushed(result) if flushes_result else result
+        return flushed(result) if flushes_result else result
 
     return run if suspects or flushes_result else handler
 
@@ -51,7 +51,7 @@ def _may_be_denormal(value: Value) -> bool:
     return not (isinstance(value, Instruction) and _flushes(value))
 
 
-def _flushed(value: Array) -> Array:
+def flushed(value: Array) -> Array:
     bits = unsigned(value)
     # Doubling drops the sign, and subtracting one sends zero to the top.
     shifted = bits + bits

@@ -93,7 +93,8 @@ def _resolve(threads: Threads, handle: int, is_sampler: bool) -> Bound | Sampler
         raise threads.error(f"nothing is bound to {label}")
     if is_sampler != (resource.resource_class is ResourceClass.Sampler):
         raise threads.error(f"{label} is not a sampler" if is_sampler else f"{label} is a sampler")
-    if isinstance(bound, View) and resource.kind.is_texture != (bound.extent is not None):
+    is_texture = resource.kind.is_texture or resource.kind.is_feedback
+    if isinstance(bound, View) and is_texture != (bound.extent is not None):
         given = "a buffer" if bound.extent is None else "a texture"
         raise threads.error(f"{label} is a {resource.kind.name}, but '{bound.name}' is {given}")
     return Bound(bound, resource) if isinstance(bound, View) else bound

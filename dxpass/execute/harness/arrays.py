@@ -94,17 +94,18 @@ def _view(name: str, array: Array, resource: Resource | None) -> View:
     """A texture's axes are layers or depth, height, width and channels, as far as it has them."""
     view = View(name, Memory(array.reshape(-1).view(np.uint8)), array.dtype, counter=new_counter())
     kind = resource.kind if resource else ResourceKind.TypedBuffer
-    if resource and kind not in SHAPES:
+    if resource:
         _refuse_default_width(name, array, resource)
+    if kind not in SHAPES:
         return view
     axes = sum(SHAPES[kind]) + kind.is_multisampled
     if resource and not axes <= array.ndim <= axes + 1:
         raise ValueError(f"'{name}' is a {kind.name}: it takes {axes} axes and then the channels")
     if array.ndim > axes:
         view.channels = max(1, array.shape[-1])
-    elif resource and not kind.is_texture:
+    elif resource and kind is ResourceKind.TypedBuffer:
         view.channels = max(1, resource.component_count)
-    if kind.is_texture:
+    if kind.is_texture or kind.is_feedback:
         sizes = list(array.shape[:axes])
         view.samples = sizes.pop() if kind.is_multisampled else 1
         width, height, depth = [*sizes[::-1], 1, 1][:3]

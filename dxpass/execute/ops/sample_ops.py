@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -22,11 +22,7 @@ from dxpass.execute.resources.views import COMPARISONS, Bound, Sampler
 
 _FLOAT = np.dtype(np.float32)
 _ZERO = uniform(0, np.float32)
-_REDUCTIONS: dict[str, tuple[np.ufunc, float]] = {
-    "Average": (np.add, -0.0),
-    "Minimum": (np.fmin, np.nan),
-    "Maximum": (np.fmax, np.nan),
-}
+_REDUCTIONS = {"Minimum": np.fmin, "Maximum": np.fmax}
 _GATHERS = (Op.TextureGather, Op.TextureGatherCmp, Op.TextureGatherRaw)
 _GATHER_OFFSET_BITS = 6
 _MIN_MIP_FEEDBACK = 0
@@ -87,16 +83,14 @@ class _Lookup:
         """A row for each channel. Texels with no memory behind them are 0."""
         image, view = self.image, self.image.view
         index = image.index(tap.cells, tap.level)
-        first = index * (image.texel_bytes // format.itemsize)
-        items = view.memory.data[: image.starts[-1] * image.texel_bytes].view(format)
-        texels = np.empty((len(channels), len(first)), format)
-        for row, channel in zip(texels, channels):
-            items[channel:].take(first, out=row, mode="clip")
+        table = view.memory.data[: image.starts[-1] * image.texel_bytes].view(format)
+        texels = table.reshape(image.starts[-1], -1).take(index, axis=0).T
+        texels = texels[channels.start : channels.stop]
         if view.mapped_bytes is not None:
             is_mapped = view.is_mapped(index * image.texel_bytes)
             self.mapped = self.mapped & (is_mapped | ~(tap.is_inside & is_read))
             texels[:, ~is_mapped] = 0
-        return texels
+        return np.asarray(texels)
 
     def texels(self, tap: Tap, dtype: DType, channels: range, is_read: Array | bool) -> Array:
         """A row for each channel, with the border colour and the comparison applied."""
@@ -150,27 +144,31 @@ def _border(sampler: Sampler, format: DType, dtype: DType) -> Array:
 
 def _sample(lookup: _Lookup) -> Lanes:
     dtype, compares = result_dtype(lookup.threads), "comparevalue" in lookup.operands
-    if dtype.kind != "f":
-        return _sample_integers(lookup, dtype)
-    channels = range(1) if compares else lookup.channels(_FLOAT)
-    combine, identity = _REDUCTIONS[lookup.sampler.reduction]
-    total = np.full((1, 1), identity)
-    for tap in lookup.taps():
-        # A texel of no weight has no say, even if it is infinite.
-        has_say = tap.weight > 0
-        term = lookup.texels(tap, _FLOAT, channels, has_say)
-        if combine is np.add:
-            term = term * tap.weight
-        total = combine(total, term if has_say.all() else np.where(has_say, term, identity))
-    found = list(resized_float(total.astype(_FLOAT), dtype))
+    read_as, sampler = _FLOAT if dtype.kind == "f" else dtype, lookup.sampler
+    channels = range(1) if compares else lookup.channels(read_as)
+    # A texel of no weight has no say, even if it is infinite.
+    terms = (
+        (tap.weight, lookup.texels(tap, read_as, channels, tap.weight > 0)) for tap in lookup.taps()
+    )
+    if sampler == sampler.without_filtering():
+        ((_, texels),) = terms
+    elif sampler.reduction == "Average":
+        texels = _weighted_sum(terms, np.zeros((len(channels), lookup.threads.count)))
+    else:
+        candidates = (np.where(weight > 0, texels, np.nan) for weight, texels in terms)
+        texels = reduce(_REDUCTIONS[sampler.reduction], candidates)
+    found = list(resized_float(texels, dtype) if dtype.kind == "f" else texels)
     return lookup.result(found * 4 if compares else with_missing_components(found))
 
 
-def _sample_integers(lookup: _Lookup, dtype: DType) -> Lanes:
-    """Integers cannot be blended, so `_handler` has made the sampler take one texel."""
-    (tap,) = lookup.taps()
-    texels = lookup.texels(tap, dtype, lookup.channels(dtype), is_read=True)
-    return lookup.result(with_missing_components(list(texels)))
+def _weighted_sum(terms: Iterable[tuple[Array, Array]], total: Array) -> Array:
+    """In double precision, so that a blend of equal texels is exactly their value."""
+    for weight, texels in terms:
+        if not weight.all() and not np.isfinite(texels).all():
+            texels = np.where(weight > 0, texels, 0)
+        for row, channel in zip(total, texels):
+            row += channel * weight
+    return total.astype(_FLOAT)
 
 
 def _gather(lookup: _Lookup) -> Lanes:
@@ -215,7 +213,9 @@ def _write_feedback(lookup: _Lookup, bound: Bound) -> None:
     threads, paired = lookup.threads, lookup.image
     feedback, memory = Image(threads, bound), bound.view.memory
     if not feedback.kind.is_feedback or feedback.texel_bytes != 1 or not bound.view.size:
-        raise threads.error(f"'{bound.view.name}' must be a feedback map, of a byte for each region")
+        raise threads.error(
+            f"'{bound.view.name}' must be a feedback map, of a byte for each region"
+        )
     if paired.kind not in (ResourceKind.Texture2D, ResourceKind.Texture2DArray):
         raise threads.error(f"a {paired.kind.name} cannot give sampler feedback")
     # A region's width and height are the least powers of two with which the map covers the texture.
@@ -236,6 +236,7 @@ def _write_feedback(lookup: _Lookup, bound: Bound) -> None:
 def _handler(op: OpInfo, act: Callable[[_Lookup], Lanes]) -> Handler:
     def run(threads: Threads, bound: Bound, sampler: Sampler, *operands: Array) -> Lanes:
         if act is _sample and result_dtype(threads).kind != "f":
+            # Integers cannot be blended.
             sampler = sampler.without_filtering()
         return act(_Lookup(threads, op, bound, sampler, operands))
 

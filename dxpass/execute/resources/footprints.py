@@ -26,8 +26,8 @@ _PERIODS = {"Repeat": 1, "Mirror": 2}
 
 
 def _wrapped(cell: Array, size: Array) -> Array:
-    # NumPy divides integers much faster than it takes their remainders.
-    return np.asarray(cell - cell // size * size)
+    # NumPy's integer remainder takes several times as long.
+    return np.asarray(cell - np.floor(cell / size).astype(np.int64) * size)
 
 
 def _clamped(cell: Array, size: Array) -> Array:

@@ -5,7 +5,14 @@ from __future__ import annotations
 import struct
 
 from dxpass.dxil.enums import ResourceClass
-from dxpass.execute.resources.views import COMPARISONS, FILTERS, MAX_ANISOTROPY, Bindings, Sampler, Slot
+from dxpass.execute.resources.views import (
+    COMPARISONS,
+    FILTERS,
+    MAX_ANISOTROPY,
+    Bindings,
+    Sampler,
+    Slot,
+)
 from dxpass.formats.container.binary import Fields
 from dxpass.formats.container.root_signature import embedded_root_signature, unpack_root_signature
 from dxpass.ir.module import Module
