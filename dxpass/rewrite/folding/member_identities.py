@@ -5,16 +5,12 @@ from __future__ import annotations
 from dxpass.ir.constants import (
     Constant,
     ConstantExpr,
-    ConstantInt,
     constant_member,
     constant_members,
     int_value,
     is_zero,
-    zero,
 )
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.module import GlobalVariable
-from dxpass.ir.types import ArrayType
 from dxpass.ir.values import Value
 from dxpass.rewrite.folding.identities import Rule, made_by
 
@@ -99,22 +95,8 @@ def _extract_value(inst: Instruction) -> Value | None:
 
 def _address(inst: Instruction) -> Value | None:
     base, *indices = inst.operands
-    if base.type is inst.type and all(map(is_zero, indices)) and inst.value_type.depth == 1:
-        return base
-    array = inst.value_type
-    if not (isinstance(array, ArrayType) and len(indices) == 2 and is_zero(indices[0])):
-        return None
-    index = indices[1]
-    if not isinstance(index, ConstantInt) or index.value < array.count or not index.value:
-        return None
-    # Such an access is undefined, and the validator rejects it even where it never runs.
-    variable = base if isinstance(base, GlobalVariable) else made_by(base, "alloca")
-    is_accessed = all(user.opcode in ("load", "store", "atomicrmw") for user in inst.users)
-    is_kept = any(user.opcode == "store" and user.operands[0] is inst for user in inst.users)
-    if variable is None or variable.value_type is not array or is_kept or not is_accessed:
-        return None
-    inst.set_operand(2, zero(index.type))
-    return inst
+    is_base = base.type is inst.type and all(map(is_zero, indices)) and inst.value_type.depth == 1
+    return base if is_base else None
 
 
 MEMBER_RULES: dict[str, Rule] = {

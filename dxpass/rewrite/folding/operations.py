@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from dxpass.dxil.operations.calls import Op, OpInfo, op_of
+from dxpass.dxil.operations.families import DERIVATIVES
 from dxpass.ir.constants import (
     Constant,
     ConstantFloat,
@@ -29,6 +30,17 @@ _INTRINSICS = {
 
 def _whole(to_integer: Callable[[float], int]) -> Callable[[float], float]:
     return lambda x: math.copysign(to_integer(x), x) if math.isfinite(x) else x
+
+
+def _rank(x: float) -> tuple[float, float]:
+    """Orders -0 below +0, as Direct3D recommends."""
+    return x, math.copysign(1, x)
+
+
+def _fraction(x: float, type: Type) -> float:
+    """Frc stays below 1, even where the subtraction rounds up to it."""
+    below_one = float_from_bits(type, const_float(type, 1.0).bits - 1).value
+    return min(x % 1.0, below_one) if math.isfinite(x) else math.nan
 
 
 def _leading_zeros(bits: int, type: Type) -> int:
@@ -62,12 +74,12 @@ _TESTS: dict[OpInfo, Callable[[ConstantFloat], bool]] = {
     Op.IsFinite: lambda x: math.isfinite(x.value),
     Op.IsNormal: lambda x: _SMALLEST_NORMAL[scalar_bits(x.type)] <= abs(x.value) < math.inf,
 }
-# Every GPU gives these results.
+# Direct3D fixes these results, but for the choice between two zeros in FMin and FMax.
 _EXACT: dict[OpInfo, Callable[..., float]] = {
     Op.FAbs: abs,
     Op.Saturate: lambda x: min(x, 1.0) if x > 0 else 0.0,
-    Op.FMax: lambda x, y: x if x >= y or math.isnan(y) else y,
-    Op.FMin: lambda x, y: x if x < y or math.isnan(y) else y,
+    Op.FMax: lambda x, y: x if math.isnan(y) or _rank(x) > _rank(y) else y,
+    Op.FMin: lambda x, y: x if math.isnan(y) or _rank(x) < _rank(y) else y,
     Op.Round_ne: _whole(round),
     Op.Round_ni: _whole(math.floor),
     Op.Round_pi: _whole(math.ceil),
@@ -80,12 +92,16 @@ _APPROXIMATE: dict[OpInfo, Callable[..., float]] = {
     **{Op.Hcos: math.cosh, Op.Hsin: math.sinh, Op.Htan: math.tanh},
     **{Op.Exp: math.exp2, Op.Log: math.log2, Op.Sqrt: math.sqrt},
     Op.Rsqrt: lambda x: 1 / math.sqrt(x),
-    Op.Frc: lambda x: x - math.floor(x),
 }
 _SUMS_OF_PRODUCTS = (Op.FMad, Op.Dot2, Op.Dot3, Op.Dot4)
 # The validator rejects these of an infinite constant, so they are folded even if `precise`.
 _NO_INFINITY = (Op.Asin, Op.Acos, Op.Log)
-_DERIVATIVES = (Op.DerivCoarseX, Op.DerivCoarseY, Op.DerivFineX, Op.DerivFineY)
+
+
+FOLDED_OPS = (
+    *(*_INTEGER, *_TESTS, *_EXACT, *_APPROXIMATE, *_SUMS_OF_PRODUCTS, *DERIVATIVES),
+    *(Op.Frc, Op.MakeDouble, Op.LegacyF16ToF32),
+)
 
 
 def foldable_call(call: Instruction) -> tuple[OpInfo, Sequence[object]] | None:
@@ -101,7 +117,7 @@ def fold_op(call: Instruction, op: OpInfo, operands: Sequence[Constant]) -> Cons
     type = call.type.scalar
     integers = [operand for operand in operands if isinstance(operand, ConstantInt)]
     floats = [operand for operand in operands if isinstance(operand, ConstantFloat)]
-    if not scalar_bits(type) or not operands:
+    if op not in FOLDED_OPS or not scalar_bits(type) or not operands:
         return None
     if len(integers) == len(operands):
         return _fold_integer_op(op, integers, type)
@@ -127,12 +143,14 @@ def _evaluate(op: OpInfo, values: list[float], type: Type, precise: bool) -> flo
     first = values[0]
     if op in _EXACT:
         return _EXACT[op](*values)
-    if op in _DERIVATIVES:
+    if op in DERIVATIVES:
         return first - first
     if op in _NO_INFINITY and math.isinf(first):
         return first if op is Op.Log and first > 0 else math.nan
     if precise:
         return None
+    if op is Op.Frc:
+        return _fraction(first, type)
     if op in _SUMS_OF_PRODUCTS:
         count = len(values) // 2
         total = values[2] if op is Op.FMad else -0.0
