@@ -21,6 +21,8 @@ DEBUG_RECORDS = {
     "llvm.dbg.label": 1,
 }
 LIFETIME_MARKERS = ("llvm.lifetime.start", "llvm.lifetime.end")
+# The start of the names of the intrinsics that give convergence tokens.
+CONVERGENCE_TOKENS = "llvm.experimental.convergence."
 _FIRST_TYPE_SUFFIX = re.compile(r"\.(?:[if]\d+(?:\.|$)|[vap]\d|tdx\.|sl?_|isVoid)").search
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from dxpass.dxil.linalg.ops import matrix_op_functions
-from dxpass.ir.intrinsics import LIFETIME_MARKERS
+from dxpass.ir.intrinsics import CONVERGENCE_TOKENS, LIFETIME_MARKERS
 from dxpass.ir.module import Module
 
 
@@ -23,12 +23,29 @@ def _has_locals(module: Module, changed: bool) -> bool:
     return any(i.opcode == "alloca" for each in module.definitions() for i in each.instructions())
 
 
+def _has_tokens(module: Module, changed: bool) -> bool:
+    return any(each.intrinsic.startswith(CONVERGENCE_TOKENS) for each in module.functions.values())
+
+
+def _branches_backwards(module: Module, changed: bool) -> bool:
+    """Every cycle has such a branch, whatever the order of the blocks."""
+    seen = set()
+    for function in module.definitions():
+        for block in function.blocks:
+            seen.add(block)
+            if not seen.isdisjoint(block.successors):
+                return True
+    return False
+
+
 # Each is told the module, and whether the passes before it in the same list have changed that.
 CONDITIONS: dict[str, Callable[[Module, bool], bool]] = {
     "modern": lambda module, changed: not module.typed_pointers,
     "dxil": lambda module, changed: module.typed_pointers,
     "changed": lambda module, changed: changed,
     "calls": _has_helpers,
+    "tokens": _has_tokens,
+    "loops": _branches_backwards,
     "locals": _has_locals,
     "linalg": lambda module, changed: bool(matrix_op_functions(module)),
     "lifetimes": _declares_markers,

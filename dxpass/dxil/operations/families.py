@@ -18,3 +18,14 @@ DERIVATIVES = (Op.DerivCoarseX, Op.DerivCoarseY, Op.DerivFineX, Op.DerivFineY)
 RAW_LOADS = (Op.RawBufferLoad, Op.RawBufferVectorLoad)
 # Shader model 6.8 brought these. Their last operand is their semantics.
 NEWER_BARRIERS = (Op.BarrierByMemoryType, Op.BarrierByMemoryHandle, Op.BarrierByNodeRecordHandle)
+# The validator rejects these of an infinite constant, and a constant bias outside this range.
+FINITE_ONLY = (Op.Asin, Op.Acos, Op.Log, *DERIVATIVES)
+BIAS_RANGE = (-16, 15.99)
+# Each takes an element's position in a signature, then a row and a column. The number is the
+# signature's place among an entry's three: inputs, outputs and patch constants.
+SIGNATURE_ACCESSES = {
+    **dict.fromkeys([Op.LoadInput, Op.AttributeAtVertex], 0),
+    **dict.fromkeys([Op.EvalCentroid, Op.EvalSampleIndex, Op.EvalSnapped], 0),
+    **dict.fromkeys([Op.StoreOutput, Op.StoreVertexOutput, Op.LoadOutputControlPoint], 1),
+    **dict.fromkeys([Op.StorePrimitiveOutput, Op.StorePatchConstant], 2),
+}

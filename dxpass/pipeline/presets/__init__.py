@@ -11,11 +11,12 @@ class Preset(NamedTuple):
 
 
 _FROM_CLANG = f"""
-    check-target, drop-hints, finalize-linkage, when<calls>(inline),
+    check-target, when<tokens>(lower-convergence), drop-hints,
+    finalize-linkage, when<calls>(inline),
     {LOWER_MEMORY},
     lower-intrinsics<emulate>, split-vectors<no-lane-names>,
     legalize-instructions, legalize-integers,
-    when<locals>(promote-locals), simplify, legalize-instructions,
+    when<locals>(promote-locals), simplify, legalize-instructions, when<loops>(legalize-loops),
     when<lifetimes>(legalize-lifetimes), when<root-signature>(embed-root-signature),
     emit-metadata, when<debug-info>(downgrade-debug-info), drop-unused, check-linkage,
     type-pointers, strip-modern, lower-resource-symbols, drop-unused

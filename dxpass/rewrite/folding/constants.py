@@ -26,6 +26,7 @@ from dxpass.ir.module import GlobalVariable
 from dxpass.ir.opcodes import BINARY, COMPARES, NUMERIC_CASTS
 from dxpass.ir.types import StructType, Type, member_count, member_type, scalar_bits
 from dxpass.rewrite.folding.arithmetic import fold_numbers
+from dxpass.rewrite.rejected_constants import is_out_of_bounds
 
 _LANEWISE = BINARY | COMPARES | NUMERIC_CASTS | {"bitcast", "fneg"}
 
@@ -96,6 +97,8 @@ def _address(inst: Instruction, operands: list[Constant]) -> Constant | None:
         return None
     if not all(isinstance(index, ConstantInt) for index in operands[1:]):
         return None
+    if is_out_of_bounds(inst):
+        return None
     # Only the addresses of numbers: a resource's address may be marked non-uniform.
     flags = ("inbounds",) if "inbounds" in inst.flags else ()
     is_plain = not inst.metadata.keys() - {"dbg"}
@@ -108,7 +111,7 @@ def _load(load: Instruction, operands: list[Constant]) -> Constant | None:
     variable = base_of(operands[0])
     if not isinstance(variable, GlobalVariable) or not variable.is_constant or load.flags:
         return None
-    # DXC reads `dx.break.cond` and its like precisely so that nothing folds what depends on them.
+    # Variables such as `dx.break.cond` exist so that nothing folds what depends on them.
     if (
         variable.initializer is None
         or variable.name.startswith("dx.")

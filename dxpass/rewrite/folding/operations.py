@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from dxpass.dxil.operations.calls import Op, OpInfo, op_of
-from dxpass.dxil.operations.families import DERIVATIVES
+from dxpass.dxil.operations.families import DERIVATIVES, FINITE_ONLY
 from dxpass.ir.constants import (
     Constant,
     ConstantFloat,
@@ -94,8 +94,6 @@ _APPROXIMATE: dict[OpInfo, Callable[..., float]] = {
     Op.Rsqrt: lambda x: 1 / math.sqrt(x),
 }
 _SUMS_OF_PRODUCTS = (Op.FMad, Op.Dot2, Op.Dot3, Op.Dot4)
-# The validator rejects these of an infinite constant, so they are folded even if `precise`.
-_NO_INFINITY = (Op.Asin, Op.Acos, Op.Log)
 
 
 FOLDED_OPS = (
@@ -145,7 +143,8 @@ def _evaluate(op: OpInfo, values: list[float], type: Type, precise: bool) -> flo
         return _EXACT[op](*values)
     if op in DERIVATIVES:
         return first - first
-    if op in _NO_INFINITY and math.isinf(first):
+    # The validator rejects these of an infinite constant, so they are folded even if `precise`.
+    if op in FINITE_ONLY and math.isinf(first):
         return first if op is Op.Log and first > 0 else math.nan
     if precise:
         return None

@@ -56,8 +56,11 @@ define void @across_a_barrier(%dx.types.Handle %h) {
 
 ; Folding must not leave what the validator rejects: undef, a zero divisor, an index past the end.
 ; CHECK-LABEL: define void @stays_valid(
+; CHECK-NEXT: [[FAR:%[0-9]+]] = add i32 5, 0
+; CHECK-NEXT: %outside = getelementptr {{.*}} @table, i32 0, i32 [[FAR]]
+; CHECK-NEXT: %any = load
 ; CHECK-NEXT: %flag = load {{.*}} @dx.break.cond
-; CHECK-NEXT: call void @use(i32 0, i32 -1, i32 7, i32 9, i32 %flag)
+; CHECK-NEXT: call void @use(i32 0, i32 -1, i32 %any, i32 9, i32 %flag)
 define void @stays_valid(i32 %x) {
   %lane = extractelement <2 x i32> <i32 1, i32 undef>, i32 1
   %zero = sub i32 %x, %x

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dxpass.dxil.enums import ComponentType as Component
 from dxpass.dxil.enums import ResourceClass
 from dxpass.dxil.enums import ResourceKind as Kind
-from dxpass.dxil.operations.families import CUBES
+from dxpass.dxil.operations.families import BIAS_RANGE, CUBES
 from dxpass.dxil.operations.table import Op
 from dxpass.ir.constants import ConstantFloat, ConstantInt
 from dxpass.ir.dominance import postorder
@@ -54,7 +54,6 @@ _SAMPLES = (
 )
 _GATHERS = (Op.TextureGather, Op.TextureGatherCmp)
 # 15.99 as a float rounds down, so comparing with the double is the same.
-_BIAS_RANGE = (-16, 15.99)
 
 
 def _compares(call: Call) -> bool:
@@ -98,7 +97,7 @@ def sampled_texture_can_be_filtered(call: Call, shader: Shader) -> Faults:
 @on_call(Op.SampleBias, Op.SampleCmpBias)
 def bias_is_in_range(call: Call, shader: Shader) -> Faults:
     if isinstance(bias := call.arg("bias"), ConstantFloat):
-        yield from within("Instr.ImmBiasForSampleB", "the bias", bias.value, *_BIAS_RANGE)
+        yield from within("Instr.ImmBiasForSampleB", "the bias", bias.value, *BIAS_RANGE)
 
 
 @on_call(*_GATHERS)

@@ -1,20 +1,22 @@
-"""Loops whose last exit has been folded away."""
+"""Loops that have no exit."""
 
 from __future__ import annotations
 
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import TRUE, zero
 from dxpass.ir.dominance import postorder
+from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Block, Function
 from dxpass.ir.types import VOID
 
 
-def give_loops_exits(function: Function, order: list[Block]) -> None:
+def give_loops_exits(function: Function, order: list[Block]) -> list[Instruction]:
     """The validator rejects a loop with no exit even where it never runs: add one never taken.
 
-    `order` is reverse postorder, of every block.
+    `order` is reverse postorder. Returns a branch of each such loop.
     """
     can_leave: set[Block] = set()
+    endless = []
 
     def spread(ends: list[Block]) -> None:
         can_leave.update(
@@ -38,3 +40,5 @@ def give_loops_exits(function: Function, order: list[Block]) -> None:
         result = function.value_type.result
         Builder(leave, like=end).ret(None if result is VOID else zero(result))
         spread([latch])
+        endless.append(end)
+    return endless
