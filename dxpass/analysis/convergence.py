@@ -15,8 +15,8 @@ A pass that changes loops or branches follows two rules:
 
 from __future__ import annotations
 
-from dxpass.analysis.local_access import base_of
 from dxpass.analysis.loop_forest import Loop, loops
+from dxpass.analysis.pointers import base_of
 from dxpass.core.context import Context
 from dxpass.dxil.operations.effects import is_lane_dependent
 from dxpass.ir.instructions import Instruction

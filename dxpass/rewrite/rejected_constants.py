@@ -12,7 +12,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from dxpass.analysis.handles import loaded_variable
-from dxpass.analysis.local_access import step_offset
+from dxpass.analysis.pointers import step_offset
 from dxpass.core.context import Context
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points

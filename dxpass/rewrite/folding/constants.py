@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from dxpass.analysis.local_access import base_of, constant_offset
+from dxpass.analysis.pointers import base_of, constant_offset
 from dxpass.ir.constants import (
     Constant,
     ConstantAggregate,
