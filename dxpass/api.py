@@ -36,7 +36,9 @@ def load(
 
 
 def parse(text: str, *, name: str = "<text>") -> Module:
-    """Read modern IR or DXIL from a string."""
+    """Read modern IR or DXIL from a string. An empty one gives an empty module to build on."""
+    if not text.strip():
+        text = "; empty"
     return load(spelling.to_bytes(text), name=name)
 
 

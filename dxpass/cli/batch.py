@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import gc
 import os
-import signal
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
 from dxpass.cli.streams import BAD_INPUT, report, write_stderr
-from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.text.spelling import printable
 from dxpass.pipeline.batch.plan import plan_batch
 from dxpass.pipeline.batch.runner import Outcome, run_tasks
@@ -25,10 +22,8 @@ from dxpass.pipeline.job import Job
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-_CONNECT_SECONDS = 10
 # A cluster may still be growing, so it is offered at least this many workers' worth of shaders.
 _LEAST_CLUSTER_WORKERS = 16
-_MOST_WINDOWS_WORKERS = 61
 
 
 def run_batch_command(
@@ -39,62 +34,55 @@ def run_batch_command(
     order = order_for(job)
     tasks = plan_batch(inputs, output_dir, job.filetype)
     workers = min(jobs or os.cpu_count() or 1, len(tasks))
-    with ExitStack() as stack:
-        new_pool = partial(_process_pool, workers, stack)
-        executor = None
-        if scheduler:
-            executor, threads = _cluster(scheduler, stack)
-            workers = jobs or max(threads, _LEAST_CLUSTER_WORKERS)
-        elif jobs == 1:
-            _spare_the_collector()
-        else:
-            executor = new_pool()
-        bar = stack.enter_context(
-            click.progressbar(
-                length=len(tasks), show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty()
-            )
-        )
-        outcomes = run_tasks(order, tasks, executor, workers, lambda _: bar.update(1), new_pool)
+    new_pool = partial(_process_pool, workers)
+    executor = None
+    if scheduler:
+        executor, threads = _cluster(scheduler)
+        workers = jobs or max(threads, _LEAST_CLUSTER_WORKERS)
+    elif jobs == 1:
+        # The collector then sweeps once for each shader, and never what was loaded before.
+        gc.disable()
+        gc.freeze()
+    else:
+        executor = new_pool()
+    bar = click.progressbar(
+        length=len(tasks), show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty()
+    )
+    try:
+        with bar:
+            outcomes = run_tasks(order, tasks, executor, workers, lambda _: bar.update(1), new_pool)
+    except BaseException:
+        _end_workers()
+        raise
+    finally:
+        if executor:
+            executor.shutdown(cancel_futures=True)
     _summarize(outcomes, time.perf_counter() - started)
     return 0 if all(outcome.ok for outcome in outcomes) else BAD_INPUT
 
 
-def _spare_the_collector() -> None:
-    """It then sweeps once for each shader, and never what was loaded before."""
-    gc.disable()
-    gc.freeze()
+def _process_pool(workers: int) -> Executor:
+    from dxpass.pipeline.batch.pool import process_pool
+
+    return process_pool(workers)
 
 
-def _start_worker() -> None:
-    # Ctrl-C ends a worker without a traceback.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    _spare_the_collector()
-
-
-def _process_pool(workers: int, stack: ExitStack) -> Executor:
-    from concurrent.futures import ProcessPoolExecutor
-
-    if sys.platform == "win32":
-        workers = min(workers, _MOST_WINDOWS_WORKERS)
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker)
-    stack.callback(pool.shutdown, cancel_futures=True)
-    return pool
-
-
-def _cluster(address: str, stack: ExitStack) -> tuple[Executor, int]:
+def _cluster(address: str) -> tuple[Executor, int]:
     """An executor on a Dask cluster, and how many threads the cluster has."""
-    try:
-        from distributed import Client
-    except ImportError as cause:
-        raise DxpassError("--scheduler needs Dask: pip install 'dxpass[cluster]'") from cause
-    try:
-        client = stack.enter_context(Client(address, timeout=_CONNECT_SECONDS))
-    except (OSError, ValueError) as cause:
-        raise DxpassError(f"cannot reach a Dask scheduler at {address}: {cause}") from cause
-    threads = sum(client.nthreads().values())
-    if not threads:
+    from dxpass.cli.cluster import Cluster
+
+    cluster = Cluster(address)
+    if not cluster.threads:
         write_stderr("note: the cluster has no workers yet; waiting for one\n")
-    return client.get_executor(pure=False), threads
+    return cluster, cluster.threads
+
+
+def _end_workers() -> None:
+    """After an interrupt, nobody wants what they are still working on."""
+    from multiprocessing import active_children
+
+    for worker in active_children():
+        worker.kill()
 
 
 def _summarize(outcomes: list[Outcome], seconds: float) -> None:

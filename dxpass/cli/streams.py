@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -12,6 +13,7 @@ from dxpass.pipeline.grammar import PipelineError
 
 STDIN_NAME = "<stdin>"
 BAD_INPUT, BAD_USAGE = 1, 2
+_MOST_ERRORS = 50
 
 
 @contextmanager
@@ -39,26 +41,48 @@ def write_stderr(text: str) -> None:
 
 
 def report(diagnostics: Iterable[Diagnostic]) -> None:
-    write_stderr("".join(f"{diagnostic}\n" for diagnostic in diagnostics))
+    """Errors are capped for each rule apart, so that a flood of one hides no other."""
+    lines = []
+    errors: Counter[str] = Counter()
+    for diagnostic in diagnostics:
+        if diagnostic.severity == "error":
+            errors[diagnostic.code] += 1
+            if errors[diagnostic.code] > _MOST_ERRORS:
+                continue
+        lines.append(f"{diagnostic}\n")
+    for code, count in errors.items():
+        if count > _MOST_ERRORS:
+            rest = f"{count - _MOST_ERRORS} more errors are not shown"
+            lines.append(f"{Diagnostic('note', rest, code=code)}\n")
+    write_stderr("".join(lines))
 
 
 def read_input(path: str) -> tuple[bytes, str]:
     """The bytes of a file or of standard input, and the name to call them by."""
-    if path == "-":
+    if path != "-":
+        return read_file(path), path
+    try:
         return read_stream(sys.stdin.buffer, STDIN_NAME), STDIN_NAME
-    return read_file(path), path
+    except OSError as cause:
+        raise error_in_file(STDIN_NAME, f"cannot read: {cause.strerror}") from cause
 
 
 def write_output(path: str, data: bytes) -> None:
     if path != "-":
         write_file(path, data)
         return
-    try:
+    with writing_stdout():
         # An unbuffered stream may take only a part at a time.
         rest = memoryview(data)
         while rest:
             rest = rest[sys.stdout.buffer.write(rest) :]
         sys.stdout.buffer.flush()
+
+
+@contextmanager
+def writing_stdout() -> Iterator[None]:
+    try:
+        yield
     except OSError as cause:
         _discard(sys.stdout.fileno())
         raise error_in_file("<stdout>", f"cannot write: {cause.strerror}") from cause

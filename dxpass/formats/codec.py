@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from dxpass.formats.files import check_size, decode_text
-from dxpass.ir.diagnostics import Diagnostic, error_at
+from dxpass.ir.diagnostics import Diagnostic, error_at, error_in_file
 from dxpass.ir.module import Module
 from dxpass.ir.text.spelling import to_bytes
 
@@ -33,7 +33,10 @@ def decode(data: bytes, origin: str, warn: Callable[[Diagnostic], object]) -> Mo
         return read_bitcode(data, origin)
     from dxpass.formats.text.module_parser import parse_module
 
-    return parse_module(decode_text(data, origin), origin)
+    text = decode_text(data, origin)
+    if not text or text.isspace():
+        raise error_in_file(origin, "the input is empty")
+    return parse_module(text, origin)
 
 
 def encode(module: Module, filetype: str) -> bytes:

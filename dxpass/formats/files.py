@@ -1,6 +1,7 @@
 """Reads files within the size limit, and replaces files whole or not at all."""
 
 import os
+import re
 import stat
 from contextlib import suppress
 from typing import BinaryIO
@@ -9,6 +10,7 @@ from dxpass.ir.diagnostics import error_in_file
 from dxpass.ir.limits import MAX_FILE_BYTES
 
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_MOST_LINKS = 40
 
 
 def read_stream(stream: BinaryIO, origin: str) -> bytes:
@@ -48,15 +50,37 @@ def decode_text(data: bytes, origin: str) -> str:
 
 def write_file(path: str, data: bytes) -> None:
     """A regular file gets all of `data` or stays as it was. Devices and pipes are written to."""
+    if os.path.basename(path) in ("", os.curdir, os.pardir):
+        raise error_in_file(path, "cannot write the file: this names a folder; add a file name")
     try:
         mode = os.stat(path).st_mode if os.path.exists(path) else None
-        if mode is None or stat.S_ISREG(mode):
+        descriptor = _named_descriptor(path)
+        if descriptor is not None:
+            with open(descriptor, "ab", closefd=isinstance(descriptor, str)) as stream:
+                stream.write(data)
+        elif mode is None or stat.S_ISREG(mode):
             _replace(os.path.realpath(path), data, mode)
         else:
             with open(path, "wb") as stream:
                 stream.write(data)
     except OSError as cause:
         raise error_in_file(path, f"cannot write the file: {cause.strerror}") from cause
+
+
+def _named_descriptor(path: str) -> int | str | None:
+    """For a path such as /dev/stdout, the descriptor; or the path, if it is another process's.
+
+    The file behind it is open already, perhaps as a log, and must not be replaced or truncated.
+    """
+    for _ in range(_MOST_LINKS):
+        folder, name = os.path.realpath(os.path.dirname(path)), os.path.basename(path)
+        found = re.fullmatch(r"(?:/dev|/proc/(\d+)(?:/task/\d+)?)/fd/(\d{1,9})", f"{folder}/{name}")
+        if found:
+            return int(found[2]) if found[1] in (None, str(os.getpid())) else path
+        if not os.path.islink(path):
+            break
+        path = os.path.join(folder, os.readlink(path))
+    return None
 
 
 def _replace(path: str, data: bytes, mode: int | None) -> None:

@@ -8,13 +8,18 @@ from dxpass.formats.files import write_file
 from dxpass.ir.text.spelling import printable
 
 _LONGEST_FILE_STEM = 100
+# Graphviz cannot read a row of 16,384 bytes, nor lay out a node that is nearly as wide.
+_WIDEST_ROW = 400
 
 
 def label(*lines: str) -> str:
-    """A quoted label that shows these lines, left-aligned and exactly as they are."""
-    escaped = [
-        re.sub(r'["\\]', r"\\\g<0>", printable(line)).replace("&", "&amp;") for line in lines
+    """A quoted label that shows these lines, left-aligned. Only very long ones are broken."""
+    rows = [
+        text[start : start + _WIDEST_ROW]
+        for text in map(printable, lines)
+        for start in range(0, len(text) or 1, _WIDEST_ROW)
     ]
+    escaped = [re.sub(r'["\\]', r"\\\g<0>", row).replace("&", "&amp;") for row in rows]
     return '"' + "".join(line + "\\l" for line in escaped) + '"'
 
 

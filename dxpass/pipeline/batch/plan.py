@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dxpass.formats.codec import EXTENSIONS
 from dxpass.formats.files import read_file
-from dxpass.ir.diagnostics import error_in_file
+from dxpass.ir.diagnostics import DxpassError, error_in_file
 
 _USUAL_EXTENSIONS = {"asm": ".ll", "bc": ".bc", "obj": ".dxil"}
 _IGNORES_CASE = sys.platform in ("win32", "darwin")
@@ -29,6 +29,8 @@ class Task(NamedTuple):
 
 def plan_batch(inputs: Iterable[str], output_dir: str, filetype: str | None) -> list[Task]:
     """A task for each file, and for each shader under each folder, in a stable order."""
+    if not output_dir:
+        raise DxpassError("the name of the output folder is empty; the current one is '.'")
     tasks: dict[tuple[str, str | None], Task] = {}
     for path in inputs:
         for task in _expand(path, output_dir, filetype):
@@ -62,11 +64,20 @@ def _expand(path: str, output_dir: str, filetype: str | None) -> Iterator[Task]:
     unreadable: list[OSError] = []
     shaders = list(_shaders_under(path, _identity(output_dir), unreadable))
     for relative in shaders:
-        yield task(os.path.join(path, relative), relative)
+        source = os.path.join(path, relative)
+        if _is_special(source):
+            yield Task(source, problem="this is a pipe, a socket or a device, not a file")
+        else:
+            yield task(source, relative)
     for cause in unreadable:
         yield Task(cause.filename, problem=f"cannot read the folder: {cause.strerror}")
     if not shaders and not unreadable:
         yield Task(path, problem=f"the folder holds no shaders ({', '.join(EXTENSIONS)})")
+
+
+def _is_special(path: str) -> bool:
+    """Opening a pipe waits for its other end, which may never come."""
+    return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
 
 
 def _shaders_under(root: str, output_dir: str, unreadable: list[OSError]) -> Iterator[str]:
@@ -90,6 +101,8 @@ def _checked(task: Task, source: str, claims: dict[str, list[str]], sources: set
         problem = f"{rival} would also be written to {task.output}; rename one, or run them apart"
     elif target != source and target in sources:
         problem = f"its output would replace {task.output}, which is another input"
+    elif _is_special(task.output):
+        problem = f"its output, {task.output}, is a pipe, a socket or a device, not a file"
     else:
         return task
     return task._replace(problem=problem)

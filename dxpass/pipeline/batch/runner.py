@@ -45,7 +45,8 @@ def run_batch(
 
     Without an executor it runs in this thread. `workers` is how many the executor has, if not
     one for each processor. `on_outcome` hears of each shader as it ends; the result is in the
-    order of the inputs. Only a wrong pipeline or plugin raises DxpassError.
+    order of the inputs. Only a wrong pipeline or plugin, or an empty `output_dir`, raises
+    DxpassError.
     """
     order = order_for(Job(job) if isinstance(job, str) else job)
     paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
@@ -71,9 +72,13 @@ def run_tasks(
         else:
             from dxpass.pipeline.batch.dispatch import Dispatcher
 
-            renew = new_executor or _local_pool
-            dispatcher = Dispatcher(order, executor, lambda: replacements.enter_context(renew()))
-            products = dispatcher.run(tasks, workers)
+            def renew() -> Executor:
+                new = (new_executor or _local_pool)()
+                # An interrupt does not wait for the shaders that are under way.
+                replacements.push(lambda failure, *_: new.shutdown(wait=failure is None))
+                return new
+
+            products = Dispatcher(order, executor, renew).run(tasks, workers)
         for task, product in products:
             outcomes[task] = _deliver(task, product)
             if on_outcome:
@@ -82,9 +87,9 @@ def run_tasks(
 
 
 def _local_pool() -> Executor:
-    from concurrent.futures import ProcessPoolExecutor
+    from dxpass.pipeline.batch.pool import process_pool
 
-    return ProcessPoolExecutor()
+    return process_pool(os.cpu_count() or 1)
 
 
 def _run_here(order: Order, task: Task) -> Product:
