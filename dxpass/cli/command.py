@@ -59,8 +59,10 @@ class LLVMCommand(click.Command):
                 is_attached = equals or (option.metavar or "").startswith("[")
                 if is_attached:
                     given = [value]
+                elif option.is_flag:
+                    given = []
                 else:
-                    given = [] if option.is_flag else list(islice(rest, 1))
+                    given = list(islice(rest, 1))
                 if given == [""] and option.metavar in _NEVER_EMPTY:
                     raise click.UsageError(f"the value of {spelled} is empty", ctx)
                 if is_attached and spelled.startswith("--"):
