@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from dxpass import analysis as analysis
     from dxpass import dxil as dxil
     from dxpass import ir as ir
+    from dxpass import rewrite as rewrite
     from dxpass.api import load as load
     from dxpass.api import parse as parse
     from dxpass.api import save as save
@@ -59,6 +60,6 @@ else:
         for module, names in _MODULES.items():
             if name in names:
                 return getattr(import_module(f"dxpass.{module}"), name)
-        if name in ("analysis", "dxil", "ir"):
+        if name in ("analysis", "dxil", "ir", "rewrite"):
             return import_module(f"dxpass.{name}")
         raise AttributeError(f"module 'dxpass' has no attribute '{name}'")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from dxpass.ir.constants import (
     Constant,
@@ -34,6 +36,8 @@ from dxpass.ir.types import (
 )
 from dxpass.ir.values import Value
 
+T = TypeVar("T")
+
 
 def indexed_type(source: Type, indices: Sequence[Value]) -> Type:
     """What a `getelementptr` with these indices points to. Raises IndexError if nothing."""
@@ -50,10 +54,12 @@ def _index(index: Value | int) -> Value:
 class Builder:
     """New instructions take the source line and debug location of the one it was placed by.
 
-    Where an operand may be a Python number, it becomes a constant of the fitting type.
+    Where an operand may be a Python number, it becomes a constant of the fitting type. `when`,
+    `if_else` and `loop` add blocks, so walk `function.instructions()` or a copy of
+    `function.blocks` while you use them.
     """
 
-    __slots__ = ("block", "following", "line", "metadata", "module")
+    __slots__ = ("_made", "_resume_at", "block", "following", "line", "metadata", "module")
 
     def __init__(
         self, block: Block, following: Instruction | None = None, like: Instruction | None = None
@@ -62,6 +68,9 @@ class Builder:
         self.block = block
         self.following = following
         self.module = block.function.module
+        self._made: dict[Hashable, Any] = {}
+        # For each loop that is being built, the instruction that follows it.
+        self._resume_at: tuple[Instruction | None, ...] = ()
         self.line = 0
         self.metadata = NO_METADATA
         if like is not None:
@@ -94,7 +103,18 @@ class Builder:
             inst.line = self.line
         if inst.metadata is NO_METADATA:
             inst.metadata = self.metadata
-        return self.block.insert(inst, self.following)
+        following = self.following
+        if following is not None and following.block is not None:
+            # Another builder may have split the block since.
+            self.block = following.block
+        return self.block.insert(inst, following)
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` builds, shared by later calls with an equal key until a block ends."""
+        if key not in self._made:
+            self._made[key] = make()
+        made: T = self._made[key]
+        return made
 
     def binary(
         self, opcode: str, left: Value, right: Value | float, flags: tuple[str, ...] = ()
@@ -262,9 +282,98 @@ class Builder:
     def ret(self, value: Value | None = None) -> Instruction:
         return self._terminate("ret", () if value is None else (value,), ())
 
+    @contextmanager
+    def when(self, condition: Value) -> Iterator[None]:
+        """An `if`: what is built inside `with builder.when(c):` runs only where `c` holds."""
+        following = self._end_block_here()
+        before, body = self.block, self._go_to_new_block("then")
+        yield
+        join = self._block_of(following, "join")
+        self.jump(join)
+        self.block = before
+        self.branch(condition, body, join)
+        self.block, self.following = join, following
+
+    def if_else(
+        self,
+        condition: Value,
+        if_true: Callable[[], Value | None],
+        if_false: Callable[[], Value | None],
+    ) -> Value | None:
+        """Build each arm by calling its function. If both give a value, the result is their phi."""
+        following = self._end_block_here()
+        before = self.block
+        starts, results = [], []
+        for name, build in ("then", if_true), ("else", if_false):
+            starts.append(self._go_to_new_block(name))
+            results.append((build(), self.block))
+        join = self._block_of(following, "join")
+        for _, self.block in results:
+            self.jump(join)
+        self.block = before
+        self.branch(condition, *starts)
+        self.block, self.following = join, following
+        given = [(value, end) for value, end in results if value and value.type is not VOID]
+        return self.phi(given[0][0].type, given) if len(given) == 2 else None
+
+    @contextmanager
+    def loop(self, count: Value | int, *, at_least_once: bool = False) -> Iterator[Value]:
+        """A `for`: `with builder.loop(n) as index:` repeats its body, counting from 0.
+
+        `at_least_once` promises that `count` is not zero, which spares a test before the loop.
+        """
+        count = _index(count)
+        if not (at_least_once or int_value(count)):
+            with self.when(self.compare("ne", count, 0)), self.loop(count, at_least_once=True) as n:
+                yield n
+        elif int_value(count) == 1:
+            yield const_int(count.type, 0)
+        else:
+            index = self.begin_loop(const_int(count.type, 0))
+            yield index
+            following = self.binary("add", index, 1)
+            self.end_loop(index, following, self.compare("ult", following, count))
+
+    def begin_loop(self, initial: Value) -> Instruction:
+        """Open a `do`-`while` loop, and return its variable. `end_loop` closes it."""
+        self._resume_at += (self._end_block_here(),)
+        before, body = self.block, self.block.function.add_block("loop", after=self.block)
+        self.jump(body)
+        self.block = body
+        return self.phi(initial.type, [(initial, before)])
+
+    def end_loop(self, variable: Instruction, following: Value, again: Value) -> None:
+        """Where `again` holds, repeat the loop with `following` as the variable's value."""
+        resume_at, self._resume_at = self._resume_at[-1], self._resume_at[:-1]
+        variable.set_incoming([*variable.incoming, (following, self.block)])
+        done = self._block_of(resume_at, "done")
+        self.branch(again, variable.parent, done)
+        self.block, self.following = done, resume_at
+
+    def _end_block_here(self) -> Instruction | None:
+        """Stand at the end of an open block. Returns the instruction that was next, if any."""
+        following, self.following = self.following, None
+        # Phis keep their predecessors, and variables stay in the entry block.
+        while following is not None and following.opcode in ("phi", "alloca"):
+            following = following.next
+        if following is not None:
+            self.block = following.parent.split_off_head(following)
+        return following
+
+    def _go_to_new_block(self, name: str) -> Block:
+        self.block = self.block.function.add_block(name, after=self.block)
+        self._made.clear()
+        return self.block
+
+    def _block_of(self, following: Instruction | None, name: str) -> Block:
+        if following is not None:
+            return following.parent
+        return self.block.function.add_block(name, after=self.block)
+
     def _terminate(
         self, opcode: str, operands: tuple[Value, ...], targets: tuple[Block, ...]
     ) -> Instruction:
         inst = self.insert(Instruction(opcode, VOID, operands))
         inst.set_targets(targets)
+        self._made.clear()
         return inst

@@ -113,8 +113,11 @@ class Instruction(LocalValue):
         """Record a change, which invalidates the analyses that could have read it."""
         if self.block is not None:
             function = self.block.function
+            module = function.module
             function.version += 1
-            function.module.version += 1
+            module.version += 1
+            if module._last_edited is not function:
+                module._note_edit(function, self)
 
     def set_operands(self, operands: Iterable[Value]) -> None:
         new = tuple(operands)
@@ -158,7 +161,8 @@ class Instruction(LocalValue):
         for target in self.targets:
             target.users[self] = None
         if self.block is not None:
-            self.block.function.touch_cfg()
+            self.block.function.cfg_version += 1
+            self.touch()
 
     def set_incoming(self, incoming: Iterable[tuple[Value, Block]]) -> None:
         pairs = list(incoming)
@@ -202,11 +206,9 @@ class Instruction(LocalValue):
         else:
             after.prev = before
         self.block = self.prev = self.next = None
-        function = block.function
-        function.version += 1
-        function.module.version += 1
+        block.function.touch()
         if self.opcode in TERMINATORS:
-            function.cfg_version += 1
+            block.function.cfg_version += 1
 
     def erase(self) -> None:
         """Delete an instruction that nothing uses. See `erase_all` for groups."""

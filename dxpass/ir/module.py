@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from dxpass.ir.attributes import NO_ATTRIBUTES, Attributes
@@ -75,11 +75,9 @@ class Block(Value):
             self.last = inst
         else:
             before.prev = inst
-        function = self.function
-        function.version += 1
-        function.module.version += 1
+        inst.touch()
         if before is None and inst.opcode in TERMINATORS:
-            function.cfg_version += 1
+            self.function.cfg_version += 1
         return inst
 
     def rename_predecessor(self, old: Block, new: Block) -> None:
@@ -90,15 +88,32 @@ class Block(Value):
     def split_before(self, inst: Instruction, name: str = "") -> Block:
         """Move `inst` and all after it to a new block. This one is left without a terminator."""
         tail = self.function.add_block(name, after=self)
-        moved: Instruction | None = inst
-        while moved is not None:
-            following = moved.next
-            moved.detach()
-            tail.insert(moved)
-            moved = following
+        tail._take(inst, None)
         for successor in dict.fromkeys(tail.successors):
             successor.rename_predecessor(self, tail)
         return tail
+
+    def split_off_head(self, inst: Instruction) -> Block:
+        """Move all before `inst` to a new block without a terminator, and return that.
+
+        The new block takes this one's name and predecessors. Unlike `split_before`, cutting one
+        block many times from top to bottom moves no instruction twice.
+        """
+        function = self.function
+        head = Block(function, self.name)
+        self.name = ""
+        function.blocks.insert(function._position_of(self), head)
+        head._take(self.first, inst)
+        for branch in list(self.users):
+            branch.set_targets([head if target is self else target for target in branch.targets])
+        function.touch_cfg()
+        return head
+
+    def _take(self, first: Instruction | None, end: Instruction | None) -> None:
+        while first is not None and first is not end:
+            moved, first = first, first.next
+            moved.detach()
+            self.insert(moved)
 
 
 class Global(Constant):
@@ -123,7 +138,8 @@ class Global(Constant):
         self.line = 0
 
     def touch(self) -> None:
-        self.module.version += 1
+        """Record a change, which invalidates the analyses that could have read it."""
+        self.module.touch_metadata()
 
     def update(self, **fields: object) -> None:
         """Set plain fields, as in `update(linkage="internal")`."""
@@ -131,6 +147,7 @@ class Global(Constant):
         for field, value in fields.items():
             setattr(self, field, value)
         self.touch()
+        self.module.touch_metadata()
 
     def replace_uses_with(self, new: Value) -> None:
         """Covers instructions only. `Module.replace_globals` covers metadata and initializers."""
@@ -160,6 +177,7 @@ class Function(Global):
     """A declaration while it has no blocks. Its `users` include its calls."""
 
     __slots__ = (
+        "_last_position",
         "_listed",
         "args",
         "attributes",
@@ -181,12 +199,22 @@ class Function(Global):
         self.cfg_version = 0
         # Most passes change nothing, so the next one can have the same list.
         self._listed: tuple[int, list[Instruction]] = (0, [])
+        self._last_position = 0
+
+    def __str__(self) -> str:
+        from dxpass.ir.text.printer import Printer
+
+        return Printer(self.module).function_text(self)
 
     def touch(self) -> None:
+        """Record a change, which invalidates the analyses that could have read it."""
         self.version += 1
         self.module.version += 1
+        if self.module._last_edited is not self:
+            self.module._note_edit(self, None)
 
     def touch_cfg(self) -> None:
+        """Record a change of blocks or edges."""
         self.cfg_version += 1
         self.touch()
 
@@ -208,11 +236,22 @@ class Function(Global):
         return [user for user in self.users if user.callee is self]
 
     def add_block(self, name: str = "", after: Block | None = None) -> Block:
-        """`after` costs a search. To place many blocks, add them last and call `set_blocks`."""
+        """Add an empty block, at the end unless `after` is given."""
         block = Block(self, name)
-        self.blocks.insert(self.blocks.index(after) + 1 if after else len(self.blocks), block)
+        self.blocks.insert(self._position_of(after) + 1 if after else len(self.blocks), block)
         self.touch_cfg()
         return block
+
+    def _position_of(self, block: Block) -> int:
+        """Search outwards from the last answer, since one edit is mostly near the one before."""
+        reach = 8
+        while True:
+            start = max(0, self._last_position - reach)
+            window = self.blocks[start : self._last_position + reach]
+            if block in window or len(window) == len(self.blocks):
+                self._last_position = start + window.index(block)
+                return self._last_position
+            reach *= 4
 
     def set_blocks(self, blocks: Iterable[Block]) -> None:
         """Reorder the blocks, or adopt another function's."""
@@ -238,7 +277,8 @@ class Module:
     """`typed_pointers` tells the dialects apart: DXIL (LLVM 3.7) has them, modern IR does not.
 
     `functions`, `variables` and `named_metadata` are by name, in order. Change them through the
-    methods here. `version` rises with every change.
+    methods here. `version` rises with every change, and `metadata_version` with every change
+    that is not one of code: of metadata, variables, the target, or a function's attributes.
     """
 
     def __init__(self, *, typed_pointers: bool, origin: str = "<module>") -> None:
@@ -261,7 +301,47 @@ class Module:
         # The Context of the latest run, whose cached analyses make that validation cheaper.
         self.last_context: object = None
         self.version = 0
+        self.metadata_version = 0
         self._next_suffix: dict[str, int] = {}
+        # Functions by their latest run of edits, each with the version at which that began.
+        self._edited: dict[Function, int] = {}
+        self._last_edited: Function | None = None
+        self._edit_listener: Callable[[Instruction], object] | None = None
+
+    def clone(self) -> Module:
+        """An independent copy. What else the module's container held comes along."""
+        from dxpass.ir.clone import clone_module
+
+        return clone_module(self)
+
+    def __deepcopy__(self, memo: object) -> Module:
+        return self.clone()
+
+    def touch_metadata(self) -> None:
+        """Record a change outside the code, which invalidates the analyses that could read it."""
+        self.version += 1
+        self.metadata_version += 1
+
+    def functions_edited_since(self, version: int) -> list[Function]:
+        """Those whose code has changed since `version`, and at most one more."""
+        found = []
+        for function, began in reversed(self._edited.items()):
+            found.append(function)
+            if began <= version:
+                break
+        return found
+
+    def _note_edit(self, function: Function, inst: Instruction | None) -> None:
+        self._edited.pop(function, None)
+        self._edited[function] = self.version
+        if self._edit_listener is None:
+            self._last_edited = function
+        elif inst is not None:
+            self._edit_listener(inst)
+
+    def _watch_edits(self, listener: Callable[[Instruction], object] | None) -> None:
+        """Call `listener` with each instruction that is added or changed, until it is None."""
+        self._edit_listener, self._last_edited = listener, None
 
     def __str__(self) -> str:
         from dxpass.ir.text.printer import module_text
@@ -273,7 +353,7 @@ class Module:
         for field, value in fields.items():
             if getattr(self, field) != value:
                 setattr(self, field, value)
-                self.version += 1
+                self.touch_metadata()
 
     def pointer_to(self, pointee: Type, addrspace: int = 0) -> PointerType:
         """The pointer type in this module's dialect."""
@@ -317,11 +397,14 @@ class Module:
     def add_variable(self, name: str, value_type: Type, addrspace: int = 0) -> GlobalVariable:
         variable = GlobalVariable(self, self.unique_name(name), value_type, addrspace)
         self.variables[variable.name] = variable
-        self.version += 1
+        self.touch_metadata()
         return variable
 
     def erase(self, symbol: Global) -> None:
         """Delete an unused global. If metadata names it, call `replace_globals` first."""
+        # The declarations of operations come and go with every edit of code.
+        if not (isinstance(symbol, Function) and symbol.name.startswith(("dx.op.", "llvm."))):
+            self.touch_metadata()
         if isinstance(symbol, Function) and symbol.blocks:
             symbol.erase_blocks(symbol.blocks)
         assert not symbol.users, f"erasing @{symbol.name}, which is still used"
@@ -347,7 +430,7 @@ class Module:
         del table[symbol.name]
         symbol.name = self.unique_name(name)
         table[symbol.name] = symbol
-        symbol.touch()
+        symbol.update()
 
     def set_metadata(self, name: str, nodes: Iterable[MDNode] | None) -> None:
         """Set named metadata, or with None remove it."""
@@ -355,7 +438,7 @@ class Module:
             self.named_metadata[name] = tuple(nodes)
         elif self.named_metadata.pop(name, None) is None:
             return
-        self.version += 1
+        self.touch_metadata()
 
     def metadata_roots(self) -> Iterator[MDNode]:
         """Every node that something other than a node refers to, in the order LLVM numbers them."""
@@ -391,4 +474,4 @@ class Module:
                 if isinstance(operand, MetadataValue) and isinstance(operand.content, Constant):
                     operand.wrap(change(operand.content))
         map_values(self.metadata_roots(), change)
-        self.version += 1
+        self.touch_metadata()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from dxpass.ir.interning import Interner
@@ -202,6 +202,26 @@ def innermost(type: Type) -> Type:
     while isinstance(type, ArrayType):
         type = type.element
     return type
+
+
+def rename_structs(type: Type, names: Mapping[str, str], done: dict[Type, Type]) -> Type:
+    """`type` with the structs in it renamed. `done` keeps the answers, as types share parts."""
+    if not type.has_named_struct:
+        return type
+    if type not in done:
+        parts = [rename_structs(part, names, done) for part in type.parts]
+        if isinstance(type, StructType):
+            name = names.get(type.name, type.name)
+            done[type] = struct_type(parts, name, packed=type.packed, opaque=type.opaque)
+        elif isinstance(type, PointerType):
+            done[type] = pointer_type(parts[0], type.addrspace)
+        elif isinstance(type, FunctionType):
+            done[type] = function_type(parts[0], parts[1:], type.variadic)
+        elif isinstance(type, TargetType):
+            done[type] = target_type(type.name, parts, type.ints)
+        else:
+            done[type] = (vector_type if type.lanes else array_type)(parts[0], member_count(type))
+    return done[type]
 
 
 def is_first_class(type: Type) -> bool:

@@ -5,7 +5,14 @@ from collections.abc import Callable
 from dxpass.ir.builder import indexed_type
 from dxpass.ir.constants import Constant, ConstantExpr, ConstantInt, Undef, constant_members
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.opcodes import CASTS, FLOAT_BINARY, INTEGER_BINARY
+from dxpass.ir.opcodes import (
+    ATOMIC_OPERATIONS,
+    CASTS,
+    FCMP_PREDICATES,
+    FLOAT_BINARY,
+    ICMP_PREDICATES,
+    INTEGER_BINARY,
+)
 from dxpass.ir.types import (
     I1,
     I32,
@@ -77,6 +84,9 @@ def _compare(inst: Instruction) -> str | None:
     kinds = FloatType if inst.opcode == "fcmp" else (IntType, PointerType)
     if left.type is not right.type or not isinstance(left.type.scalar, kinds):
         return f"it cannot compare {left.type} with {right.type}"
+    allowed = FCMP_PREDICATES if inst.opcode == "fcmp" else ICMP_PREDICATES
+    if inst.predicate not in allowed:
+        return f"'{inst.predicate}' is not one of its predicates: {', '.join(allowed)}"
     if inst.type.scalar is not I1 or inst.type.lanes != left.type.lanes:
         return f"its result must be {shaped_like(left.type, I1)}"
     return None
@@ -165,6 +175,8 @@ def _gep(inst: Instruction) -> str | None:
 
 
 def _atomic(inst: Instruction) -> str | None:
+    if inst.opcode == "atomicrmw" and inst.predicate not in ATOMIC_OPERATIONS:
+        return f"'{inst.predicate}' is not one of its operations: {', '.join(ATOMIC_OPERATIONS)}"
     pointer, value = inst.operands[0], inst.operands[-1]
     result = value.type if inst.opcode == "atomicrmw" else struct_type((value.type, I1))
     if inst.operands[1].type is not value.type or inst.type is not result:

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from dxpass.ir.diagnostics import DxpassError, Place, diagnose
+from dxpass.ir.diagnostics import DxpassError, Place, diagnose, suggestion
 from dxpass.ir.dominance import dominator_tree, postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Block, Function, Module
-from dxpass.ir.opcodes import TERMINATORS
+from dxpass.ir.opcodes import CALL_MARKERS, FLAGS, TERMINATORS
 from dxpass.ir.references import globals_in
 from dxpass.ir.types import VOID
 from dxpass.ir.typing_rules import TYPING_RULES
@@ -16,15 +16,24 @@ from dxpass.ir.values import Argument
 
 Faults = Iterator[tuple[Place, str]]
 _MOST_REPORTED = 20
+_KNOWN_FLAGS = FLAGS | CALL_MARKERS
 _DXC_RULE = "Bitcode.Valid"
 
 
-def verify(unit: Module | Function) -> None:
-    """Raises DxpassError with the first faults found."""
+def verify(unit: Module | Function, *, edited: bool = False) -> None:
+    """Raises DxpassError with the first faults found.
+
+    With `edited`, an error shows the instruction as it is now, not the input line it came from.
+    """
     faults = _function_faults(unit) if isinstance(unit, Function) else _module_faults(unit)
     module = unit.module if isinstance(unit, Function) else unit
     code = _DXC_RULE if module.typed_pointers else ""
-    found = [diagnose("error", *fault, code=code) for fault in islice(faults, _MOST_REPORTED)]
+    found = []
+    for place, message in islice(faults, _MOST_REPORTED):
+        error = diagnose("error", place, message, code=code)
+        if edited and isinstance(place, Instruction):
+            error = error._replace(location=error.location._replace(excerpt=f"  {place!r}"))
+        found.append(error)
     if found:
         raise DxpassError(found)
 
@@ -57,8 +66,16 @@ def _function_faults(function: Function) -> Faults:
         reachable = tree is None or block in tree
         for inst in block.instructions():
             opcode = inst.opcode
-            if wrong := TYPING_RULES[opcode](inst):
-                yield inst, f"invalid {opcode}: {wrong}"
+            try:
+                if wrong := TYPING_RULES[opcode](inst):
+                    yield inst, f"invalid {opcode}: {wrong}"
+            except KeyError:
+                yield inst, f"'{opcode}' is not an opcode{suggestion(opcode, TYPING_RULES)}"
+            except (IndexError, ValueError):
+                yield inst, f"invalid {opcode}: it has the wrong number of operands"
+            if inst.flags and not _KNOWN_FLAGS.issuperset(inst.flags):
+                unknown = min(set(inst.flags) - _KNOWN_FLAGS)
+                yield inst, f"'{unknown}' is not a flag{suggestion(unknown, _KNOWN_FLAGS)}"
             if inst.callee is not None and functions.get(inst.callee.name) is not inst.callee:
                 yield inst, f"@{inst.callee.name} is not in the module"
             if opcode in TERMINATORS and inst.next is not None:

@@ -1,1 +1,33 @@
-"""The tools for changing IR."""
+"""The tools for changing IR. `docs/toolkit.md` shows them at work."""
+
+from typing import TYPE_CHECKING
+
+from dxpass.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from dxpass.dxil.operations.effects import erase_if_dead as erase_if_dead
+    from dxpass.ir.builder import Builder as Builder
+    from dxpass.ir.clone import Cloner as Cloner
+    from dxpass.ir.clone import clone_function as clone_function
+    from dxpass.ir.dominance import erase_unreachable_blocks as erase_unreachable_blocks
+    from dxpass.rewrite.cfg import ensure_preheader as ensure_preheader
+    from dxpass.rewrite.cfg import split_block as split_block
+    from dxpass.rewrite.cfg import split_edge as split_edge
+    from dxpass.rewrite.cfg import split_predecessors as split_predecessors
+    from dxpass.rewrite.patterns import Pattern as Pattern
+    from dxpass.rewrite.patterns import apply_patterns as apply_patterns
+    from dxpass.rewrite.patterns import pattern as pattern
+    from dxpass.rewrite.ssa_repair import repair_ssa as repair_ssa
+else:
+    __all__, __getattr__, __dir__ = lazy_exports(
+        __name__,
+        {
+            "dxil.operations.effects": ["erase_if_dead"],
+            "ir.builder": ["Builder"],
+            "ir.clone": ["Cloner", "clone_function"],
+            "ir.dominance": ["erase_unreachable_blocks"],
+            "rewrite.cfg": ["ensure_preheader", "split_block", "split_edge", "split_predecessors"],
+            "rewrite.patterns": ["Pattern", "apply_patterns", "pattern"],
+            "rewrite.ssa_repair": ["repair_ssa"],
+        },
+    )

@@ -44,7 +44,11 @@ class InstructionPrinter:
         head = " ".join((inst.opcode, *inst.flags)) if inst.flags else inst.opcode
         if inst.predicate:
             head = f"{head} {inst.predicate}"
-        text = self._forms.get(inst.opcode, self._plain)(inst, head)
+        try:
+            text = self._forms.get(inst.opcode, self._plain)(inst, head)
+        except (IndexError, ValueError):
+            # Broken IR must print too, or nobody could see what a pass did wrong.
+            text = self._plain(inst, head)
         if inst.metadata:
             if self.operands.modern and self._is_debug_record(inst):
                 return self._debug_record(inst)

@@ -16,6 +16,7 @@ from dxpass.dxil.model.resources import Resource, read_resources, write_resource
 from dxpass.dxil.operations.calls import Op, calls, op_of
 from dxpass.dxil.operations.effects import erase_if_dead
 from dxpass.dxil.sizes import GROUPSHARED_BYTES
+from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Undef
 from dxpass.ir.diagnostics import DxpassError, error_at
 from dxpass.ir.dominance import erase_unreachable_blocks, postorder
@@ -30,10 +31,9 @@ from dxpass.passes.linalg._coopvec_translation import Translation
 from dxpass.passes.linalg.linalg_emulate.matrix_operations import OPERATIONS, Operation
 from dxpass.passes.linalg.linalg_emulate.matrix_values import MatrixValues, ModuleStorage
 from dxpass.passes.linalg.linalg_emulate.vector_values import Elements, put_together
-from dxpass.rewrite.loop_builder import LoopBuilder, code_before, make_room
 from dxpass.validate.linalg.meaning import checked_calls
 
-_MOVES: dict[str, Callable[[MatrixValues, LoopBuilder, Instruction], None]] = {
+_MOVES: dict[str, Callable[[MatrixValues, Builder, Instruction], None]] = {
     "phi": MatrixValues.phi,
     "select": MatrixValues.select,
     "load": MatrixValues.load,
@@ -116,20 +116,17 @@ def _emulate_function(
         for value, source in dict.fromkeys(inst.incoming)
         if not isinstance(value, Undef)
     ]
-    anchors = {*sites.values(), *[terminator for _, _, terminator in edges]}
-    make_room(inst for inst in function.instructions() if inst in anchors)
     vectors: dict[Value, Elements] = {}
     for inst in work:
-        with code_before(sites[inst]) as builder:
-            if (op := op_of(inst)) is None:
-                _MOVES[inst.opcode](matrices, builder, inst)
-                continue
-            operation = Operation(builder, inst, matrices, vectors, properties_of)
-            if (result := OPERATIONS[op](operation, *inst.operands[1:])) is not None:
-                inst.replace_uses_with(result)
+        builder = Builder.before(sites[inst])
+        if (op := op_of(inst)) is None:
+            _MOVES[inst.opcode](matrices, builder, inst)
+            continue
+        operation = Operation(builder, inst, matrices, vectors, properties_of)
+        if (result := OPERATIONS[op](operation, *inst.operands[1:])) is not None:
+            inst.replace_uses_with(result)
     for value, phi, terminator in edges:
-        with code_before(terminator) as builder:
-            matrices.send(builder, value, phi)
+        matrices.send(Builder.before(terminator), value, phi)
     _deliver_vectors(sites, vectors)
     operands = [operand for inst in work for operand in inst.operands if operand not in sites]
     erase_all(work)
@@ -142,8 +139,7 @@ def _deliver_vectors(
     """Make real vectors of the results that other instructions than matrix operations use."""
     for call in work:
         if call in vectors and any(user not in work for user in call.users):
-            with code_before(call) as builder:
-                call.replace_uses_with(put_together(builder, vectors[call], call.type))
+            call.replace_uses_with(put_together(Builder.before(call), vectors[call], call.type))
 
 
 def _matrix_types(inst: Instruction) -> list[Type]:

@@ -10,6 +10,7 @@ from dxpass.dxil.model.entry_points import has_native_16bit
 from dxpass.dxil.model.target import target_of
 from dxpass.dxil.operations.barriers import FENCE_GROUP_UAV, FENCE_GROUPSHARED
 from dxpass.dxil.operations.calls import Op, emit
+from dxpass.ir.builder import Builder
 from dxpass.ir.constants import ConstantExpr, const_int, i32, zero
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
@@ -25,8 +26,12 @@ from dxpass.ir.types import (
 )
 from dxpass.ir.values import Value
 from dxpass.passes.linalg._element_numbers import add, carrier, decode, encode
+from dxpass.passes.linalg.linalg_emulate.arrays import (
+    ZERO,
+    divide,
+    quotient,
+)
 from dxpass.passes.linalg.linalg_emulate.word_views import WordViews
-from dxpass.rewrite.loop_builder import ZERO, LoopBuilder
 
 
 class ElementMemory(ABC):
@@ -42,14 +47,14 @@ class ElementMemory(ABC):
         self.fence = fence
         self.per_cell = scalar_bits(cell) // component.bits
 
-    def load(self, builder: LoopBuilder, address: Value) -> Value:
+    def load(self, builder: Builder, address: Value) -> Value:
         place, shift = self._locate(builder, address)
         bits = self.read(builder, place)
         if scalar_bits(self.cell) == 16:
             bits = builder.resize(builder.cast("bitcast", bits, I16), I32)
         return self._extract(builder, bits, shift)
 
-    def store(self, builder: LoopBuilder, address: Value, value: Value) -> None:
+    def store(self, builder: Builder, address: Value, value: Value) -> None:
         place, shift = self._locate(builder, address)
         if shift is not None:
             # Another thread may be writing the rest of the word.
@@ -60,7 +65,7 @@ class ElementMemory(ABC):
             value = builder.resize(encode(builder, value, self.component), I16)
         self.write(builder, place, builder.cast("bitcast", value, self.cell))
 
-    def accumulate(self, builder: LoopBuilder, address: Value, value: Value) -> None:
+    def accumulate(self, builder: Builder, address: Value, value: Value) -> None:
         place, shift = self._locate(builder, address)
         if shift is None and not self.component.is_float:
             self.atomic(builder, "add", place, value)
@@ -76,7 +81,7 @@ class ElementMemory(ABC):
         found = self.exchange(builder, place, expected, new)
         builder.end_loop(expected, found, builder.compare("ne", found, expected))
 
-    def _locate(self, builder: LoopBuilder, address: Value) -> tuple[Value, Value | None]:
+    def _locate(self, builder: Builder, address: Value) -> tuple[Value, Value | None]:
         """The cell's address, and the element's lowest bit if it shares the cell."""
         if self.per_cell == 1:
             return address, None
@@ -84,28 +89,28 @@ class ElementMemory(ABC):
         shift = builder.scale(builder.binary("and", address, units - 1), 32 // units)
         return builder.binary("and", address, -units), shift
 
-    def _extract(self, builder: LoopBuilder, bits: Value, shift: Value | None) -> Value:
+    def _extract(self, builder: Builder, bits: Value, shift: Value | None) -> Value:
         low = bits if shift is None else builder.binary("lshr", bits, shift)
         return decode(builder, low, self.component)
 
-    def _position(self, builder: LoopBuilder, value: Value, shift: Value) -> Value:
+    def _position(self, builder: Builder, value: Value, shift: Value) -> Value:
         return builder.binary("shl", encode(builder, value, self.component), shift)
 
-    def _others(self, builder: LoopBuilder, shift: Value) -> Value:
+    def _others(self, builder: Builder, shift: Value) -> Value:
         own = builder.binary("shl", i32((1 << self.component.bits) - 1), shift)
         return builder.binary("xor", own, const_int(I32, -1))
 
     @abstractmethod
-    def read(self, builder: LoopBuilder, place: Value) -> Value: ...
+    def read(self, builder: Builder, place: Value) -> Value: ...
 
     @abstractmethod
-    def write(self, builder: LoopBuilder, place: Value, value: Value) -> None: ...
+    def write(self, builder: Builder, place: Value, value: Value) -> None: ...
 
     @abstractmethod
-    def atomic(self, builder: LoopBuilder, operation: str, place: Value, value: Value) -> None: ...
+    def atomic(self, builder: Builder, operation: str, place: Value, value: Value) -> None: ...
 
     @abstractmethod
-    def exchange(self, builder: LoopBuilder, place: Value, old: Value, new: Value) -> Value:
+    def exchange(self, builder: Builder, place: Value, old: Value, new: Value) -> Value:
         """Write `new` if the cell holds `old`, and give what it held."""
 
 
@@ -122,7 +127,7 @@ class BufferMemory(ElementMemory):
         self.handle = handle
         self.align = scalar_bits(cell) // 8
 
-    def accumulate(self, builder: LoopBuilder, address: Value, value: Value) -> None:
+    def accumulate(self, builder: Builder, address: Value, value: Value) -> None:
         if not self.may_be_helper:
             super().accumulate(builder, address, value)
             return
@@ -130,21 +135,21 @@ class BufferMemory(ElementMemory):
         with builder.when(builder.binary("xor", emit(builder, Op.IsHelperLane), 1)):
             super().accumulate(builder, address, value)
 
-    def read(self, builder: LoopBuilder, place: Value) -> Value:
+    def read(self, builder: Builder, place: Value) -> Value:
         operands = (self.handle, place, None, 1, self.align)
         return builder.extract_value(
             emit(builder, Op.RawBufferLoad, *operands, overload=self.cell), 0
         )
 
-    def write(self, builder: LoopBuilder, place: Value, value: Value) -> None:
+    def write(self, builder: Builder, place: Value, value: Value) -> None:
         values = (value, None, None, None)
         emit(builder, Op.RawBufferStore, self.handle, place, None, *values, 1, self.align)
 
-    def atomic(self, builder: LoopBuilder, operation: str, place: Value, value: Value) -> None:
+    def atomic(self, builder: Builder, operation: str, place: Value, value: Value) -> None:
         code = ATOMIC_BINOPS.index(operation)
         emit(builder, Op.AtomicBinOp, self.handle, code, place, None, None, value)
 
-    def exchange(self, builder: LoopBuilder, place: Value, old: Value, new: Value) -> Value:
+    def exchange(self, builder: Builder, place: Value, old: Value, new: Value) -> Value:
         return emit(builder, Op.AtomicCompareExchange, self.handle, place, None, None, old, new)
 
 
@@ -153,7 +158,7 @@ class GroupsharedMemory(ElementMemory):
 
     def __init__(
         self,
-        builder: LoopBuilder,
+        builder: Builder,
         call: Instruction,
         component: Component,
         pointer: Value,
@@ -176,30 +181,30 @@ class GroupsharedMemory(ElementMemory):
             component, scalar if width == bits else int_type(width), 1, FENCE_GROUPSHARED
         )
         self.array = variable if width == bits else views.view(call, variable, int_type(width))
-        self.start = builder.quotient(builder.scale(self.start, bits), i32(component.bits))
+        self.start = quotient(builder, builder.scale(self.start, bits), i32(component.bits))
 
-    def _locate(self, builder: LoopBuilder, address: Value) -> tuple[Value, Value | None]:
+    def _locate(self, builder: Builder, address: Value) -> tuple[Value, Value | None]:
         """The place is a pointer."""
         first, shift = super()._locate(builder, builder.offset(self.start, address))
-        index = builder.quotient(first, i32(self.per_cell))
+        index = quotient(builder, first, i32(self.per_cell))
         steps: list[Value] = [ZERO]
         type = self.array.value_type
         while isinstance(type, ArrayType | VectorType):
             type = type.element
-            outer, index = builder.divide(index, i32(leaves(type)[1]))
+            outer, index = divide(builder, index, i32(leaves(type)[1]))
             steps.append(outer)
         return builder.gep(self.array.value_type, self.array, steps), shift
 
-    def read(self, builder: LoopBuilder, place: Value) -> Value:
+    def read(self, builder: Builder, place: Value) -> Value:
         return builder.load(self.cell, place, scalar_bits(self.cell) // 8)
 
-    def write(self, builder: LoopBuilder, place: Value, value: Value) -> None:
+    def write(self, builder: Builder, place: Value, value: Value) -> None:
         builder.store(value, place, scalar_bits(self.cell) // 8)
 
-    def atomic(self, builder: LoopBuilder, operation: str, place: Value, value: Value) -> None:
+    def atomic(self, builder: Builder, operation: str, place: Value, value: Value) -> None:
         builder.atomic_rmw(operation, place, value)
 
-    def exchange(self, builder: LoopBuilder, place: Value, old: Value, new: Value) -> Value:
+    def exchange(self, builder: Builder, place: Value, old: Value, new: Value) -> Value:
         type = builder.module.pointer_to(old.type, GROUPSHARED_ADDRSPACE)
         pointer = builder.cast("bitcast", place, type)
         return builder.extract_value(builder.cmpxchg(pointer, old, new), 0)
@@ -214,7 +219,7 @@ def leaves(type: Type) -> tuple[Type, int]:
     return type, count
 
 
-def flat_index(builder: LoopBuilder, pointer: Value) -> tuple[Value, Value]:
+def flat_index(builder: Builder, pointer: Value) -> tuple[Value, Value]:
     """What a pointer into nested arrays starts from, and how many leaves lie before it."""
     index: Value = ZERO
     while isinstance(pointer, Instruction | ConstantExpr) and pointer.opcode == "getelementptr":

@@ -16,10 +16,18 @@ from dxpass.dxil.linalg.matrix_types import (
 )
 from dxpass.dxil.model.resources import Resource
 from dxpass.dxil.operations.calls import Op, OpInfo, emit
+from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Constant, i32, int_value, zero
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.values import Value
 from dxpass.passes.linalg._element_numbers import add, carrier, convert, multiply, narrow, widen
+from dxpass.passes.linalg.linalg_emulate.arrays import (
+    ZERO,
+    load_item,
+    local_array,
+    store_item,
+    times,
+)
 from dxpass.passes.linalg.linalg_emulate.element_memory import (
     BufferMemory,
     ElementMemory,
@@ -28,9 +36,8 @@ from dxpass.passes.linalg.linalg_emulate.element_memory import (
 from dxpass.passes.linalg.linalg_emulate.matrix_teams import Element, Line
 from dxpass.passes.linalg.linalg_emulate.matrix_values import MatrixValues
 from dxpass.passes.linalg.linalg_emulate.vector_values import Elements, converted, take_apart
-from dxpass.rewrite.loop_builder import ZERO, LoopBuilder
 
-Address = Callable[[LoopBuilder, Element], Value]
+Address = Callable[[Builder, Element], Value]
 
 
 class Operation:
@@ -41,7 +48,7 @@ class Operation:
 
     def __init__(
         self,
-        builder: LoopBuilder,
+        builder: Builder,
         call: Instruction,
         matrices: MatrixValues,
         vectors: dict[Value, Elements],
@@ -97,14 +104,14 @@ class Operation:
                 stride = i32(matrix.tight_stride(number) * step)
             down, across = (i32(step), stride) if number in COLUMN_LAYOUTS else (stride, i32(step))
         return lambda b, e: b.offset(
-            b.offset(offset, b.times(e.row, down)), b.times(e.column, across)
+            b.offset(offset, times(b, e.row, down)), times(b, e.column, across)
         )
 
     def load(self, memory: ElementMemory, *place: Value) -> None:
         matrix, team = self.matrices.describe(self.call)
         address = self.addressing(matrix, memory.step, *place)
 
-        def formula(builder: LoopBuilder, element: Element) -> Value:
+        def formula(builder: Builder, element: Element) -> Value:
             return memory.load(builder, address(builder, element))
 
         if matrix.scope == Scope.Thread:
@@ -185,7 +192,7 @@ class Operation:
             slots = self.matrices.array(self.builder, self.call)
             # DXC's validator refuses a constant index past the end, even one that never runs.
             if (int_value(slot) or 0) < slots.length:
-                self.builder.put(slots, slot, self.scalar(value, self.component(matrix)))
+                store_item(self.builder, slots, slot, self.scalar(value, self.component(matrix)))
 
     def copy(self, source: Value, transpose: Value) -> None:
         builder, to = self.builder, self.component(self.call)
@@ -197,21 +204,23 @@ class Operation:
             self.matrices.array(builder, source),
             self.matrices.reserve(builder, self.call),
         )
-        with builder.loop(matrix.columns) as column:
+        with builder.loop(matrix.columns, at_least_once=True) as column:
             first = builder.scale(column, matrix.rows)
             (line,) = team.publish(builder, Line(slots, first, 1, matrix.rows))
             with (
                 team.each_element(builder, matrix) as element,
                 builder.when(builder.compare("eq", element.column, column)),
             ):
-                value = convert(builder, builder.get(line, element.row), self.component(source), to)
-                builder.put(result, element.slot, value)
+                value = convert(
+                    builder, load_item(builder, line, element.row), self.component(source), to
+                )
+                store_item(builder, result, element.slot, value)
 
     def add_matrices(self, left: Value, right: Value) -> None:
         result = self.component(self.call)
         wide = sum_component(result, self.component(right))
 
-        def formula(builder: LoopBuilder, element: Element) -> Value:
+        def formula(builder: Builder, element: Element) -> Value:
             total = add(builder, self.read(left, element, wide), self.read(right, element, wide))
             return convert(builder, total, wide, result)
 
@@ -223,26 +232,32 @@ class Operation:
         matrix, team = self.matrices.describe(self.call)
         depth = self.matrices.describe(a)[0].columns
         wide = sum_component(result, self.component(a), self.component(b))
-        sums = builder.array(carrier(wide), team.capacity(matrix))
+        sums = local_array(builder, carrier(wide), team.capacity(matrix))
         with team.each_element(builder, matrix) as element:
             first = zero(sums.element) if addend is None else self.read(addend, element, wide)
-            builder.put(sums, element.slot, first)
+            store_item(builder, sums, element.slot, first)
         left, right = self.matrices.array(builder, a), self.matrices.array(builder, b)
-        with builder.loop(depth) as k:
+        with builder.loop(depth, at_least_once=True) as k:
             column, row = team.publish(
                 builder,
                 Line(left, k, depth, matrix.rows),
                 Line(right, builder.scale(k, matrix.columns), 1, matrix.columns),
             )
             with team.each_element(builder, matrix) as element:
-                x = convert(builder, builder.get(column, element.row), self.component(a), wide)
-                y = convert(builder, builder.get(row, element.column), self.component(b), wide)
-                total = add(builder, builder.get(sums, element.slot), multiply(builder, x, y))
-                builder.put(sums, element.slot, total)
+                x = convert(
+                    builder, load_item(builder, column, element.row), self.component(a), wide
+                )
+                y = convert(
+                    builder, load_item(builder, row, element.column), self.component(b), wide
+                )
+                total = add(
+                    builder, load_item(builder, sums, element.slot), multiply(builder, x, y)
+                )
+                store_item(builder, sums, element.slot, total)
         self.matrices.define(
             builder,
             self.call,
-            lambda _, e: convert(builder, builder.get(sums, e.slot), wide, result),
+            lambda _, e: convert(builder, load_item(builder, sums, e.slot), wide, result),
         )
 
     def multiply_vector(
@@ -254,23 +269,23 @@ class Operation:
         inputs = self.elements(vector, self.named_component(kind), depth)
         wide = sum_component(result, self.component(weights), inputs.component)
         biases = None if bias is None else self.elements(bias, result, rows).array
-        outputs = builder.array(carrier(result), rows)
-        with builder.loop(rows) as row:
+        outputs = local_array(builder, carrier(result), rows)
+        with builder.loop(rows, at_least_once=True) as row:
             first: Value = zero(carrier(wide))
             if biases is not None:
-                first = convert(builder, builder.get(biases, row), result, wide)
+                first = convert(builder, load_item(builder, biases, row), result, wide)
             before = builder.block
             k = builder.begin_loop(ZERO)
             partial_sum = builder.phi(first.type, [(first, before)])
             element = Element(builder.offset(builder.scale(row, depth), k), row, k)
-            x = convert(builder, builder.get(inputs.array, k), inputs.component, wide)
+            x = convert(builder, load_item(builder, inputs.array, k), inputs.component, wide)
             total = add(
                 builder, partial_sum, multiply(builder, self.read(weights, element, wide), x)
             )
             partial_sum.set_incoming([*partial_sum.incoming, (total, builder.block)])
             following = builder.binary("add", k, 1)
             builder.end_loop(k, following, builder.compare("ult", following, depth))
-            builder.put(outputs, row, convert(builder, total, wide, result))
+            store_item(builder, outputs, row, convert(builder, total, wide, result))
         self.vectors[self.call] = Elements(outputs, result)
 
     def outer_product(self, *vectors: Value) -> None:
@@ -278,8 +293,8 @@ class Operation:
         wide = sum_component(component)
         left, right = (self.elements(v, component, n).array for v, n in zip(vectors, matrix.shape))
 
-        def formula(builder: LoopBuilder, element: Element) -> Value:
-            x, y = builder.get(left, element.row), builder.get(right, element.column)
+        def formula(builder: Builder, element: Element) -> Value:
+            x, y = load_item(builder, left, element.row), load_item(builder, right, element.column)
             return convert(builder, multiply(builder, x, y), wide, component)
 
         self.matrices.formulas[self.call] = formula
@@ -293,9 +308,9 @@ class Operation:
         builder, component = self.builder, component_of(vector.type)
         memory = self.buffer(handle, component, atomic=True)
         array = self.elements(vector, component, vector.type.lanes).array
-        with builder.loop(vector.type.lanes) as index:
+        with builder.loop(vector.type.lanes, at_least_once=True) as index:
             address = builder.offset(offset, builder.scale(index, memory.step))
-            memory.accumulate(builder, address, builder.get(array, index))
+            memory.accumulate(builder, address, load_item(builder, array, index))
 
 
 OPERATIONS: dict[OpInfo, Callable[..., Value | None]] = {

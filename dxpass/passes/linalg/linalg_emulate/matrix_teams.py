@@ -24,7 +24,16 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import I32, Type, array_type, scalar_bits
 from dxpass.ir.values import Value
-from dxpass.rewrite.loop_builder import ZERO, Array, LoopBuilder
+from dxpass.passes.linalg.linalg_emulate.arrays import (
+    ZERO,
+    Array,
+    divide,
+    load_item,
+    local_array,
+    quotient,
+    store_item,
+    times,
+)
 
 
 class Element(NamedTuple):
@@ -71,21 +80,21 @@ class Team(NamedTuple):
     def capacity(self, matrix: MatrixType) -> int:
         return -(-matrix.size // self.least)
 
-    def length(self, builder: LoopBuilder, matrix: MatrixType) -> Value:
+    def length(self, builder: Builder, matrix: MatrixType) -> Value:
         """How many elements this thread keeps."""
         padded = builder.offset(self.size, matrix.size - 1)
-        return builder.quotient(builder.binary("sub", padded, self.rank), self.size)
+        return quotient(builder, builder.binary("sub", padded, self.rank), self.size)
 
-    def element(self, builder: LoopBuilder, matrix: MatrixType, slot: Value) -> Element:
-        number = builder.offset(builder.times(slot, self.size), self.rank)
-        return Element(slot, *builder.divide(number, i32(matrix.columns)))
+    def element(self, builder: Builder, matrix: MatrixType, slot: Value) -> Element:
+        number = builder.offset(times(builder, slot, self.size), self.rank)
+        return Element(slot, *divide(builder, number, i32(matrix.columns)))
 
     @contextmanager
-    def each_element(self, builder: LoopBuilder, matrix: MatrixType) -> Iterator[Element]:
+    def each_element(self, builder: Builder, matrix: MatrixType) -> Iterator[Element]:
         """Every thread takes as many turns, so that the team leaves the loop together."""
-        turns = builder.quotient(builder.offset(self.size, matrix.size - 1), self.size)
+        turns = quotient(builder, builder.offset(self.size, matrix.size - 1), self.size)
         size = int_value(self.size)
-        with builder.loop(turns) as slot:
+        with builder.loop(turns, at_least_once=True) as slot:
             element = self.element(builder, matrix, slot)
             with (
                 nullcontext()
@@ -99,31 +108,31 @@ class Team(NamedTuple):
         if fence:
             emit(builder, Op.Barrier, fence | GROUP_SYNC * self.is_whole_group)
 
-    def publish(self, builder: LoopBuilder, *lines: Line) -> list[Array]:
+    def publish(self, builder: Builder, *lines: Line) -> list[Array]:
         """Arrays in which each thread can read all of these lines, until the next call."""
         if self.staging is None:
             return [self._read_from_lanes(builder, line) for line in lines]
         copies = [self.staging.array(line.slots.element, n) for n, line in enumerate(lines)]
         self.synchronize(builder, FENCE_GROUPSHARED)
         for line, copy in zip(lines, copies):
-            with builder.loop(line.length) as index:
+            with builder.loop(line.length, at_least_once=True) as index:
                 slot, owner = self._home(builder, line, index)
                 with builder.when(builder.compare("eq", owner, self.rank)):
-                    builder.put(copy, index, builder.get(line.slots, slot))
+                    store_item(builder, copy, index, load_item(builder, line.slots, slot))
         self.synchronize(builder, FENCE_GROUPSHARED)
         return copies
 
-    def _read_from_lanes(self, builder: LoopBuilder, line: Line) -> Array:
-        copy = builder.array(line.slots.element, line.length)
-        with builder.loop(line.length) as index:
+    def _read_from_lanes(self, builder: Builder, line: Line) -> Array:
+        copy = local_array(builder, line.slots.element, line.length)
+        with builder.loop(line.length, at_least_once=True) as index:
             slot, owner = self._home(builder, line, index)
-            value = emit(builder, Op.WaveReadLaneAt, builder.get(line.slots, slot), owner)
-            builder.put(copy, index, value)
+            value = emit(builder, Op.WaveReadLaneAt, load_item(builder, line.slots, slot), owner)
+            store_item(builder, copy, index, value)
         return copy
 
-    def _home(self, builder: LoopBuilder, line: Line, index: Value) -> tuple[Value, Value]:
-        return builder.divide(
-            builder.offset(line.first, builder.scale(index, line.step)), self.size
+    def _home(self, builder: Builder, line: Line, index: Value) -> tuple[Value, Value]:
+        return divide(
+            builder, builder.offset(line.first, builder.scale(index, line.step)), self.size
         )
 
 

@@ -9,6 +9,7 @@ from dxpass.dxil.linalg.components import COMPONENTS
 from dxpass.dxil.linalg.matrix_types import MatrixType, Scope
 from dxpass.dxil.model.entry_points import EntryPoint
 from dxpass.dxil.operations.calls import Op, calls
+from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Constant, undef, zero
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
@@ -17,10 +18,15 @@ from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import Type, array_type
 from dxpass.ir.values import Value
 from dxpass.passes.linalg._element_numbers import carrier
+from dxpass.passes.linalg.linalg_emulate.arrays import (
+    Array,
+    load_item,
+    local_array,
+    store_item,
+)
 from dxpass.passes.linalg.linalg_emulate.element_memory import flat_index, leaves
 from dxpass.passes.linalg.linalg_emulate.matrix_teams import Element, Staging, Team, form_team
 from dxpass.passes.linalg.linalg_emulate.word_views import WordViews
-from dxpass.rewrite.loop_builder import Array, LoopBuilder
 
 # These pass lines as long as a side of their result among a team.
 _EXCHANGING_OPS = (
@@ -30,7 +36,7 @@ _EXCHANGING_OPS = (
 )
 _MAX_SLOTS = 4 * MAX_EXPANSION
 # Emits the code that gives one element.
-Formula: TypeAlias = Callable[[LoopBuilder, Element], Value]
+Formula: TypeAlias = Callable[[Builder, Element], Value]
 
 
 class ModuleStorage:
@@ -72,64 +78,62 @@ class MatrixValues:
         matrix = self.storage.types[value.type]
         return matrix, self._teams[matrix.scope]
 
-    def read(self, builder: LoopBuilder, value: Value, element: Element) -> Value:
+    def read(self, builder: Builder, value: Value, element: Element) -> Value:
         if value in self.formulas:
             return self.formulas[value](builder, element)
         if isinstance(value, Constant):
             return zero(self._carrier(value))
-        return builder.get(self._arrays[value], element.slot)
+        return load_item(builder, self._arrays[value], element.slot)
 
-    def array(self, builder: LoopBuilder, value: Value) -> Array:
+    def array(self, builder: Builder, value: Value) -> Array:
         return self._arrays.get(value) or self._copy(builder, value, self._new(builder, value))
 
-    def reserve(self, builder: LoopBuilder, value: Value) -> Array:
+    def reserve(self, builder: Builder, value: Value) -> Array:
         self._arrays[value] = self._new(builder, value)
         return self._arrays[value]
 
-    def define(self, builder: LoopBuilder, value: Value, formula: Formula) -> Array:
+    def define(self, builder: Builder, value: Value, formula: Formula) -> Array:
         return self._fill(builder, value, self.reserve(builder, value), formula)
 
-    def select(self, builder: LoopBuilder, inst: Instruction) -> None:
+    def select(self, builder: Builder, inst: Instruction) -> None:
         condition, *choices = inst.operands
         self.define(
             builder, inst, lambda b, e: b.select(condition, *[self.read(b, c, e) for c in choices])
         )
 
-    def load(self, builder: LoopBuilder, inst: Instruction) -> None:
+    def load(self, builder: Builder, inst: Instruction) -> None:
         source = self._pointee(builder, inst, inst, inst.operands[0])
-        self.define(builder, inst, lambda b, element: b.get(source, element.slot))
+        self.define(builder, inst, lambda b, element: load_item(b, source, element.slot))
 
-    def store(self, builder: LoopBuilder, inst: Instruction) -> None:
+    def store(self, builder: Builder, inst: Instruction) -> None:
         value, pointer = inst.operands
         self._copy(builder, value, self._pointee(builder, inst, value, pointer))
 
-    def phi(self, builder: LoopBuilder, inst: Instruction) -> None:
+    def phi(self, builder: Builder, inst: Instruction) -> None:
         """Edges write to an inbox, since the phi's old value may be needed until it is passed."""
         inbox = self._inboxes[inst] = self._new(builder, inst)
-        self.define(builder, inst, lambda b, element: b.get(inbox, element.slot))
+        self.define(builder, inst, lambda b, element: load_item(b, inbox, element.slot))
 
-    def send(self, builder: LoopBuilder, value: Value, phi: Instruction) -> None:
+    def send(self, builder: Builder, value: Value, phi: Instruction) -> None:
         self._copy(builder, value, self._inboxes[phi])
 
     def _carrier(self, value: Value) -> Type:
         return carrier(COMPONENTS[self.storage.types[value.type].component])
 
-    def _new(self, builder: LoopBuilder, like: Value) -> Array:
+    def _new(self, builder: Builder, like: Value) -> Array:
         matrix, team = self.describe(like)
-        return builder.array(self._carrier(like), team.capacity(matrix))
+        return local_array(builder, self._carrier(like), team.capacity(matrix))
 
-    def _fill(self, builder: LoopBuilder, like: Value, array: Array, formula: Formula) -> Array:
+    def _fill(self, builder: Builder, like: Value, array: Array, formula: Formula) -> Array:
         matrix, team = self.describe(like)
         with team.each_element(builder, matrix) as element:
-            builder.put(array, element.slot, formula(builder, element))
+            store_item(builder, array, element.slot, formula(builder, element))
         return array
 
-    def _copy(self, builder: LoopBuilder, value: Value, to: Array) -> Array:
+    def _copy(self, builder: Builder, value: Value, to: Array) -> Array:
         return self._fill(builder, value, to, lambda b, element: self.read(b, value, element))
 
-    def _pointee(
-        self, builder: LoopBuilder, inst: Instruction, like: Value, pointer: Value
-    ) -> Array:
+    def _pointee(self, builder: Builder, inst: Instruction, like: Value, pointer: Value) -> Array:
         variable, index = flat_index(builder, pointer)
         is_local = isinstance(variable, Instruction) and variable.opcode == "alloca"
         is_static = isinstance(variable, GlobalVariable) and not variable.type.addrspace
@@ -143,12 +147,16 @@ class MatrixValues:
         room = team.capacity(matrix) if is_local else matrix.size
         if variable not in self.storage.variables:
             element, length = self._carrier(like), room * leaves(variable.value_type)[1]
-            made = builder.array(element, length) if is_local else _static(builder, element, length)
+            made = (
+                local_array(builder, element, length)
+                if is_local
+                else _static(builder, element, length)
+            )
             self.storage.variables[variable] = made
         return self.storage.variables[variable]._replace(start=builder.scale(index, room))
 
 
-def _static(builder: LoopBuilder, element: Type, length: int) -> Array:
+def _static(builder: Builder, element: Type, length: int) -> Array:
     variable = builder.module.add_variable("linalg.static", array_type(element, length))
     variable.update(linkage="internal", initializer=undef(variable.value_type))
     return Array(variable, element, length)

@@ -5,11 +5,18 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from dxpass.dxil.linalg.components import Component, component_of, is_packed
+from dxpass.ir.builder import Builder
 from dxpass.ir.constants import i32, zero
 from dxpass.ir.types import I32, Type
 from dxpass.ir.values import Value
 from dxpass.passes.linalg._element_numbers import carrier, convert, decode, encode, narrow, widen
-from dxpass.rewrite.loop_builder import Array, LoopBuilder
+from dxpass.passes.linalg.linalg_emulate.arrays import (
+    Array,
+    divide,
+    load_item,
+    local_array,
+    store_item,
+)
 
 
 class Elements(NamedTuple):
@@ -17,47 +24,49 @@ class Elements(NamedTuple):
     component: Component
 
 
-def take_apart(builder: LoopBuilder, vector: Value, component: Component, count: int) -> Elements:
+def take_apart(builder: Builder, vector: Value, component: Component, count: int) -> Elements:
     """A vector's elements. Lanes of another type than `component` are converted to it."""
     own = component_of(vector.type, component.signed)
-    lanes = builder.array(carrier(own), vector.type.lanes)
+    lanes = local_array(builder, carrier(own), vector.type.lanes)
     for lane in range(lanes.length):
-        builder.put(lanes, lane, widen(builder, builder.extract_element(vector, lane), own))
+        store_item(builder, lanes, lane, widen(builder, builder.extract_element(vector, lane), own))
     if not is_packed(vector.type, component, count):
         return converted(builder, Elements(lanes, own), component, count)
-    array = builder.array(carrier(component), count)
-    with builder.loop(count) as index:
-        word, part = builder.divide(index, i32(component.per_lane))
-        bits = builder.binary("lshr", builder.get(lanes, word), builder.scale(part, component.bits))
-        builder.put(array, index, decode(builder, bits, component))
+    array = local_array(builder, carrier(component), count)
+    with builder.loop(count, at_least_once=True) as index:
+        word, part = divide(builder, index, i32(component.per_lane))
+        bits = builder.binary(
+            "lshr", load_item(builder, lanes, word), builder.scale(part, component.bits)
+        )
+        store_item(builder, array, index, decode(builder, bits, component))
     return Elements(array, component)
 
 
-def converted(builder: LoopBuilder, source: Elements, to: Component, count: int) -> Elements:
+def converted(builder: Builder, source: Elements, to: Component, count: int) -> Elements:
     """Cut to `count` elements, or padded with zeros."""
     given = min(count, source.array.length)
     if source.component is to and given == count:
         return source
-    array = builder.array(carrier(to), count)
-    with builder.loop(given) as index:
-        value = builder.get(source.array, index)
-        builder.put(array, index, convert(builder, value, source.component, to))
+    array = local_array(builder, carrier(to), count)
+    with builder.loop(given, at_least_once=True) as index:
+        value = load_item(builder, source.array, index)
+        store_item(builder, array, index, convert(builder, value, source.component, to))
     for padding in range(given, count):
-        builder.put(array, padding, zero(array.element))
+        store_item(builder, array, padding, zero(array.element))
     return Elements(array, to)
 
 
-def put_together(builder: LoopBuilder, elements: Elements, type: Type) -> Value:
+def put_together(builder: Builder, elements: Elements, type: Type) -> Value:
     array, component = elements
     if component.native is None:
-        array = builder.array(I32, type.lanes)
-        with builder.loop(type.lanes) as lane:
+        array = local_array(builder, I32, type.lanes)
+        with builder.loop(type.lanes, at_least_once=True) as lane:
             first = builder.scale(lane, component.per_lane)
             word: Value = zero(I32)
             for part in range(component.per_lane):
-                value = builder.get(elements.array, builder.offset(first, part))
+                value = load_item(builder, elements.array, builder.offset(first, part))
                 bits = builder.scale(encode(builder, value, component), 1 << part * component.bits)
                 word = builder.offset(word, bits)
-            builder.put(array, lane, word)
-    values = [builder.get(array, lane) for lane in range(type.lanes)]
+            store_item(builder, array, lane, word)
+    values = [load_item(builder, array, lane) for lane in range(type.lanes)]
     return builder.vector([narrow(builder, value, type.scalar) for value in values])
