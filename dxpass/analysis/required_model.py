@@ -13,7 +13,7 @@ from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
 from dxpass.dxil.enums import ResourceKind, Semantic, Stage
 from dxpass.dxil.flags import Flag
-from dxpass.dxil.model.entry_points import EntryPoint, Tag, entry_points, has_native_16bit
+from dxpass.dxil.model.entry_points import EntryPoint, entry_points, has_native_16bit
 from dxpass.dxil.model.resources import Resource, read_resources
 from dxpass.dxil.model.target import OLDEST_MODEL, Version, target_of
 from dxpass.dxil.operations.calls import is_op_function, op_of
@@ -126,7 +126,7 @@ def _of_entry(entry: EntryPoint) -> Iterator[Need]:
         yield "a range of wave sizes", (6, 8), None
     elif any(entry.wave_size):
         yield "a required wave size", (6, 6), None
-    if Tag.GroupSharedLimit in entry.properties.tags():
+    if entry.groupshared_limit is not None:
         yield "a groupshared limit", (6, 10), None
     for element in [element for signature in entry.signatures for element in signature]:
         if element.semantic in _SEMANTIC_MODELS:

@@ -6,7 +6,12 @@ from typing import NamedTuple
 
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.model.entry_points import EntryPoint
-from dxpass.dxil.model.semantics import OUTPUTS, Element, Interpolation, Role, elements_of
+from dxpass.dxil.model.semantics import (
+    OUTPUTS,
+    Interpolation,
+    Role,
+)
+from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.validate.shader import Shader
 
 REGISTER_COUNT = 32
@@ -21,20 +26,27 @@ class Checked(NamedTuple):
     What follows a repeat would only echo it. `streams` has all but the repeat, by stream.
     """
 
-    elements: list[Element]
-    streams: dict[int, list[Element]]
-    repeated: Element | None
+    elements: list[SignatureElement]
+    streams: dict[int, list[SignatureElement]]
+    repeated: SignatureElement | None
+
+
+def indices_of(element: SignatureElement) -> tuple[int, ...]:
+    """DXC gives index 0 to a system value that lists none."""
+    if element.semantic_indices or element.role is Role.user:
+        return element.semantic_indices
+    return (0,)
 
 
 def checked_elements(entry: EntryPoint, signature: int, shader: Shader) -> Checked:
     has_streams = shader.target.stage is Stage.geometry and signature == OUTPUTS
     found = Checked([], {}, None)
     seen: set[tuple[int, str, int]] = set()
-    for element in elements_of(entry, signature):
+    for element in entry.signatures[signature]:
         found.elements.append(element)
-        stream = element.stated.stream if has_streams and element.stated.stream < 4 else 0
-        keys = {(stream, element.name.upper(), index) for index in element.indices}
-        if len(keys) < len(element.indices) or keys & seen:
+        stream = element.stream if has_streams and element.stream < 4 else 0
+        keys = {(stream, element.canonical_name.upper(), index) for index in indices_of(element)}
+        if len(keys) < len(indices_of(element)) or keys & seen:
             return found._replace(repeated=element)
         seen |= keys
         found.streams.setdefault(stream, []).append(element)
@@ -44,9 +56,9 @@ def checked_elements(entry: EntryPoint, signature: int, shader: Shader) -> Check
 class Registers:
     def __init__(self, *, min_precision: bool) -> None:
         self._min_precision = min_precision
-        self._rows: list[list[Element]] = [[] for _ in range(REGISTER_COUNT)]
+        self._rows: list[list[SignatureElement]] = [[] for _ in range(REGISTER_COUNT)]
 
-    def place(self, element: Element) -> tuple[str, str] | None:
+    def place(self, element: SignatureElement) -> tuple[str, str] | None:
         """Add the element, or give the rule that keeps it out and what to change."""
         clash = self.clash(element)
         if clash is None:
@@ -54,7 +66,7 @@ class Registers:
                 self._rows[row].append(element)
         return clash
 
-    def clash(self, element: Element) -> tuple[str, str] | None:
+    def clash(self, element: SignatureElement) -> tuple[str, str] | None:
         rows, columns = _rows_of(element), _columns_of(element)
         if rows.start < 0 or rows.stop > REGISTER_COUNT:
             return "Meta.SignatureOutOfRange", f"keep it within rows 0 to {REGISTER_COUNT - 1}"
@@ -69,7 +81,7 @@ class Registers:
                     return clash
         return None
 
-    def _row_clash(self, element: Element, row: int) -> tuple[str, str] | None:
+    def _row_clash(self, element: SignatureElement, row: int) -> tuple[str, str] | None:
         others = self._rows[row]
         if not others:
             return None
@@ -84,47 +96,50 @@ class Registers:
         ):
             cure = f"an array and a system value share row {row}; move one"
             return "Meta.SignatureIndexConflict", cure
-        shares = f"it shares row {row} with '{last.name}'"
-        if _mode(last) not in (Interpolation.UNDEFINED, _mode(element)):
+        shares = f"it shares row {row} with '{last.canonical_name}'"
+        if _mode(last) not in (Interpolation.undefined, _mode(element)):
             return "Meta.InterpModeInOneRow", f"{shares}; interpolate them alike, or move one"
         if self._width(last) not in (0, self._width(element)):
             return "Meta.SignatureDataWidth", f"{shares}; make them equally wide, or move one"
         return None
 
-    def _column_clash(self, element: Element, row: int, column: int) -> tuple[str, str] | None:
+    def _column_clash(
+        self, element: SignatureElement, row: int, column: int
+    ) -> tuple[str, str] | None:
         for other in self._rows[row]:
             if column in _columns_of(other):
-                return "Meta.SignatureOverlap", f"it overlaps '{other.name}' in row {row}; move one"
+                return (
+                    "Meta.SignatureOverlap",
+                    f"it overlaps '{other.canonical_name}' in row {row}; move one",
+                )
         for other in self._rows[row]:
-            left, right = (
-                (element, other) if column < other.stated.start_column else (other, element)
-            )
+            left, right = (element, other) if column < other.start_column else (other, element)
             if _RANKS[left.role] > _RANKS[right.role]:
-                cure = f"in row {row}, put '{right.name}' before '{left.name}'"
+                cure = f"in row {row}, put '{right.canonical_name}' before '{left.canonical_name}'"
                 return "Meta.SignatureIllegalComponentOrder", cure
         return None
 
-    def _width(self, element: Element) -> int:
+    def _width(self, element: SignatureElement) -> int:
         """In bits; 0 for a type that no signature can pack."""
-        name = element.stated.component.name
+        name = element.component.name
         if name.endswith("16"):
             return 32 if self._min_precision else 16
         return 32 if name.endswith(("32", "I1")) else 0
 
 
-def _mode(element: Element) -> int:
+def _mode(element: SignatureElement) -> int:
     """Every invalid mode is the same one."""
-    return min(element.stated.interpolation, Interpolation.LINEAR.stop)
+    return min(element.interpolation, len(Interpolation))
 
 
-def _rows_of(element: Element) -> range:
-    return range(element.stated.start_row, element.stated.start_row + element.stated.rows)
+def _rows_of(element: SignatureElement) -> range:
+    return range(element.start_row, element.start_row + element.rows)
 
 
-def _columns_of(element: Element) -> range:
-    return range(element.stated.start_column, element.stated.start_column + element.stated.columns)
+def _columns_of(element: SignatureElement) -> range:
+    return range(element.start_column, element.start_column + element.columns)
 
 
-def _reach(element: Element, row: int) -> set[int]:
+def _reach(element: SignatureElement, row: int) -> set[int]:
     """The rows beside `row` that an index into the element can reach."""
     return {beside for beside in (row - 1, row + 1) if beside in _rows_of(element)}

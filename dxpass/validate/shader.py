@@ -11,7 +11,7 @@ from dxpass.analysis.control_flow import dominators
 from dxpass.core.context import Context
 from dxpass.dxil.enums import ResourceClass, Stage
 from dxpass.dxil.flags import Flag
-from dxpass.dxil.model.entry_points import EntryPoint, Tag, entry_points, stored_flags
+from dxpass.dxil.model.entry_points import EntryPoint, entry_points, stored_flags
 from dxpass.dxil.model.records import Record
 from dxpass.dxil.model.resources import Resource, read_resources
 from dxpass.dxil.model.target import NEWEST_MODEL, Target, Version, target_of
@@ -105,8 +105,7 @@ class Shader:
         """For each patch-constant function, the entry points that name it."""
         found: dict[Function, list[EntryPoint]] = {}
         for entry in self.entries.values():
-            state = entry.tagged(Tag.HullState) if entry.stage is Stage.hull else None
-            if state and isinstance(function := state.field(0), Function):
+            if entry.stage is Stage.hull and (function := entry.hull.patch_constant_function):
                 found.setdefault(function, []).append(entry)
         return found
 

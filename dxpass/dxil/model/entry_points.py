@@ -4,11 +4,24 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from dxpass.dxil.enums import Stage
+from dxpass.dxil.enums import Semantic, Stage
 from dxpass.dxil.flags import Flag
+from dxpass.dxil.model import stage_state
+from dxpass.dxil.model.nodes import NodeState, read_node
+from dxpass.dxil.model.properties import Tag
 from dxpass.dxil.model.records import Record, enum_member, tagged_list
 from dxpass.dxil.model.signatures import Signatures, read_signatures
+from dxpass.dxil.model.stage_state import (
+    AmplificationState,
+    DomainState,
+    GeometryState,
+    HullState,
+    MeshState,
+    PixelState,
+    RayState,
+)
 from dxpass.dxil.model.target import module_flag, target_of
+from dxpass.dxil.operations.families import DEPTHS
 from dxpass.ir.constants import const_int
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.metadata import MDNode, MDOperand
@@ -16,40 +29,13 @@ from dxpass.ir.module import Function, Module
 from dxpass.ir.types import I64
 
 
-class Tag:
-    """The tags in an entry point's list of properties."""
-
-    ShaderFlags = 0
-    GeometryState = 1
-    DomainState = 2
-    HullState = 3
-    NumThreads = 4
-    AutoBindingSpace = 5
-    RayPayloadSize = 6
-    RayAttributeSize = 7
-    ShaderKind = 8
-    MeshState = 9
-    AmplificationState = 10
-    WaveSize = 11
-    RootSignature = 12
-    NodeLaunchType = 13
-    NodeIsProgramEntry = 14
-    NodeId = 15
-    NodeLocalRootArgumentsTableIndex = 16
-    NodeShareInputOf = 17
-    NodeDispatchGrid = 18
-    NodeMaxRecursionDepth = 19
-    NodeInputs = 20
-    NodeOutputs = 21
-    NodeMaxDispatchGrid = 22
-    RangedWaveSize = 23
-    GroupSharedLimit = 24
-
-
 class EntryPoint(NamedTuple):
-    """A library's first record has no function. `record` and `properties` are empty in clang's IR.
+    """A function that the runtime calls, with what DXIL states about it.
 
-    `wave_size` is (minimum, maximum, preferred), with 0 for what is not stated.
+    A library's first entry point stands for the library and has no function. `wave_size` is
+    (minimum, maximum, preferred), with 0 for what is not stated. `record` and `properties` are
+    the metadata behind the rest, and are empty in clang's IR. The state of a stage other than the
+    entry point's own is all zeros.
     """
 
     function: Function | None
@@ -61,17 +47,93 @@ class EntryPoint(NamedTuple):
     record: Record
     properties: Record
 
-    def tagged(self, tag: int, size: int | None = None) -> Record | None:
-        """The property with this tag, where its value is a node."""
-        index = self.properties.tags().get(tag)
-        return None if index is None else self.properties.child(index, "an entry property", size)
-
     @property
     def flags(self) -> int:
+        """The shader flags as stored."""
         return self.properties.tagged_number(Tag.ShaderFlags)
+
+    @property
+    def hull(self) -> HullState:
+        """The state of a hull shader."""
+        return stage_state.read_hull(self.properties)
+
+    @property
+    def domain(self) -> DomainState:
+        """The state of a domain shader."""
+        return stage_state.read_domain(self.properties)
+
+    @property
+    def patch(self) -> HullState | DomainState:
+        """Whichever of the two states this stage has. Both have `domain` and `input_points`."""
+        return self.hull if self.stage is Stage.hull else self.domain
+
+    @property
+    def geometry(self) -> GeometryState:
+        """The state of a geometry shader."""
+        return stage_state.read_geometry(self.properties)
+
+    @property
+    def mesh(self) -> MeshState:
+        """The state of a mesh shader."""
+        return stage_state.read_mesh(self.properties)
+
+    @property
+    def amplification(self) -> AmplificationState:
+        """The state of an amplification shader."""
+        return stage_state.read_amplification(self.properties)
+
+    @property
+    def ray(self) -> RayState:
+        """The state of a hit, miss or callable shader."""
+        return stage_state.read_ray(self.properties)
+
+    @property
+    def node(self) -> NodeState:
+        """The state of a work graph's node."""
+        return read_node(self.properties)
+
+    @property
+    def pixel(self) -> PixelState:
+        """The state of a pixel shader."""
+        inputs, outputs, _ = self.signatures if self.stage is Stage.pixel else Signatures()
+        return PixelState(
+            bool(self.flags & Flag.EarlyDepthStencil),
+            any(
+                x.interpolation.is_per_sample or x.semantic is Semantic.SampleIndex for x in inputs
+            ),
+            next((x.semantic for x in outputs if x.semantic in DEPTHS), None),
+        )
+
+    @property
+    def is_node(self) -> bool:
+        """Whether it is a node, or has a launch type like one."""
+        return self.stage is Stage.node or self.properties.tagged_number(Tag.NodeLaunchType) != 0
+
+    @property
+    def has_position(self) -> bool:
+        """Whether it outputs SV_Position."""
+        return any(each.system_value is Semantic.Position for each in self.signatures.outputs)
+
+    @property
+    def wave_range(self) -> tuple[int, int] | None:
+        """The smallest and the largest wave size that it accepts; None if any will do."""
+        smallest, largest, _ = self.wave_size or (0, 0, 0)
+        return (smallest, largest or smallest) if smallest else None
+
+    @property
+    def groupshared_limit(self) -> int | None:
+        """The bytes of groupshared memory that it asks for, in place of its stage's limit."""
+        is_stated = Tag.GroupSharedLimit in self.properties.tags()
+        return self.properties.tagged_number(Tag.GroupSharedLimit) if is_stated else None
+
+    @property
+    def functions(self) -> list[Function]:
+        """Its function, and after it a hull shader's patch-constant function."""
+        return [each for each in (self.function, self.hull.patch_constant_function) if each]
 
 
 def entry_points(module: Module) -> list[EntryPoint]:
+    """The module's entry points, in DXIL or in clang's IR. They do not follow later edits."""
     nodes = module.named_metadata.get("dx.entryPoints", ())
     marked = [] if module.typed_pointers else _marked_entries(module)
     stage = target_of(module).stage
@@ -80,11 +142,7 @@ def entry_points(module: Module) -> list[EntryPoint]:
 
 def entry_functions(module: Module) -> list[Function]:
     """The functions that the runtime calls, a hull shader's patch-constant function included."""
-    found: list[MDOperand] = []
-    for entry in entry_points(module):
-        hull = entry.tagged(Tag.HullState)
-        found += [entry.function, hull.field(0) if hull else None]
-    return [function for function in found if isinstance(function, Function)]
+    return [function for entry in entry_points(module) for function in entry.functions]
 
 
 def stored_flags(module: Module) -> int:
@@ -139,14 +197,15 @@ def _read(record: Record, module_stage: Stage) -> EntryPoint:
     stage = module_stage
     if Tag.ShaderKind in tags:
         stage = enum_member(Stage, properties.number(tags[Tag.ShaderKind]), Stage.invalid)
-    signatures = read_signatures(record.child(2, "a list of signatures", 3))
-    entry = EntryPoint(function, record.text(1), stage, (), (), signatures, record, properties)
-    group = entry.tagged(Tag.MeshState) or entry.tagged(Tag.AmplificationState)
-    threads = group.child(0, size=3) if group else entry.tagged(Tag.NumThreads, 3)
-    wave = entry.tagged(Tag.RangedWaveSize, 3) or entry.tagged(Tag.WaveSize, 1)
-    return entry._replace(
-        num_threads=threads.numbers() if threads else (),
-        wave_size=(*wave.numbers(), 0, 0)[:3] if wave else (),
+    return EntryPoint(
+        function,
+        record.text(1),
+        stage,
+        stage_state.read_num_threads(properties),
+        stage_state.read_wave_size(properties),
+        read_signatures(record.child(2, "a list of signatures", 3), stage),
+        record,
+        properties,
     )
 
 

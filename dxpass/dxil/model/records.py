@@ -4,14 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from enum import IntEnum
-from typing import TypeVar
+from typing import Self, TypeVar
 
-from dxpass.ir.constants import ConstantInt
+from dxpass.ir.constants import ConstantFloat, ConstantInt
 from dxpass.ir.diagnostics import DxpassError, diagnose
 from dxpass.ir.metadata import MDNode, MDOperand, md_tuple
-from dxpass.ir.module import Module
+from dxpass.ir.module import Function, Module
 
 E = TypeVar("E", bound=IntEnum)
+# A form has a letter for each field: integer, string, float, function or node. "?" is anything.
+_FIELDS: dict[str, tuple[type, str]] = {
+    "i": (ConstantInt, "an integer"),
+    "s": (str, "a string"),
+    "f": (ConstantFloat, "a float"),
+    "F": (Function, "a function"),
+    "n": (MDNode, "a node"),
+}
+
+
+class OpenEnum(IntEnum):
+    """An enumeration that also holds numbers it has no name for, so that they can be reported."""
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        if not isinstance(value, int):
+            return None
+        member = int.__new__(cls, value)
+        member._name_, member._value_ = str(value), value
+        return member
 
 
 class Record:
@@ -36,6 +56,15 @@ class Record:
     def malformed(self, why: str) -> DxpassError:
         message = f"{self.what} is malformed: {why}"
         return DxpassError([diagnose("error", self.node, message, self.module, "Meta.WellFormed")])
+
+    def require(self, form: str) -> Record:
+        """Raise unless the fields are of the kinds that the letters of `form` name."""
+        if len(self) != len(form):
+            raise self.malformed(f"it has {len(self)} fields and needs {len(form)}")
+        for index, (letter, field) in enumerate(zip(form, self.node.operands)):
+            if letter in _FIELDS and not isinstance(field, _FIELDS[letter][0]):
+                raise self.malformed(f"field {index} must be {_FIELDS[letter][1]}")
+        return self
 
     def field(self, index: int) -> MDOperand:
         if index >= len(self.node.operands):
@@ -81,6 +110,11 @@ class Record:
         """0 where the tag is absent."""
         index = self.tags().get(tag)
         return 0 if index is None else self.number(index)
+
+    def tagged_child(self, tag: int) -> Record:
+        """An empty record where the tag is absent."""
+        index = self.tags().get(tag)
+        return Record(self.module, MDNode(), self.what) if index is None else self.child(index)
 
 
 def enum_member(kind: type[E], number: int, invalid: E) -> E:

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from enum import Enum
-from typing import NamedTuple
 
-from dxpass.dxil.enums import ComponentType, Semantic, Stage
-from dxpass.dxil.model.entry_points import EntryPoint
-from dxpass.dxil.model.signatures import SignatureElement
-from dxpass.ir.metadata import MDNode
+from dxpass.dxil.enums import Semantic, Stage
+from dxpass.dxil.model.records import OpenEnum
 
+# The positions of the three signatures in `Signatures`.
 INPUTS, OUTPUTS, PATCH_CONSTANTS = range(3)
 SIGNATURE_NAMES = ("input", "output", "patch-constant or primitive")
 
 
 class Role(Enum):
-    """`generated` values come from the hardware. `intrinsic` ones are read by an operation."""
+    """What a semantic means in one signature of one stage.
+
+    The pipeline ignores a `user` value. It interprets a `system` value, a `clip` or cull distance,
+    a tessellation `factor` and a render `target`, and it makes a `generated` value itself. An
+    `unpacked` value is in the signature but takes no register. An `intrinsic` one is not in the
+    signature at all, because an operation reads it.
+    """
 
     user = "user"
     system = "system"
@@ -81,61 +84,42 @@ _ROLES: dict[tuple[Stage, int], dict[Semantic, Role]] = {
 }
 
 
-class Interpolation:
-    UNDEFINED, CONSTANT = 0, 1
-    LINEAR = range(2, 8)
-    NO_PERSPECTIVE = (4, 5, 7)
-    PER_SAMPLE = (6, 7)
-    INSIDE_THE_PIXEL = (5, 7)
+class Interpolation(OpenEnum):
+    """How the rasterizer works out a pixel shader's input from the vertices of its primitive."""
 
-
-class Element(NamedTuple):
-    """An element as its signature takes it: SV_Position is a plain name in a vertex's input."""
-
-    stated: SignatureElement
-    role: Role
-    semantic: Semantic
+    undefined = 0
+    constant = 1
+    linear = 2
+    linear_centroid = 3
+    noperspective = 4
+    noperspective_centroid = 5
+    linear_sample = 6
+    noperspective_sample = 7
 
     @property
-    def node(self) -> MDNode:
-        return self.stated.node
+    def is_interpolated(self) -> bool:
+        """Whether the value varies over the primitive."""
+        return Interpolation.linear <= self <= Interpolation.noperspective_sample
 
     @property
-    def is_system_value(self) -> bool:
-        return self.semantic not in (Semantic.Arbitrary, Semantic.Invalid)
+    def is_noperspective(self) -> bool:
+        """Whether it is linear on the screen, with no division by w."""
+        return self.name.startswith("noperspective")
 
     @property
-    def name(self) -> str:
-        return f"SV_{self.semantic.name}" if self.is_system_value else self.stated.name
+    def is_centroid(self) -> bool:
+        """Whether it is taken at a covered point of the pixel."""
+        return self.name.endswith("centroid")
 
     @property
-    def indices(self) -> tuple[int, ...]:
-        return self.stated.semantic_indices or (0,) * (self.semantic is not Semantic.Arbitrary)
-
-    @property
-    def is_allocated(self) -> bool:
-        return self.stated.start_row != -1 and self.stated.start_column != -1
+    def is_per_sample(self) -> bool:
+        """Whether it is taken at each sample, which makes the shader run for each."""
+        return self.name.endswith("sample")
 
 
-def has_signature(entry: EntryPoint, signature: int) -> bool:
-    return (entry.stage, signature) in _ROLES
+def has_signature(stage: Stage, signature: int) -> bool:
+    return (stage, signature) in _ROLES
 
 
-def element_of(entry: EntryPoint, signature: int, stated: SignatureElement) -> Element:
-    role = _ROLES.get((entry.stage, signature), {}).get(stated.semantic, Role.forbidden)
-    if stated.component in (ComponentType.PackedS8x32, ComponentType.PackedU8x32):
-        stated = stated._replace(component=ComponentType.U32)
-    taken_as = {Role.forbidden: Semantic.Invalid, Role.user: Semantic.Arbitrary}
-    return Element(stated, role, taken_as.get(role, stated.semantic))
-
-
-def elements_of(entry: EntryPoint, signature: int) -> list[Element]:
-    return [element_of(entry, signature, stated) for stated in entry.signatures[signature]]
-
-
-def scalar_count(elements: Iterable[SignatureElement]) -> int:
-    return sum(element.rows * element.columns for element in elements)
-
-
-def row_count(elements: Iterable[SignatureElement]) -> int:
-    return max([element.start_row + element.rows for element in elements], default=0)
+def role_of(stage: Stage, signature: int, semantic: Semantic) -> Role:
+    return _ROLES.get((stage, signature), {}).get(semantic, Role.forbidden)

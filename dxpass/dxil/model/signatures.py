@@ -1,64 +1,113 @@
 """The input, output and patch-constant signatures of an entry point."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from dxpass.dxil.enums import ComponentType, Semantic
+from dxpass.dxil.enums import ComponentType, Semantic, Stage
 from dxpass.dxil.model.records import Record, enum_member
+from dxpass.dxil.model.semantics import Interpolation, Role, role_of
 from dxpass.ir.metadata import MDNode
 
-_STREAM_TAG, _DYNAMIC_MASK_TAG, _USAGE_MASK_TAG = 0, 2, 3
+ELEMENT_FORM = "isiiniiiii?"
+STREAM_TAG, _, DYNAMIC_MASK_TAG, USAGE_MASK_TAG = ELEMENT_TAGS = range(4)
+_PACKED_TYPES = (ComponentType.PackedS8x32, ComponentType.PackedU8x32)
 
 
 class SignatureElement(NamedTuple):
-    """`start_row` and `start_column` are -1 for an element that takes no register."""
+    """One input or output: `rows` by `columns` scalars, with a semantic index for each row.
+
+    `start_row` and `start_column` are -1 for an element that takes no register. The masks have a
+    bit for each of the element's own columns: those that the code reads or writes, and those that
+    it indexes by a variable row. `role` is what the semantic means in the element's signature.
+    """
 
     id: int
     name: str
     component: ComponentType
     semantic: Semantic
     semantic_indices: tuple[int, ...]
-    interpolation: int
+    interpolation: Interpolation
     rows: int
     columns: int
-    start_row: int
-    start_column: int
-    stream: int
-    dynamic_mask: int
-    usage_mask: int
-    node: MDNode
+    start_row: int = -1
+    start_column: int = -1
+    stream: int = 0
+    dynamic_mask: int = 0
+    usage_mask: int = 0
+    role: Role = Role.user
+    node: MDNode | None = None
+
+    @property
+    def system_value(self) -> Semantic:
+        """The semantic as its signature takes it: SV_Position is a plain name in a vertex input."""
+        if self.role is Role.user:
+            return Semantic.Arbitrary
+        return Semantic.Invalid if self.role is Role.forbidden else self.semantic
+
+    @property
+    def is_system_value(self) -> bool:
+        """Whether the pipeline gives this element a meaning."""
+        return self.role not in (Role.user, Role.forbidden)
+
+    @property
+    def canonical_name(self) -> str:
+        """The name, with a system value in its one spelling, whatever the source's was."""
+        return f"SV_{self.semantic.name}" if self.is_system_value else self.name
+
+    @property
+    def is_allocated(self) -> bool:
+        """Whether it has a place in the registers."""
+        return self.start_row != -1 and self.start_column != -1
 
 
 class Signatures(NamedTuple):
-    """`patch_constants` holds a mesh shader's per-primitive outputs."""
+    """An entry point's elements. `patch_constants` holds a mesh shader's per-primitive outputs."""
 
     inputs: tuple[SignatureElement, ...] = ()
     outputs: tuple[SignatureElement, ...] = ()
     patch_constants: tuple[SignatureElement, ...] = ()
 
 
-def read_signatures(record: Record) -> Signatures:
-    lists = record.children("a signature")
+def read_signatures(record: Record, stage: Stage) -> Signatures:
     return Signatures(
-        *[tuple(map(_element, each.children("a signature element", 11))) for each in lists]
+        *[
+            tuple([_element(x, stage, kind) for x in listed.children("a signature element", 11)])
+            for kind, listed in enumerate(record.children("a signature"))
+        ]
     )
 
 
-def _element(record: Record) -> SignatureElement:
+def _element(record: Record, stage: Stage, kind: int) -> SignatureElement:
     extras = record.child(10)
     start_row, start_column = record.number(8), record.number(9)
+    component = enum_member(ComponentType, record.number(2), ComponentType.Invalid)
+    semantic = enum_member(Semantic, record.number(3), Semantic.Invalid)
     return SignatureElement(
         record.number(0),
         record.text(1),
-        enum_member(ComponentType, record.number(2), ComponentType.Invalid),
-        enum_member(Semantic, record.number(3), Semantic.Invalid),
+        ComponentType.U32 if component in _PACKED_TYPES else component,
+        semantic,
         record.child(4).numbers(),
-        record.number(5),
+        Interpolation(record.number(5)),
         record.number(6),
         record.number(7),
         start_row - (start_row >> 31 << 32),
         start_column - (start_column >> 7 << 8),
-        extras.tagged_number(_STREAM_TAG),
-        extras.tagged_number(_DYNAMIC_MASK_TAG),
-        extras.tagged_number(_USAGE_MASK_TAG),
+        extras.tagged_number(STREAM_TAG),
+        extras.tagged_number(DYNAMIC_MASK_TAG),
+        extras.tagged_number(USAGE_MASK_TAG),
+        role_of(stage, kind, semantic),
         record.node,
     )
+
+
+def scalar_count(elements: Iterable[SignatureElement]) -> int:
+    return sum(element.rows * element.columns for element in elements)
+
+
+def row_count(elements: Iterable[SignatureElement], stream: int | None = None) -> int:
+    """The number of registers that the elements take, in one stream or in the fullest."""
+    placed = [x for x in elements if x.start_row >= 0 and stream in (None, x.stream)]
+    return max([element.start_row + element.rows for element in placed], default=0)

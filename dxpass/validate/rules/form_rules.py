@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Container
 
 from dxpass.dxil.enums import PROFILE_PREFIXES, ResourceClass, Stage
-from dxpass.dxil.model.entry_points import Tag, entry_points
+from dxpass.dxil.model.entry_points import entry_points
+from dxpass.dxil.model.nodes import PortTag, RecordTag
+from dxpass.dxil.model.properties import PROPERTY_FORMS, Tag, property_node
 from dxpass.dxil.model.records import Record
+from dxpass.dxil.model.signatures import ELEMENT_FORM, ELEMENT_TAGS
 from dxpass.dxil.model.target import NEWEST_MODEL, version_text
-from dxpass.ir.constants import ConstantFloat, ConstantInt
+from dxpass.ir.constants import ConstantInt
 from dxpass.ir.metadata import MDNode
-from dxpass.ir.module import Function, Module
+from dxpass.ir.module import Module
 from dxpass.ir.types import I32, ArrayType, PointerType
 from dxpass.ir.values import Value
 from dxpass.validate.annotations import struct_annotations
@@ -20,30 +23,7 @@ from dxpass.validate.shader import Shader
 OFFLINE_MODEL = (6, 15)
 _FIRST_MODELS = {Stage.library: (6, 1), Stage.mesh: (6, 5), Stage.amplification: (6, 5)}
 _REQUIRED = ("dx.version", "dx.shaderModel", "dx.entryPoints")
-# A form has a letter for each field: integer, string, float, function or node.
-_FIELDS: dict[str, tuple[type, str]] = {
-    "i": (ConstantInt, "an integer"),
-    "s": (str, "a string"),
-    "f": (ConstantFloat, "a float"),
-    "F": (Function, "a function"),
-    "n": (MDNode, "a node"),
-}
 _NAMED_FORMS = {"dx.version": "ii", "dx.valver": "ii", "dx.shaderModel": "sii"}
-# None marks a property that is a bare integer, and "" a node of any form.
-_PROPERTY_FORMS: dict[int, str | None] = {
-    **dict.fromkeys([Tag.ShaderFlags, Tag.RayPayloadSize, Tag.RayAttributeSize, Tag.ShaderKind]),
-    **dict.fromkeys([Tag.NodeLaunchType, Tag.NodeIsProgramEntry, Tag.NodeMaxRecursionDepth]),
-    **dict.fromkeys([Tag.NodeLocalRootArgumentsTableIndex, Tag.GroupSharedLimit]),
-    **dict.fromkeys([Tag.NumThreads, Tag.NodeDispatchGrid, Tag.NodeMaxDispatchGrid], "iii"),
-    **dict.fromkeys([Tag.NodeId, Tag.NodeShareInputOf], "si"),
-    **dict.fromkeys([Tag.NodeInputs, Tag.NodeOutputs, Tag.RootSignature], ""),
-    **dict.fromkeys([Tag.WaveSize, Tag.RangedWaveSize, Tag.AutoBindingSpace], ""),
-    Tag.GeometryState: "iiiii",
-    Tag.DomainState: "ii",
-    Tag.HullState: "Fiiiiif",
-    Tag.MeshState: "niiii",
-    Tag.AmplificationState: "ni",
-}
 _WAVE_SIZE_FIELDS = {
     Tag.WaveSize: (1, "Sm.WaveSizeExpectsOneParam"),
     Tag.RangedWaveSize: (3, "Sm.WaveSizeRangeExpectsThreeParams"),
@@ -53,8 +33,6 @@ _RESOURCE_TAGS = {
     ResourceClass.UAV: range(5),
     ResourceClass.CBV: range(1),
 }
-_ELEMENT_TAGS, _NODE_IO_TAGS, _NODE_RECORD_TAGS = range(4), range(7), range(3)
-_NODE_RECORD_TYPE_TAG = 2
 
 
 @on_module
@@ -64,7 +42,7 @@ def versions_are_stated(module: Module, shader: Shader) -> Faults:
             yield "Meta.Required", f"!{name} is missing; every DXIL module needs it"
     for name, form in _NAMED_FORMS.items():
         if record := Record.named(module, name):
-            _require_form(record, form)
+            record.require(form)
             if len(module.named_metadata[name]) > 1:
                 raise record.malformed("it lists several nodes; keep one")
 
@@ -112,22 +90,22 @@ def entry_points_are_readable(module: Module, shader: Shader) -> Faults:
         if entry.function is None:
             yield "Meta.NoEntryPropsForEntry", "name the entry's function", entry.record.node
     for entry in entries:
-        yield from _tag_faults(entry.properties, _PROPERTY_FORMS, shader)
+        yield from _tag_faults(entry.properties, PROPERTY_FORMS, shader)
         tags = entry.properties.tags()
-        for tag in filter(tags.__contains__, _PROPERTY_FORMS):
-            _require_property(entry.properties, tags[tag], _PROPERTY_FORMS[tag])
+        for tag in filter(tags.__contains__, PROPERTY_FORMS):
+            _require_property(entry.properties, tags[tag], PROPERTY_FORMS[tag])
         if Tag.GroupSharedLimit in tags and shader.target.model < (6, 10):
             raise entry.properties.malformed("a group-shared limit needs shader model 6.10")
         for element in (element for signature in entry.signatures for element in signature):
-            record = Record(module, element.node, "a signature element")
-            _require_form(record, "isiiniiiii?")
-            yield from _tag_faults(record.child(10), _ELEMENT_TAGS, shader)
-        for ports in filter(None, map(entry.tagged, (Tag.NodeInputs, Tag.NodeOutputs))):
-            _require_form(ports, "n" * len(ports))
-            for port in ports.children("a node's input or output"):
-                yield from _tag_faults(port, _NODE_IO_TAGS, shader)
-                if index := port.tags().get(_NODE_RECORD_TYPE_TAG):
-                    yield from _tag_faults(port.child(index), _NODE_RECORD_TAGS, shader)
+            assert element.node is not None
+            record = Record(module, element.node, "a signature element").require(ELEMENT_FORM)
+            yield from _tag_faults(record.child(10), ELEMENT_TAGS, shader)
+        for tag in (Tag.NodeInputs, Tag.NodeOutputs):
+            if ports := property_node(entry.properties, tag):
+                for port in ports.require("n" * len(ports)).children("a node's input or output"):
+                    yield from _tag_faults(port, PortTag.ALL, shader)
+                    record_type = port.tagged_child(PortTag.RecordType)
+                    yield from _tag_faults(record_type, RecordTag.ALL, shader)
 
 
 @on_module
@@ -152,21 +130,13 @@ def side_tables_are_readable(module: Module, shader: Shader) -> Faults:
             yield "Meta.WellFormed", "make !dx.viewIdState an array of i32", record.node
 
 
-def _require_form(record: Record, form: str) -> None:
-    if len(record) != len(form):
-        raise record.malformed(f"it has {len(record)} fields and needs {len(form)}")
-    for index, letter in enumerate(form):
-        if letter in _FIELDS and not isinstance(record.field(index), _FIELDS[letter][0]):
-            raise record.malformed(f"field {index} must be {_FIELDS[letter][1]}")
-
-
 def _require_property(properties: Record, index: int, form: str | None) -> None:
     if form is None:
         properties.number(index)
     elif not isinstance(properties.field(index), MDNode):
         raise properties.malformed(f"field {index} must be a node")
     elif form:
-        _require_form(properties.child(index, "an entry property"), form)
+        properties.child(index, "an entry property").require(form)
 
 
 def _tag_faults(record: Record, known: Container[int], shader: Shader) -> Faults:

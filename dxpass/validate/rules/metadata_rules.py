@@ -7,7 +7,9 @@ from dxpass.dxil.flags import FLAGS, OPTION_FLAGS, Flag
 from dxpass.dxil.model.annotations import ANNOTATIONS, OF_FUNCTIONS, OF_STRUCTS
 from dxpass.dxil.model.entry_points import EntryPoint
 from dxpass.dxil.model.records import Record
-from dxpass.dxil.model.semantics import Role, elements_of
+from dxpass.dxil.model.semantics import (
+    Role,
+)
 from dxpass.dxil.model.target import DXIL_TRIPLE, NEWEST_MODEL, version_text
 from dxpass.ir.module import Module
 from dxpass.validate.rule import WARNING, Faults, on_module
@@ -99,5 +101,6 @@ def flags_match_the_code(module: Module, shader: Shader) -> Faults:
 
 def _has_misplaced_semantic(entry: EntryPoint) -> bool:
     """That is an error of its own, and leaves open which flags the signatures ask for."""
-    signatures = (elements_of(entry, signature) for signature in range(len(entry.signatures)))
-    return any(element.role is Role.forbidden for elements in signatures for element in elements)
+    return any(
+        element.role is Role.forbidden for elements in entry.signatures for element in elements
+    )

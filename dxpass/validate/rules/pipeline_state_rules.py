@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.model.records import Record
-from dxpass.dxil.model.semantics import elements_of, row_count
+from dxpass.dxil.model.signatures import row_count
 from dxpass.formats.container.binary import Layout, Part
 from dxpass.formats.container.contents import container_of, is_as_read
 from dxpass.formats.container.parts.pipeline_state import pipeline_state_part
@@ -19,6 +19,7 @@ from dxpass.ir.constants import ConstantAggregate, int_value
 from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.layout import align_up
 from dxpass.ir.module import Module
+from dxpass.validate.packing import indices_of
 from dxpass.validate.rule import WARNING, Faults, on_module
 from dxpass.validate.shader import Shader
 
@@ -127,22 +128,23 @@ def each_row_has_a_semantic_index(module: Module, shader: Shader) -> Faults:
     if shader.target.is_library or shader.target.validator < (1, 1):
         return
     (entry,) = shader.entries.values()
-    elements = [x for kind in range(len(entry.signatures)) for x in elements_of(entry, kind)]
+    elements = [x for signature in entry.signatures for x in signature]
     table: list[int] = []
     runs: list[range] = []
     for element in elements:
-        rows, indices = element.stated.rows, list(element.indices)
+        rows, indices = element.rows, list(indices_of(element))
         starts = range(len(table) - rows + 1) if rows <= len(indices) else ()
         start = next((at for at in starts if table[at : at + rows] == indices[:rows]), len(table))
         table += indices * (start == len(table))
         runs.append(range(start, start + rows))
     used = {at for run in runs if run.stop <= len(table) for at in run}
     for element, run in zip(elements, runs):
-        rows, count = element.stated.rows, len(element.indices)
+        rows, count = element.rows, len(indices_of(element))
         if rows != count:
             overruns = run.stop > len(table)
             name = "Container.ContentInvalid" if overruns else "Container.ContentMatches"
-            message = f"'{element.name}' has {rows} rows but {count} semantic indices; match them"
+            has = f"{rows} rows but {count} semantic indices"
+            message = f"'{element.canonical_name}' has {has}; match them"
             yield name, message, element.node
             yield "Container.PartMatches", "no valid PSV0 part can be built for these signatures"
             if len(used) < len(table):

@@ -6,20 +6,15 @@ from itertools import islice
 from dxpass.dxil.enums import ResourceKind, Semantic, Stage
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.model.entry_points import EntryPoint
+from dxpass.dxil.model.groupshared import groupshared_sizes
 from dxpass.dxil.model.records import Record
 from dxpass.dxil.model.resources import Resource
-from dxpass.dxil.model.signatures import SignatureElement, Signatures
+from dxpass.dxil.model.signatures import SignatureElement, Signatures, row_count
 from dxpass.dxil.model.target import Version
 from dxpass.dxil.operations.families import DISPATCHED_STAGES, PATCH_STAGES
 from dxpass.formats.container.binary import Fields, Layout, pack_words, padded
 from dxpass.formats.container.parts.signature_parts import component_code
-from dxpass.formats.container.parts.stage_state import (
-    groupshared_sizes,
-    runtime_resources,
-    signatures_of,
-    stage_state,
-    wave_range,
-)
+from dxpass.formats.container.parts.stage_state import runtime_resources, stage_fields
 from dxpass.formats.container.parts.versions import format_version
 from dxpass.ir.constants import ConstantAggregate, int_value
 from dxpass.ir.module import Module
@@ -32,8 +27,8 @@ _STAGE_FIELDS = {
     Stage.domain: "input_points has_position domain",
     Stage.geometry: "primitive topology stream_mask has_position",
     Stage.pixel: "has_depth:B per_sample:B",
-    Stage.mesh: "groupshared view_groupshared payload max_vertices:H max_primitives:H",
-    Stage.amplification: "payload",
+    Stage.mesh: "groupshared view_groupshared payload_bytes max_vertices:H max_primitives:H",
+    Stage.amplification: "payload_bytes",
 }
 # What follows the stage's fields, with the validator that added each group.
 _INFO_FIELDS = {
@@ -62,7 +57,7 @@ _STREAMS = 4
 
 def pipeline_state_part(module: Module, entry: EntryPoint) -> bytes:
     version = format_version(module)
-    signatures = signatures_of(entry)
+    signatures = entry.signatures
     tables = _ElementTables(signatures, version)
     info = _runtime_info(module, entry, signatures)
     if version >= (1, 8):
@@ -88,9 +83,9 @@ def _layout(groups: dict[Version, str], version: Version) -> Layout:
 def _runtime_info(module: Module, entry: EntryPoint, signatures: Signatures) -> Fields:
     inputs, outputs, patch_constants = signatures
     stage = entry.stage
-    lanes = wave_range(entry) if stage is Stage.compute else None
+    lanes = entry.wave_range if stage is Stage.compute else None
     info: Fields = {
-        **stage_state(entry),
+        **stage_fields(entry),
         **dict(zip(("min_lanes", "max_lanes"), lanes or (0, -1))),
         "stage": stage,
         "view_id": entry.flags & Flag.ViewID != 0,
@@ -113,8 +108,7 @@ def _runtime_info(module: Module, entry: EntryPoint, signatures: Signatures) -> 
 
 
 def _vectors(elements: Sequence[SignatureElement], stream: int = 0) -> int:
-    placed = [item for item in elements if item.start_row >= 0 and item.stream == stream]
-    return max([item.start_row + item.rows for item in placed], default=0) & 0xFF
+    return row_count(elements, stream) & 0xFF
 
 
 def _binding(resource: Resource) -> Fields:
@@ -157,7 +151,7 @@ class _ElementTables:
         return len(self._indices) - len(indices)
 
     def _row(self, item: SignatureElement, version: Version) -> bytes:
-        is_named = item.semantic is Semantic.Arbitrary and item.name
+        is_named = item.system_value is Semantic.Arbitrary and item.name
         place = _ALLOCATED | item.start_column << 4 if item.start_row >= 0 else 0
         return _ELEMENT.pack(
             name=self.add_name(item.name) if is_named else 0,
@@ -165,7 +159,7 @@ class _ElementTables:
             rows=item.rows,
             start_row=max(item.start_row, 0),
             columns=item.columns & 0xF | place,
-            semantic=item.semantic,
+            semantic=item.system_value,
             component=component_code(item.component, version),
             interpolation=item.interpolation,
             dynamic_and_stream=item.dynamic_mask & 0xF | (item.stream & 3) << 4,

@@ -1,13 +1,14 @@
 """RDAT: a library's resources, functions and subobjects, for the runtime's linker."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from dxpass.analysis.flags.rules import function_flags
+from dxpass.analysis.groupshared import groupshared_use
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.flags import Flag, feature_mask
 from dxpass.dxil.mangling import unmangled
-from dxpass.dxil.model.entry_points import EntryPoint, Tag, entry_points
+from dxpass.dxil.model.entry_points import EntryPoint, entry_points
 from dxpass.dxil.model.signatures import SignatureElement, Signatures
 from dxpass.dxil.model.target import NEWEST_RELEASED_MODEL, target_of
 from dxpass.dxil.operations.calls import is_op_function
@@ -23,13 +24,7 @@ from dxpass.formats.container.parts.runtime_tables import (
     STAGE_TABLES,
     TableWriter,
 )
-from dxpass.formats.container.parts.stage_state import (
-    groupshared_sizes,
-    runtime_resources,
-    signatures_of,
-    stage_state,
-    wave_range,
-)
+from dxpass.formats.container.parts.stage_state import runtime_resources, stage_fields
 from dxpass.formats.container.parts.subobjects import add_subobject, subobjects_of
 from dxpass.formats.container.parts.versions import UNVALIDATED, format_version
 from dxpass.formats.container.requirements import function_requirements
@@ -65,7 +60,7 @@ def runtime_data_part(module: Module) -> bytes:
     entries = {entry.function: entry for entry in entry_points(module)}
     needs = function_requirements(module, entries, flags)
     resources, imports = _add_resources(tables, module), _add_imports(tables, module)
-    groupshared = _groupshared_use(module)
+    groupshared = groupshared_use(module)
     for function in module.definitions():
         entry = entries.get(function)
         stage = entry.stage if entry else Stage.library
@@ -81,11 +76,10 @@ def runtime_data_part(module: Module) -> bytes:
             "details": NULL,
         }
         if entry:
-            sizes = entry.properties.tagged_number
-            row["payload"] = sizes(Tag.RayPayloadSize) * (stage in _PAYLOAD_STAGES)
-            row["attributes"] = sizes(Tag.RayAttributeSize) * (stage in _HIT_STAGES)
+            row["payload"] = entry.ray.payload_bytes if stage in _PAYLOAD_STAGES else 0
+            row["attributes"] = entry.ray.attribute_bytes if stage in _HIT_STAGES else 0
         if entry and version >= (1, 8):
-            row.update(zip(("min_lanes", "max_lanes"), wave_range(entry) or ()))
+            row.update(zip(("min_lanes", "max_lanes"), entry.wave_range or ()))
             row |= _add_details(tables, module, entry, flags[function], groupshared[function])
         tables.record(FUNCTIONS if version >= (1, 8) else OLD_FUNCTIONS, **row)
     for subobject in subobjects:
@@ -127,32 +121,17 @@ def _add_imports(tables: TableWriter, module: Module) -> dict[Function, list[int
     return imports
 
 
-def _groupshared_use(module: Module) -> Counter[Function]:
-    """The bytes that each function and its callees can reach."""
-    totals: Counter[Function] = Counter()
-    for variable, size in groupshared_sizes(module).items():
-        reached: set[Function] = set()
-        pending: list[Global] = [variable]
-        while pending:
-            callers = _using_functions(pending.pop()).keys() - reached
-            reached |= callers
-            pending += callers
-        totals.update(dict.fromkeys(reached, size))
-    return totals
-
-
 def _add_details(
     tables: TableWriter, module: Module, entry: EntryPoint, flags: int, groupshared: int
 ) -> Fields:
     if entry.stage is Stage.node:
-        is_program_entry = entry.properties.tagged_number(Tag.NodeIsProgramEntry) != 0
         details = add_node(tables, entry, groupshared)
-        return {"flags": _PROGRAM_ENTRY * is_program_entry, "details": details}
+        return {"flags": _PROGRAM_ENTRY if entry.node.is_program_entry else 0, "details": details}
     target = target_of(module)
     is_preview = target.model > NEWEST_RELEASED_MODEL and target.validator > (1, 9)
     if not is_preview and target.validator != UNVALIDATED:
         return {}
-    state = stage_state(entry)
+    state = stage_fields(entry)
     found = [
         flag
         for fact, (flag, stages) in _SIGNATURE_FLAGS.items()
@@ -160,7 +139,7 @@ def _add_details(
     ]
     row = {"flags": sum(found) | _USES_VIEW_ID * (flags & Flag.ViewID != 0)}
     if table := STAGE_TABLES.get(entry.stage.name):
-        for name, elements in zip(Signatures._fields, signatures_of(entry)):
+        for name, elements in zip(Signatures._fields, entry.signatures):
             if name in table.layout.names:
                 state[name] = _add_elements(tables, elements)
         if "threads" in table.layout.names:
@@ -176,9 +155,9 @@ def _add_elements(tables: TableWriter, elements: Sequence[SignatureElement]) -> 
     return tables.array(
         tables.record(
             ELEMENTS,
-            name=tables.string(item.name.rstrip("0123456789")),
+            name=tables.string(item.canonical_name.rstrip("0123456789")),
             indices=tables.array(item.semantic_indices),
-            semantic=item.semantic,
+            semantic=item.system_value,
             component=item.component,
             interpolation=item.interpolation,
             start_row=item.start_row,

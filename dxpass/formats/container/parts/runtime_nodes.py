@@ -1,106 +1,94 @@
 """RDAT's description of a work graph's node."""
 
-from dxpass.dxil.model.entry_points import EntryPoint, Tag
-from dxpass.dxil.model.records import Record
+from collections.abc import Iterable
+
+from dxpass.dxil.model.entry_points import EntryPoint
+from dxpass.dxil.model.nodes import NodeId, NodePort, PortFlag
 from dxpass.formats.container.parts.runtime_tables import (
     NODE_ATTRIBUTES,
     NODE_IDS,
     NODE_PORT_ATTRIBUTES,
     NODE_PORTS,
     NODES,
-    NULL,
     TableWriter,
 )
 
-# For each property, in RDAT's order: its kind of attribute, and the value that means "not given".
-_NODE_ATTRIBUTES: dict[int, tuple[int, object]] = {
-    Tag.NodeId: (1, ""),
-    Tag.NumThreads: (2, (0, 0, 0)),
-    Tag.NodeLocalRootArgumentsTableIndex: (6, NULL),
-    Tag.NodeShareInputOf: (3, ""),
-    Tag.NodeDispatchGrid: (4, (0, 0, 0)),
-    Tag.NodeMaxRecursionDepth: (5, 0),
-    Tag.NodeMaxDispatchGrid: (7, (0, 0, 0)),
-}
-# The tags of an input or output, then those of its record type.
-_ID, _FLAGS, _RECORD_TYPE, _MAX_RECORDS, _SHARED_WITH, _ARRAY_SIZE, _SPARSE = range(7)
-_SIZE, _GRID, _ALIGNMENT = range(3)
-_IS_INPUT, _IS_OUTPUT, _GRANULARITY = 0x1, 0x2, 0x60
+
+class _NodeKind:
+    """The kinds of attribute that a node has in RDAT."""
+
+    Id, Threads, SharesInput, Grid, RecursionDepth, LocalRootIndex, MaxGrid = range(1, 8)
 
 
-class _Kind:
+class _PortKind:
     """The kinds of attribute that an input or output has in RDAT."""
 
     Id, MaxRecords, SharedWith, Size, Grid, ArraySize, Sparse, Alignment = range(1, 9)
 
 
 def add_node(tables: TableWriter, entry: EntryPoint, groupshared: int) -> int:
-    properties = entry.properties
-    attributes = []
-    for tag, (kind, absent) in _NODE_ATTRIBUTES.items():
-        at = properties.tags().get(tag)
-        if at is None:
-            continue
-        if isinstance(absent, str):
-            value = _add_id(tables, properties.child(at))
-        elif isinstance(absent, tuple):
-            numbers = properties.child(at, size=3).numbers()
-            value = None if numbers == absent else tables.array(numbers)
-        else:
-            value = None if properties.number(at) == absent else properties.number(at)
-        if value is not None:
-            attributes.append(tables.record(NODE_ATTRIBUTES, kind=kind, value=value))
+    node = entry.node
+    stated: dict[int, NodeId | tuple[int, ...] | int | None] = {
+        _NodeKind.Id: node.id,
+        _NodeKind.Threads: entry.num_threads if any(entry.num_threads) else None,
+        _NodeKind.LocalRootIndex: node.local_root_index,
+        _NodeKind.SharesInput: node.shares_input_of,
+        _NodeKind.Grid: node.dispatch_grid or None,
+        _NodeKind.RecursionDepth: node.max_recursion_depth or None,
+        _NodeKind.MaxGrid: node.max_dispatch_grid or None,
+    }
+    attributes = [
+        tables.record(NODE_ATTRIBUTES, kind=kind, value=_add_value(tables, value))
+        for kind, value in stated.items()
+        if value is not None
+    ]
     return tables.record(
         NODES,
-        launch=properties.tagged_number(Tag.NodeLaunchType),
+        launch=node.launch,
         groupshared=groupshared,
         attributes=tables.array(attributes),
-        inputs=_add_ports(tables, entry.tagged(Tag.NodeInputs)),
-        outputs=_add_ports(tables, entry.tagged(Tag.NodeOutputs)),
+        inputs=_add_ports(tables, node.inputs),
+        outputs=_add_ports(tables, node.outputs),
     )
 
 
-def _add_id(tables: TableWriter, record: Record) -> int | None:
-    if not len(record) or not record.text(0):
-        return None
-    return tables.record(NODE_IDS, name=tables.string(record.text(0)), index=record.number(1))
+def _add_value(tables: TableWriter, value: NodeId | tuple[int, ...] | int) -> int:
+    if isinstance(value, int):
+        return value
+    if isinstance(value, NodeId):
+        return tables.record(NODE_IDS, name=tables.string(value.name), index=value.array_index)
+    return tables.array(value)
 
 
-def _add_ports(tables: TableWriter, listed: Record | None) -> int:
+def _add_ports(tables: TableWriter, ports: Iterable[NodePort]) -> int:
     references = []
-    for port in listed.children("a node's input or output") if listed else []:
+    for port in ports:
         attributes = [
             tables.record(NODE_PORT_ATTRIBUTES, kind=kind, value=value)
             for kind, value in _port_attributes(tables, port).items()
         ]
-        flags = port.tagged_number(_FLAGS)
         references.append(
-            tables.record(NODE_PORTS, flags=flags, attributes=tables.array(attributes))
+            tables.record(NODE_PORTS, flags=port.flags, attributes=tables.array(attributes))
         )
     return tables.array(references)
 
 
-def _port_attributes(tables: TableWriter, port: Record) -> dict[int, int]:
-    flags, tags = port.tagged_number(_FLAGS), port.tags()
-    is_output = flags & (_IS_OUTPUT | _GRANULARITY) == _IS_OUTPUT
+def _port_attributes(tables: TableWriter, port: NodePort) -> dict[int, int]:
     found = {}
-    if is_output:
-        named = _add_id(tables, port.child(tags[_ID])) if _ID in tags else None
-        found[_Kind.Id] = tables.record(NODE_IDS) if named is None else named
-        found[_Kind.ArraySize] = port.tagged_number(_ARRAY_SIZE)
-    if port.tagged_number(_MAX_RECORDS) and (is_output or flags & _IS_INPUT):
-        found[_Kind.MaxRecords] = port.tagged_number(_MAX_RECORDS)
-    elif is_output and _SHARED_WITH in tags and port.tagged_number(_SHARED_WITH) != NULL:
-        found[_Kind.SharedWith] = port.tagged_number(_SHARED_WITH)
-    if is_output and port.tagged_number(_SPARSE):
-        found[_Kind.Sparse] = 1
-    record = port.child(tags[_RECORD_TYPE]) if _RECORD_TYPE in tags else None
-    if record and record.tagged_number(_SIZE):
-        found[_Kind.Size] = record.tagged_number(_SIZE)
-        if _GRID in record.tags():
-            grid = record.child(record.tags()[_GRID])
-            offset, component, count = map(grid.number, range(3))
-            found[_Kind.Grid] = offset & 0xFFFF | (component << 2 | count & 3) << 16
-        if record.tagged_number(_ALIGNMENT):
-            found[_Kind.Alignment] = record.tagged_number(_ALIGNMENT)
+    if port.is_output:
+        found[_PortKind.Id] = _add_value(tables, port.id or NodeId(""))
+        found[_PortKind.ArraySize] = port.array_size
+    if port.max_records and (port.is_output or port.flags & PortFlag.Input):
+        found[_PortKind.MaxRecords] = port.max_records
+    elif port.is_output and port.shared_with is not None:
+        found[_PortKind.SharedWith] = port.shared_with
+    if port.is_output and port.allows_sparse_nodes:
+        found[_PortKind.Sparse] = 1
+    if port.record.size:
+        found[_PortKind.Size] = port.record.size
+        if port.record.dispatch_grid:
+            offset, component, count = port.record.dispatch_grid
+            found[_PortKind.Grid] = offset & 0xFFFF | (component << 2 | count & 3) << 16
+        if port.record.alignment:
+            found[_PortKind.Alignment] = port.record.alignment
     return found

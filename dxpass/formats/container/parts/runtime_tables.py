@@ -59,10 +59,10 @@ STAGE_TABLES = {
     "compute": _table(19, "threads groupshared"),
     "mesh": _table(
         20,
-        "outputs patch_constants masks:16s threads groupshared view_groupshared payload "
+        "outputs patch_constants masks:16s threads groupshared view_groupshared payload_bytes "
         "max_vertices:H max_primitives:H topology:B unused:3s",
     ),
-    "amplification": _table(21, "threads groupshared payload"),
+    "amplification": _table(21, "threads groupshared payload_bytes"),
 }
 _SECTION_ORDER = (_STRINGS, 3, 4, _INDICES, _BYTES, 6, 7, 9, 8, *range(10, 22))
 

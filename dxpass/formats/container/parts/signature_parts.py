@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dxpass.dxil.enums import ComponentType, Semantic, Stage
 from dxpass.dxil.model.entry_points import EntryPoint, has_native_16bit
 from dxpass.dxil.model.signatures import SignatureElement
+from dxpass.dxil.model.stage_state import Domain
 from dxpass.dxil.model.target import Version
 from dxpass.formats.container.binary import Fields, Layout, Part, padded
-from dxpass.formats.container.parts.stage_state import signatures_of, stage_state
 from dxpass.formats.container.parts.versions import format_version
 from dxpass.ir.module import Module
 from dxpass.ir.text.spelling import to_bytes
@@ -40,14 +40,13 @@ _SYSTEM_VALUES = {
     Semantic.StencilRef: 69,
     Semantic.InnerCoverage: 70,
 }
-_ISOLINE, _TRIANGLE, _QUAD = 1, 2, 3
 _LINE_DETAIL, _LINE_DENSITY = 15, 16
 _TESSELLATION_VALUES = {
-    (Semantic.TessFactor, _QUAD): 11,
-    (Semantic.InsideTessFactor, _QUAD): 12,
-    (Semantic.TessFactor, _TRIANGLE): 13,
-    (Semantic.InsideTessFactor, _TRIANGLE): 14,
-    (Semantic.TessFactor, _ISOLINE): _LINE_DENSITY,
+    (Semantic.TessFactor, Domain.quad): 11,
+    (Semantic.InsideTessFactor, Domain.quad): 12,
+    (Semantic.TessFactor, Domain.tri): 13,
+    (Semantic.InsideTessFactor, Domain.tri): 14,
+    (Semantic.TessFactor, Domain.isoline): _LINE_DENSITY,
 }
 _COMPONENTS = ("U32", "I32", "F32", "U16", "I16", "F16", "U64", "I64", "F64")
 _MINIMUM_PRECISIONS = {ComponentType.F16: 1, ComponentType.I16: 4, ComponentType.U16: 5}
@@ -59,7 +58,7 @@ def signature_parts(module: Module, entry: EntryPoint) -> dict[str, bytes]:
     are_inputs = (True, False, entry.stage is Stage.domain)
     return {
         name: _signature(module, entry, elements, is_input)
-        for name, elements, is_input in zip(SIGNATURE_PARTS, signatures_of(entry), are_inputs)
+        for name, elements, is_input in zip(SIGNATURE_PARTS, entry.signatures, are_inputs)
         if elements or name != "PSG1"
     }
 
@@ -85,7 +84,7 @@ def _signature(
     module: Module, entry: EntryPoint, elements: Sequence[SignatureElement], is_input: bool
 ) -> bytes:
     version = format_version(module)
-    domain = stage_state(entry).get("domain", 0)
+    domain = entry.patch.domain
     precisions = {} if has_native_16bit(module) else _MINIMUM_PRECISIONS
     count = sum(len(item.semantic_indices) for item in elements)
     names = bytearray()
@@ -93,10 +92,10 @@ def _signature(
     rows: list[Fields] = []
     for position, item in enumerate(elements):
         # Before validator 1.7, only system values share their names.
-        key = item.name if item.semantic or version >= (1, 7) else position
+        key = item.canonical_name if item.system_value or version >= (1, 7) else position
         if key not in offsets:
             offsets[key] = _HEADER.size + count * _ROW.size + len(names)
-            names += to_bytes(item.name) + b"\0"
+            names += to_bytes(item.canonical_name) + b"\0"
         shared = {
             "stream": item.stream,
             "name": offsets[key],
@@ -110,9 +109,9 @@ def _signature(
     return padded(data) if version >= (1, 7) else data
 
 
-def _rows(item: SignatureElement, domain: int) -> list[Fields]:
-    value = _SYSTEM_VALUES.get(item.semantic) or _TESSELLATION_VALUES.get(
-        (item.semantic, domain), 0
+def _rows(item: SignatureElement, domain: Domain) -> list[Fields]:
+    value = _SYSTEM_VALUES.get(item.system_value) or _TESSELLATION_VALUES.get(
+        (item.system_value, domain), 0
     )
     return [
         {

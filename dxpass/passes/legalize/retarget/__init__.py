@@ -10,12 +10,12 @@ from dxpass.core.passes import module_pass
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.linalg.ops import matrix_op_functions
 from dxpass.dxil.model.entry_points import (
-    Tag,
     entry_points,
     set_property,
     store_flags,
     stored_flags,
 )
+from dxpass.dxil.model.properties import Tag
 from dxpass.dxil.model.resources import Resource, declared_type
 from dxpass.dxil.model.target import (
     NEWEST_MODEL,
@@ -108,7 +108,7 @@ def _respell_wave_sizes(module: Module, target: Target) -> None:
     is_ranged = target.model >= (6, 8)
     old, new = (Tag.WaveSize, Tag.RangedWaveSize)[:: 1 if is_ranged else -1]
     for index, entry in enumerate(entry_points(module)):
-        if entry.tagged(old):
+        if old in entry.properties.tags():
             size = entry.wave_size[0]
             set_property(module, index, old, None)
             set_property(module, index, new, md_tuple(size, 0, 0) if is_ranged else md_tuple(size))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from dxpass.dxil.enums import Stage
-from dxpass.dxil.model.launch import Launch, launch_of
+from dxpass.dxil.model.nodes import Launch
 from dxpass.dxil.operations.families import DERIVATIVES, GROUP_STAGES
 from dxpass.dxil.operations.table import Op
 from dxpass.ir.constants import ConstantFloat
@@ -59,6 +59,6 @@ def half_is_classified_from_6_9(call: Call, shader: Shader) -> Faults:
 @on_call(*_LAUNCHES)
 def thread_id_fits_the_launch(call: Call, shader: Shader) -> Faults:
     entry, launches = shader.entry_of(call), _LAUNCHES[call.op]
-    if entry and call.stage is Stage.node and launch_of(entry) not in launches:
+    if entry and call.stage is Stage.node and entry.node.launch not in launches:
         names = " or ".join(launch.name for launch in launches)
         yield "Instr.SVConflictingLaunchMode", f"for {call.op}, make the node's launch {names}"

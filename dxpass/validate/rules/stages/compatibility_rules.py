@@ -6,7 +6,7 @@ from dxpass.analysis.shader_flags import shader_flags
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.model.entry_points import EntryPoint
-from dxpass.dxil.model.launch import Launch, launch_of
+from dxpass.dxil.model.nodes import Launch
 from dxpass.dxil.model.target import version_text
 from dxpass.dxil.operations.families import GROUP_STAGES
 from dxpass.formats.container.requirements import Requirement, function_requirements
@@ -42,7 +42,7 @@ def _summary(root: Function, culprit: Function) -> tuple[str, str]:
 
 def _conflicts(entry: EntryPoint, need: Requirement, flags: int, shader: Shader) -> Faults:
     stage, model = entry.stage, shader.target.model
-    is_lone_thread = stage is Stage.node and launch_of(entry) is Launch.thread
+    is_lone_thread = stage is Stage.node and entry.node.launch is Launch.thread
     if not need.stages >> stage & 1:
         yield "Sm.IncompatibleStage", f"cannot run in a {stage.name} shader; change the stage"
     if model < need.model:

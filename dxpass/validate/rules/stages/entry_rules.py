@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import math
 
-from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE, Stage
-from dxpass.dxil.model.entry_points import EntryPoint, Tag, entry_points
-from dxpass.dxil.model.launch import Launch, is_node, launch_of
+from dxpass.analysis.groupshared import groupshared_use
+from dxpass.dxil.enums import Stage
+from dxpass.dxil.model.entry_points import EntryPoint, entry_points
+from dxpass.dxil.model.groupshared import groupshared_budget
+from dxpass.dxil.model.nodes import Launch, PortFlag
+from dxpass.dxil.model.properties import Tag
 from dxpass.dxil.operations.families import GROUP_STAGES
-from dxpass.dxil.sizes import GROUPSHARED_BYTES, WAVE_SIZES
-from dxpass.ir.module import Function, GlobalVariable, Module
+from dxpass.dxil.sizes import WAVE_SIZES
+from dxpass.ir.module import Module
 from dxpass.validate.rule import Faults, at_most, on_entry, on_module, within
 from dxpass.validate.shader import Shader
 
 # The most threads along each axis, and in all.
 _COMPUTE_GROUP, _MESH_GROUP = ((1024, 1024, 64), 1024), ((128, 128, 128), 128)
-_GROUPSHARED_LIMITS = {**dict.fromkeys(GROUP_STAGES, GROUPSHARED_BYTES), Stage.mesh: 28 << 10}
-_NODE_FLAGS_TAG, _EMPTY_INPUT, _GRANULARITY = 1, 0x9, 0x60
+_EMPTY_INPUT = PortFlag.Empty | PortFlag.Input
 _INPUT_RECORDS = {
-    Launch.broadcasting: (0x60, "a DispatchNodeInputRecord"),
-    Launch.coalescing: (0x40, "GroupNodeInputRecords"),
-    Launch.thread: (0x20, "a ThreadNodeInputRecord"),
+    Launch.broadcasting: (PortFlag.DispatchRecord, "a DispatchNodeInputRecord"),
+    Launch.coalescing: (PortFlag.GroupRecord, "GroupNodeInputRecords"),
+    Launch.thread: (PortFlag.ThreadRecord, "a ThreadNodeInputRecord"),
 }
 
 
@@ -32,7 +34,7 @@ def entry_has_a_body(entry: EntryPoint, shader: Shader) -> Faults:
 
 @on_entry()
 def thread_group_fits(entry: EntryPoint, shader: Shader) -> Faults:
-    if entry.stage is Stage.compute or is_node(entry):
+    if entry.stage is Stage.compute or entry.is_node:
         axes, total = _COMPUTE_GROUP
     elif entry.stage in GROUP_STAGES:
         axes, total = _MESH_GROUP
@@ -72,7 +74,7 @@ def wave_size_tags_fit_the_model(module: Module, shader: Shader) -> Faults:
 @on_entry()
 def wave_size_is_possible(entry: EntryPoint, shader: Shader) -> Faults:
     low, high, preferred = entry.wave_size or (0, 0, 0)
-    if low and entry.stage is not Stage.compute and not is_node(entry):
+    if low and entry.stage is not Stage.compute and not entry.is_node:
         yield "Sm.WaveSizeOnComputeOrNode", f"remove the wave size from this {entry.stage.name}"
     is_range = low < high
     stated = (low, high, preferred) if is_range else (low, high)
@@ -94,37 +96,28 @@ def wave_size_is_possible(entry: EntryPoint, shader: Shader) -> Faults:
 
 @on_entry(Stage.compute)
 def compute_is_not_a_node(entry: EntryPoint, shader: Shader) -> Faults:
-    if is_node(entry):
+    if entry.is_node:
         yield "Meta.ComputeWithNode", "a compute shader has no launch type; make it a node"
 
 
 @on_entry()
 def node_input_fits_the_launch(entry: EntryPoint, shader: Shader) -> Faults:
-    inputs = entry.tagged(Tag.NodeInputs)
-    if inputs is None or not is_node(entry):
+    if not entry.is_node:
         return
+    launch, inputs = entry.node.launch, entry.node.inputs
     yield from at_most("Decl.MultipleNodeInputs", "the number of node inputs", len(inputs), 1)
-    launch = launch_of(entry)
     granularity, wanted = _INPUT_RECORDS.get(launch, (None, "no record; state a launch type"))
-    for port in inputs.children("a node input"):
-        flags = port.tagged_number(_NODE_FLAGS_TAG)
-        if flags & _GRANULARITY != granularity and flags & _EMPTY_INPUT != _EMPTY_INPUT:
+    for port in inputs:
+        flags = port.flags
+        if flags & PortFlag.Granularity != granularity and flags & _EMPTY_INPUT != _EMPTY_INPUT:
             yield "Decl.NodeLaunchInputType", f"a {launch.name} node takes {wanted}", port.node
 
 
 @on_module
 def groupshared_memory_fits(module: Module, shader: Shader) -> Faults:
-    used: dict[Function, list[GlobalVariable]] = {}
-    for variable in module.variables.values():
-        if variable.type.addrspace == GROUPSHARED_ADDRSPACE:
-            for function in dict.fromkeys(user.function for user in variable.users):
-                used.setdefault(function, []).append(variable)
+    used = groupshared_use(module)
     for root in [*shader.entries, *shader.hull_shaders] if used else ():
-        variables = {
-            each for reached in shader.reached_from([root]) for each in used.get(reached, ())
-        }
-        size = sum(shader.layout.size_of(variable.value_type) for variable in variables)
-        for name, message, *_ in _groupshared_faults(shader.entries.get(root), size):
+        for name, message, *_ in _groupshared_faults(shader.entries.get(root), used[root]):
             yield name, message, root
 
 
@@ -133,8 +126,7 @@ def _groupshared_faults(entry: EntryPoint | None, size: int) -> Faults:
     if entry is None or entry.stage not in GROUP_STAGES:
         if size:
             yield "Sm.TGSMUnsupported", "this stage has no thread group; use no group-shared memory"
-    elif Tag.GroupSharedLimit in entry.properties.tags():
-        limit = entry.properties.tagged_number(Tag.GroupSharedLimit)
-        yield from at_most("Sm.ExplicitTGSMSizeOnEntry", what, size, limit)
     else:
-        yield from at_most("Sm.MaxTGSMSizeOnEntry", what, size, _GROUPSHARED_LIMITS[entry.stage])
+        is_stated = entry.groupshared_limit is not None
+        name = "Sm.ExplicitTGSMSizeOnEntry" if is_stated else "Sm.MaxTGSMSizeOnEntry"
+        yield from at_most(name, what, size, groupshared_budget(entry))

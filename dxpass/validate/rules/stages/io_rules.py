@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from dxpass.dxil.enums import Semantic, Stage
 from dxpass.dxil.model.entry_points import EntryPoint
-from dxpass.dxil.model.launch import geometry_of, tessellation_of
 from dxpass.dxil.model.semantics import (
     INPUTS,
     OUTPUTS,
     PATCH_CONSTANTS,
     SIGNATURE_NAMES,
-    Element,
     Interpolation,
-    element_of,
-    elements_of,
     has_signature,
 )
+from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.operations.info import OpInfo
 from dxpass.dxil.operations.table import Op
 from dxpass.ir.constants import int_value
@@ -89,9 +86,9 @@ def input_vertex_exists(call: Call, shader: Shader) -> Faults:
             yield "Sm.Operand", f"a {entry.stage.name} shader has one input; make the vertex undef"
     elif vertex is not None:
         if entry.stage is Stage.geometry:
-            count = geometry_of(entry).input_vertices
+            count = entry.geometry.input_vertices
         elif entry.stage in (Stage.hull, Stage.domain):
-            count = tessellation_of(entry).input_points
+            count = entry.patch.input_points
         else:
             count = 0
             yield "Sm.OpcodeInInvalidFunction", "this stage has no inputs; remove LoadInput"
@@ -102,24 +99,30 @@ def input_vertex_exists(call: Call, shader: Shader) -> Faults:
 @on_call(*_EVALUATIONS)
 def evaluated_input_is_interpolated(call: Call, shader: Shader) -> Faults:
     element = _input_of(call, shader)
-    if element and element.stated.interpolation not in Interpolation.LINEAR:
-        yield "Instr.EvalInterpolationMode", f"give '{element.name}' a linear interpolation mode"
-    if element and element.semantic is Semantic.Position:
+    if element and not element.interpolation.is_interpolated:
+        yield (
+            "Instr.EvalInterpolationMode",
+            f"give '{element.canonical_name}' a linear interpolation mode",
+        )
+    if element and element.system_value is Semantic.Position:
         yield "Instr.CannotPullPosition", "SV_Position cannot be evaluated; use LoadInput"
 
 
 @on_call(Op.AttributeAtVertex)
 def vertex_attribute_is_flat(call: Call, shader: Shader) -> Faults:
     element = _input_of(call, shader)
-    if element and element.stated.interpolation != Interpolation.CONSTANT:
-        yield "Instr.AttributeAtVertexNoInterpolation", f"make '{element.name}' nointerpolation"
+    if element and element.interpolation != Interpolation.constant:
+        yield (
+            "Instr.AttributeAtVertexNoInterpolation",
+            f"make '{element.canonical_name}' nointerpolation",
+        )
 
 
-def _input_of(call: Call, shader: Shader) -> Element | None:
+def _input_of(call: Call, shader: Shader) -> SignatureElement | None:
     entry, position = shader.entry_of(call), int_value(call.inst.operands[1])
     if entry is None or position is None or position >= len(entry.signatures.inputs):
         return None
-    return element_of(entry, INPUTS, entry.signatures.inputs[position])
+    return entry.signatures.inputs[position]
 
 
 @on_entry(Stage.pixel)
@@ -133,13 +136,17 @@ def one_coverage_is_read(entry: EntryPoint, shader: Shader) -> Faults:
 @on_entry()
 def system_outputs_are_written(entry: EntryPoint, shader: Shader) -> Faults:
     signature = PATCH_CONSTANTS if entry.stage is Stage.hull else OUTPUTS
-    written = _written_columns(entry, signature, shader) if has_signature(entry, signature) else {}
-    for position, element in enumerate(elements_of(entry, signature)):
-        count = element.stated.columns
+    written = (
+        _written_columns(entry, signature, shader) if has_signature(entry.stage, signature) else {}
+    )
+    for position, element in enumerate(entry.signatures[signature]):
+        count = element.columns
         columns = {x for x in written.get(position, ()) if x is not None and x <= count}
-        optional = element.semantic in (Semantic.Arbitrary, Semantic.Target)
+        optional = element.system_value in (Semantic.Arbitrary, Semantic.Target)
         if not optional and columns != set(range(count % _MASK_BITS)):
-            message = f"write each of the {count} columns of '{element.name}', and no other"
+            message = (
+                f"write each of the {count} columns of '{element.canonical_name}', and no other"
+            )
             yield "Sm.UndefinedOutput", message, element.node
 
 
@@ -147,11 +154,11 @@ def system_outputs_are_written(entry: EntryPoint, shader: Shader) -> Faults:
 def position_is_complete(entry: EntryPoint, shader: Shader) -> Faults:
     written = _written_columns(entry, OUTPUTS, shader)
     checked = checked_elements(entry, OUTPUTS, shader)
-    for stream in geometry_of(entry).streams if entry.stage is Stage.geometry else [0]:
+    for stream in entry.geometry.streams if entry.stage is Stage.geometry else [0]:
         positions = {
             at: element
-            for at, element in enumerate(elements_of(entry, OUTPUTS))
-            if element.semantic is Semantic.Position and element.stated.stream == stream
+            for at, element in enumerate(entry.signatures.outputs)
+            if element.system_value is Semantic.Position and element.stream == stream
         }
         columns = {(column or 0) % _MASK_BITS for at in positions for column in written.get(at, ())}
         first = min(positions, default=len(checked.elements))
@@ -163,10 +170,9 @@ def _written_columns(
     entry: EntryPoint, signature: int, shader: Shader
 ) -> dict[int | None, set[int | None]]:
     """By element. None stands for an operand that is not constant."""
-    helpers = [function for function, users in shader.hull_shaders.items() if entry in users]
     ops = [op for op, accessed in _SIGNATURES.items() if accessed == signature]
     written: dict[int | None, set[int | None]] = {}
-    for function in helpers if entry.stage is Stage.hull else [entry.function]:
+    for function in entry.functions[1:] if entry.stage is Stage.hull else entry.functions[:1]:
         for call in shader.calls_in(function, *ops):
             position, _, column = map(int_value, call.inst.operands[1:4])
             written.setdefault(position, set()).add(column)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.model.entry_points import EntryPoint
-from dxpass.dxil.model.launch import amplification_payload_bytes, mesh_of
-from dxpass.dxil.model.semantics import row_count, scalar_count
+from dxpass.dxil.model.signatures import row_count, scalar_count
 from dxpass.dxil.operations.table import Op
 from dxpass.ir.dominance import postorder
 from dxpass.ir.layout import align_up
@@ -35,7 +34,7 @@ def mesh_operations_come_once(function: Function, shader: Shader) -> Faults:
 
 @on_entry(Stage.mesh)
 def mesh_output_fits(entry: EntryPoint, shader: Shader) -> Faults:
-    mesh, (_, vertex, primitive) = mesh_of(entry), entry.signatures
+    mesh, (_, vertex, primitive) = entry.mesh, entry.signatures
     size = 4 * scalar_count(vertex) * align_up(mesh.max_vertices, 32)
     size += 4 * scalar_count(primitive) * align_up(mesh.max_primitives, 32)
     total, rows = size + mesh.payload_bytes, (row_count(vertex), row_count(primitive))
@@ -67,7 +66,7 @@ def counts_are_set_before_output(entry: EntryPoint, shader: Shader) -> Faults:
 
 @on_entry(Stage.mesh)
 def mesh_payload_fits(entry: EntryPoint, shader: Shader) -> Faults:
-    declared = mesh_of(entry).payload_bytes
+    declared = entry.mesh.payload_bytes
     for call in shader.calls_in(entry.function, Op.GetMeshPayload)[-1:]:
         size = _pointee_size(call.inst.type, shader)
         if declared < size:
@@ -87,7 +86,7 @@ def mesh_is_always_dispatched(entry: EntryPoint, shader: Shader) -> Faults:
 
 @on_entry(Stage.amplification)
 def amplification_payload_fits(entry: EntryPoint, shader: Shader) -> Faults:
-    declared = amplification_payload_bytes(entry)
+    declared = entry.amplification.payload_bytes
     for call in shader.calls_in(entry.function, Op.DispatchMesh)[-1:]:
         pointer = call.arg("payload").type
         size = _pointee_size(pointer, shader)

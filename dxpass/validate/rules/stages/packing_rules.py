@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from dxpass.dxil.enums import ComponentType, Semantic, Stage
 from dxpass.dxil.model.entry_points import EntryPoint
-from dxpass.dxil.model.semantics import INPUTS, Element, Interpolation, Role
+from dxpass.dxil.model.semantics import (
+    INPUTS,
+    Interpolation,
+    Role,
+)
+from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.operations.families import DEPTHS, RAY_STAGES
 from dxpass.dxil.operations.table import Op
 from dxpass.validate.packing import REGISTER_COUNT, Registers, checked_elements
@@ -19,7 +24,9 @@ def elements_go_together(entry: EntryPoint, shader: Shader) -> Faults:
     for signature in range(len(entry.signatures)):
         _, streams, repeated = checked_elements(entry, signature, shader)
         if repeated:
-            message = f"'{repeated.name}' repeats a semantic index; give it one of its own"
+            message = (
+                f"'{repeated.canonical_name}' repeats a semantic index; give it one of its own"
+            )
             yield "Meta.NoSemanticOverlap", message, repeated.node
         for elements in streams.values():
             yield from _targets_are_distinct(elements)
@@ -30,13 +37,13 @@ def elements_go_together(entry: EntryPoint, shader: Shader) -> Faults:
             yield from _elements_are_packed(elements, registers)
             reads_view = signature == INPUTS and shader.calls_in(entry.function, Op.ViewID)
             if reads_view and shader.target.stage is Stage.pixel:
-                yield from _view_id_has_room(elements[0], registers)
+                yield from _view_id_has_room(registers)
 
 
-def _targets_are_distinct(elements: list[Element]) -> Faults:
+def _targets_are_distinct(elements: list[SignatureElement]) -> Faults:
     taken: set[int] = set()
     for element in elements:
-        first, count = element.stated.start_row, element.stated.rows
+        first, count = element.start_row, element.rows
         if element.role is not Role.target:
             continue
         rows = range(first, first + count if 0 <= first <= _TARGET_COUNT - count else first)
@@ -47,10 +54,10 @@ def _targets_are_distinct(elements: list[Element]) -> Faults:
         taken.update(rows)
 
 
-def _system_values_come_once(elements: list[Element]) -> Faults:
+def _system_values_come_once(elements: list[SignatureElement]) -> Faults:
     seen: set[Semantic] = set()
     for element in elements:
-        semantic = Semantic.Depth if element.semantic in DEPTHS else element.semantic
+        semantic = Semantic.Depth if element.system_value in DEPTHS else element.system_value
         repeatable = element.role in (Role.clip, Role.target) or semantic is Semantic.Barycentrics
         if semantic in seen and element.is_system_value and not repeatable:
             is_depth = semantic is Semantic.Depth
@@ -59,43 +66,45 @@ def _system_values_come_once(elements: list[Element]) -> Faults:
         seen.add(semantic)
 
 
-def _distances_fit(elements: list[Element]) -> Faults:
+def _distances_fit(elements: list[SignatureElement]) -> Faults:
     rows: set[int] = set()
     columns = 0
-    for stated in (element.stated for element in elements if element.role is Role.clip):
-        rows.update(range(stated.start_row, stated.start_row + min(stated.rows, 3)))
-        columns += stated.columns
+    for element in (each for each in elements if each.role is Role.clip):
+        rows.update(range(element.start_row, element.start_row + min(element.rows, 3)))
+        columns += element.columns
         if len(rows) > 2:
-            yield "Meta.ClipCullMaxRows", "pack clip and cull distances into two rows", stated.node
+            yield "Meta.ClipCullMaxRows", "pack clip and cull distances into two rows", element.node
         if columns > 8:
-            yield "Meta.ClipCullMaxComponents", "use 8 clip and cull distances at most", stated.node
+            yield (
+                "Meta.ClipCullMaxComponents",
+                "use 8 clip and cull distances at most",
+                element.node,
+            )
 
 
-def _barycentrics_differ(elements: list[Element]) -> Faults:
+def _barycentrics_differ(elements: list[SignatureElement]) -> Faults:
     seen: set[bool] = set()
-    for stated in (each.stated for each in elements if each.semantic is Semantic.Barycentrics):
-        flat = stated.interpolation in Interpolation.NO_PERSPECTIVE
+    for element in (each for each in elements if each.system_value is Semantic.Barycentrics):
+        flat = element.interpolation.is_noperspective
         if flat in seen:
             message = "keep one SV_Barycentrics with perspective and one without"
-            yield "Meta.BarycentricsTwoPerspectives", message, stated.node
+            yield "Meta.BarycentricsTwoPerspectives", message, element.node
         seen.add(flat)
 
 
-def _elements_are_packed(elements: list[Element], registers: Registers) -> Faults:
+def _elements_are_packed(elements: list[SignatureElement], registers: Registers) -> Faults:
     for element in elements:
         packed = element.role.takes_a_register and element.role is not Role.target
         if packed and element.is_allocated and (clash := registers.place(element)):
-            yield clash[0], f"'{element.name}': {clash[1]}", element.node
+            yield clash[0], f"'{element.canonical_name}': {clash[1]}", element.node
 
 
-def _view_id_has_room(sample: Element, registers: Registers) -> Faults:
-    stated = sample.stated._replace(
-        rows=1, columns=1, component=ComponentType.U32, interpolation=Interpolation.CONSTANT
+def _view_id_has_room(registers: Registers) -> Faults:
+    view_id = SignatureElement(
+        0, "SV_ViewID", ComponentType.U32, Semantic.ViewID, (0,), Interpolation.constant, 1, 1
     )
     places = (
-        Element(
-            stated._replace(start_row=row, start_column=column), Role.generated, Semantic.ViewID
-        )
+        view_id._replace(start_row=row, start_column=column, role=Role.generated)
         for row in range(REGISTER_COUNT)
         for column in range(4)
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dxpass.dxil.enums import ResourceKind, Stage
-from dxpass.dxil.model.entry_points import EntryPoint, Tag
+from dxpass.dxil.model.entry_points import EntryPoint
 from dxpass.dxil.operations.families import RAY_STAGES
 from dxpass.dxil.operations.table import OPS_BY_CODE, Op
 from dxpass.ir.constants import Constant
@@ -12,13 +12,13 @@ from dxpass.validate.op_calls import Call
 from dxpass.validate.rule import WARNING, Faults, on_call, on_entry, within
 from dxpass.validate.shader import Shader
 
-_PAYLOAD = ("payload", Tag.RayPayloadSize, "Decl.PayloadStruct")
-_ATTRIBUTES = ("attributes", Tag.RayAttributeSize, "Decl.AttrStruct")
+_PAYLOAD = ("payload", "Decl.PayloadStruct")
+_ATTRIBUTES = ("attributes", "Decl.AttrStruct")
 RAY_PARAMETERS = {
     Stage.anyhit: (_PAYLOAD, _ATTRIBUTES),
     Stage.closesthit: (_PAYLOAD, _ATTRIBUTES),
     Stage.miss: (_PAYLOAD,),
-    Stage.callable: (("parameters", Tag.RayPayloadSize, "Decl.ParamStruct"),),
+    Stage.callable: (("parameters", "Decl.ParamStruct"),),
 }
 _FORCE_TWO_STATE_MICROMAPS, _ALLOW_MICROMAPS = 0x400, 0x1
 _HIT_OBJECT_READERS = [op for op in OPS_BY_CODE.values() if "hitObject" in op.positions]
@@ -49,11 +49,11 @@ def ray_shader_takes_its_structs(entry: EntryPoint, shader: Shader) -> Faults:
         yield "Decl.ExtraArgs", f"{takes}; remove the other parameters", function
     if len(function.args) < len(wanted):
         yield "Decl.ShaderMissingArg", f"{takes}; add what is missing", function
-    for argument, (what, tag, name) in zip(function.args, wanted):
+    for argument, (what, name), declared in zip(function.args, wanted, entry.ray):
         type = _pointee(argument.type)
         if not isinstance(type, StructType):
             yield name, f"make the {what} a struct, not {type}", function
-        declared, size = entry.properties.tagged_number(tag), shader.layout.size_of(type)
+        size = shader.layout.size_of(type)
         if declared < size:
             yield "Sm.RayShaderPayloadSize", f"declare {size} bytes of {what}, not {declared}"
 

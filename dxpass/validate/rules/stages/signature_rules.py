@@ -13,12 +13,11 @@ from dxpass.dxil.model.semantics import (
     OUTPUTS,
     PATCH_CONSTANTS,
     SIGNATURE_NAMES,
-    Element,
     Interpolation,
-    elements_of,
 )
+from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.operations.families import DEPTHS, RAY_STAGES
-from dxpass.validate.packing import checked_elements
+from dxpass.validate.packing import checked_elements, indices_of
 from dxpass.validate.rule import WARNING, Faults, at_most, on_entry, within
 from dxpass.validate.shader import Shader
 
@@ -71,15 +70,17 @@ def elements_are_sound(entry: EntryPoint, shader: Shader) -> Faults:
                 *_has_a_fitting_type(element),
                 *_interpolates_sensibly(element),
                 *_has_a_fitting_index(element),
-                *at_most("Sm.StreamIndexRange", "its stream", element.stated.stream, streams - 1),
+                *at_most("Sm.StreamIndexRange", "its stream", element.stream, streams - 1),
             ):
-                yield name, f"'{element.name}': {message}", element.node
+                yield name, f"'{element.canonical_name}': {message}", element.node
 
 
-def _belongs_in_the_signature(element: Element, where: str) -> Faults:
-    yield from within("Meta.SemanticLen", "the length of its name", len(element.name), 1, 64)
-    if element.name.lower() != element.stated.name.lower():
-        yield WARNING, f"its record is named '{element.stated.name}'; make name and kind agree"
+def _belongs_in_the_signature(element: SignatureElement, where: str) -> Faults:
+    yield from within(
+        "Meta.SemanticLen", "the length of its name", len(element.canonical_name), 1, 64
+    )
+    if element.canonical_name.lower() != element.name.lower():
+        yield WARNING, f"its record is named '{element.name}'; make name and kind agree"
     if not element.role.is_allowed:
         yield "Sm.Semantic", f"a {where} signature cannot have this semantic; remove it"
     elif element.role.takes_a_register and not element.is_allocated:
@@ -88,85 +89,79 @@ def _belongs_in_the_signature(element: Element, where: str) -> Faults:
         yield "Meta.SemanticShouldNotBeAllocated", "make its start row and column -1"
 
 
-def _has_a_fitting_type(element: Element) -> Faults:
-    stated, shape = element.stated, _SHAPES.get(element.semantic)
-    if stated.component not in _VALID:
+def _has_a_fitting_type(element: SignatureElement) -> Faults:
+    shape = _SHAPES.get(element.system_value)
+    if element.component not in _VALID:
         yield "Meta.SignatureCompType", "make its component type 1 to 16"
     if shape is None:
-        if element.is_system_value and element.semantic is not Semantic.DomainLocation:
+        if element.is_system_value and element.system_value is not Semantic.DomainLocation:
             yield "Meta.SemaKindValid", "no signature has this kind of semantic; remove it"
-    elif stated.component not in shape.components or shape.columns not in (0, stated.columns):
+    elif element.component not in shape.components or shape.columns not in (0, element.columns):
         yield "Meta.SemanticCompType", f"make it {shape.hlsl}"
-    if element.semantic is Semantic.Barycentrics and stated.columns != 3:
+    if element.system_value is Semantic.Barycentrics and element.columns != 3:
         yield "Meta.BarycentricsFloat3", "give it three columns"
-    end = stated.columns + stated.start_column * element.is_allocated
+    end = element.columns + element.start_column * element.is_allocated
     yield from at_most("Meta.SignatureOutOfRange", "the column after its last", end, 4)
 
 
-def _interpolates_sensibly(element: Element) -> Faults:
-    mode = element.stated.interpolation
-    is_linear = mode in Interpolation.LINEAR
-    yield from at_most("Meta.InterpModeValid", "its interpolation", mode, Interpolation.LINEAR[-1])
-    if is_linear and element.stated.component in _INTEGERS:
+def _interpolates_sensibly(element: SignatureElement) -> Faults:
+    mode = element.interpolation
+    is_linear = mode.is_interpolated
+    yield from at_most("Meta.InterpModeValid", "its interpolation", mode, max(Interpolation))
+    if is_linear and element.component in _INTEGERS:
         yield "Meta.IntegerInterpMode", "integers cannot be interpolated; use nointerpolation"
-    if not is_linear and element.semantic is Semantic.Barycentrics:
+    if not is_linear and element.system_value is Semantic.Barycentrics:
         yield "Meta.BarycentricsInterpolation", "give it a linear interpolation mode"
 
 
-def _has_a_fitting_index(element: Element) -> Faults:
-    stated, semantic = element.stated, element.semantic
+def _has_a_fitting_index(element: SignatureElement) -> Faults:
+    semantic = element.system_value
     if semantic is Semantic.Target:
-        if any(index != row for row, index in enumerate(element.indices, stated.start_row)):
+        if any(index != row for row, index in enumerate(indices_of(element), element.start_row)):
             yield "Sm.PSTargetIndexMatchesRow", "make its start row equal its semantic index"
-        if stated.start_column:
+        if element.start_column:
             yield "Sm.PSTargetCol0", "make its start column 0"
-        last = (stated.start_row + stated.rows) % 2**32 - 1
+        last = (element.start_row + element.rows) % 2**32 - 1
         yield from at_most("Meta.SemanticIndexMax", "its last render target", last, 7)
     elif element.is_system_value and element.role.is_allowed and semantic not in _DISTANCES:
         last = int(semantic is Semantic.Barycentrics)
-        yield from at_most("Meta.SemanticIndexMax", "its index", element.indices[0], last)
+        yield from at_most("Meta.SemanticIndexMax", "its index", indices_of(element)[0], last)
         if semantic not in _FACTORS:
-            yield from at_most("Meta.SystemValueRows", "its number of rows", stated.rows, 1)
+            yield from at_most("Meta.SystemValueRows", "its number of rows", element.rows, 1)
 
 
 @on_entry(*_STAGES)
 def only_rasterized_values_interpolate(entry: EntryPoint, shader: Shader) -> Faults:
     for signature, elements in enumerate(entry.signatures):
         if (entry.stage, signature) == (Stage.mesh, PATCH_CONSTANTS):
-            name, mode = "Sm.ConstantInterpMode", Interpolation.CONSTANT
+            name, mode = "Sm.ConstantInterpMode", Interpolation.constant
         elif signature == PATCH_CONSTANTS or (entry.stage, signature) in _UNINTERPOLATED:
-            name, mode = "Sm.NoInterpMode", Interpolation.UNDEFINED
+            name, mode = "Sm.NoInterpMode", Interpolation.undefined
         else:
             continue
         for element in elements:
             if element.interpolation != mode:
-                message = f"'{element.name}' is not interpolated; make its mode {mode}"
+                message = f"'{element.canonical_name}' is not interpolated; make its mode {mode}"
                 yield name, message, element.node
 
 
 @on_entry(Stage.pixel)
 def pixel_outputs_are_system_values(entry: EntryPoint, shader: Shader) -> Faults:
-    for element in elements_of(entry, OUTPUTS):
-        if element.semantic not in _PIXEL_OUTPUTS:
-            message = f"a pixel shader cannot output '{element.name}'; use SV_Target"
+    for element in entry.signatures.outputs:
+        if element.system_value not in _PIXEL_OUTPUTS:
+            message = f"a pixel shader cannot output '{element.canonical_name}'; use SV_Target"
             yield "Sm.PSOutputSemantic", message, element.node
 
 
 @on_entry(Stage.pixel)
 def conservative_depth_samples_inside(entry: EntryPoint, shader: Shader) -> Faults:
-    depths = [each.semantic for each in elements_of(entry, OUTPUTS) if each.semantic in DEPTHS]
-    inputs = elements_of(entry, INPUTS)
-    per_sample = any(
-        each.semantic is Semantic.SampleIndex
-        or each.stated.interpolation in Interpolation.PER_SAMPLE
-        for each in inputs
-    )
-    if per_sample or not depths or depths[0] is Semantic.Depth:
+    _, per_sample, depth = entry.pixel
+    if per_sample or depth is None or depth is Semantic.Depth:
         return
-    allowed = (Interpolation.UNDEFINED, *Interpolation.INSIDE_THE_PIXEL)
-    for element in inputs:
-        if element.semantic is Semantic.Position and element.stated.interpolation not in allowed:
-            message = f"with SV_{depths[0].name}, make SV_Position noperspective centroid or sample"
+    allowed = (Interpolation.undefined, Interpolation.noperspective_centroid)
+    for element in entry.signatures.inputs:
+        if element.system_value is Semantic.Position and element.interpolation not in allowed:
+            message = f"with SV_{depth.name}, make SV_Position noperspective centroid or sample"
             yield "Sm.PSConsistentInterp", message, element.node
 
 

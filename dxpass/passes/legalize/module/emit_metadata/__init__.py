@@ -3,7 +3,8 @@
 from dxpass.analysis.flags.rules import option_flags
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.dxil.model.entry_points import EntryPoint, Tag, entry_points
+from dxpass.dxil.model.entry_points import EntryPoint, entry_points
+from dxpass.dxil.model.properties import Tag
 from dxpass.dxil.model.records import tagged_list
 from dxpass.dxil.model.target import Target, target_of, write_versions
 from dxpass.ir.constants import const_int
