@@ -4,7 +4,7 @@ import re
 
 from dxpass.core.context import Context
 from dxpass.formats.codec import decode
-from dxpass.validate.validator import validate
+from dxpass.validate.validator import violations
 
 HANDLE = "%dx.types.Handle"
 FLOATS = "%dx.types.ResRet.f32"
@@ -99,7 +99,7 @@ def heap(name, basic, detail=0):
 def findings(source):
     module = decode(source.encode() if isinstance(source, str) else source, "in", lambda _: None)
     cx = Context(module)
-    validate(module, cx)
+    violations(module, cx)
     return cx.diagnostics
 
 
