@@ -16,7 +16,6 @@ from dxpass.analysis.pointers import step_offset
 from dxpass.core.context import Context
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points
-from dxpass.dxil.model.launch import geometry_of, tessellation_of
 from dxpass.dxil.model.resources import Resource, constant_words, read_properties, read_resources
 from dxpass.dxil.operations.calls import Op, OpInfo, op_of
 from dxpass.dxil.operations.families import BIAS_RANGE, FINITE_ONLY, SIGNATURE_ACCESSES
@@ -129,9 +128,9 @@ def _past_rows(call: Instruction, row: float, limits: _Limits) -> bool:
 
 def _past_vertices(call: Instruction, vertex: float, limits: _Limits) -> bool:
     counts = [
-        geometry_of(entry).input_vertices
+        entry.geometry.input_vertices
         if entry.stage is Stage.geometry
-        else tessellation_of(entry).input_points
+        else entry.patch.input_points
         for entry in limits.entries
         if entry.stage in (Stage.geometry, Stage.hull, Stage.domain)
     ]
