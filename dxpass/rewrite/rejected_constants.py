@@ -128,9 +128,7 @@ def _past_rows(call: Instruction, row: float, limits: _Limits) -> bool:
 
 def _past_vertices(call: Instruction, vertex: float, limits: _Limits) -> bool:
     counts = [
-        entry.geometry.input_vertices
-        if entry.stage is Stage.geometry
-        else entry.patch.input_points
+        entry.geometry.input_vertices if entry.stage is Stage.geometry else entry.patch.input_points
         for entry in limits.entries
         if entry.stage in (Stage.geometry, Stage.hull, Stage.domain)
     ]
