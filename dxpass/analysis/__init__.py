@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from dxpass.analysis.control_flow import control_dependence as control_dependence
     from dxpass.analysis.control_flow import dominators as dominators
     from dxpass.analysis.control_flow import post_dominators as post_dominators
+    from dxpass.analysis.divergence import Scope as Scope
+    from dxpass.analysis.divergence import Uniformity as Uniformity
+    from dxpass.analysis.divergence import uniformity as uniformity
     from dxpass.analysis.loop_forest import Loop as Loop
     from dxpass.analysis.loop_forest import LoopForest as LoopForest
     from dxpass.analysis.loop_forest import loops as loops
@@ -27,6 +30,7 @@ else:
                 *("block_order", "cfg_graph", "control_dependence"),
                 *("dominators", "post_dominators"),
             ],
+            "analysis.divergence": ["Scope", "Uniformity", "uniformity"],
             "analysis.loop_forest": ["Loop", "LoopForest", "loops"],
             "analysis.resource_map": ["resource_map"],
             "analysis.shader_flags": ["shader_flags"],

@@ -14,6 +14,7 @@ from dxpass.dxil.operations.barriers import (
     GROUPSHARED_MEMORY,
 )
 from dxpass.dxil.operations.calls import Op, OpInfo, op_of
+from dxpass.dxil.operations.traits import Trait
 from dxpass.ir.constants import Constant, ConstantFloat, Undef, int_value
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import GlobalVariable
@@ -152,7 +153,7 @@ _RULES: list[tuple[int | Rule, tuple[OpInfo, ...]]] = [
     (_barrier, (Op.Barrier, Op.BarrierByMemoryType, Op.BarrierByMemoryHandle)),
     (_barrier, (Op.BarrierByNodeRecordHandle,)),
 ]
-_TRAIT_FLAGS = {"wave": Flag.WaveOps, "feedback": Flag.SamplerFeedback}
+_TRAIT_FLAGS = {Trait.wave: Flag.WaveOps, Trait.feedback: Flag.SamplerFeedback}
 
 
 class CallRules(dict[OpInfo, list[int | Rule]]):

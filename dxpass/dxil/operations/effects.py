@@ -1,6 +1,7 @@
 """What an instruction may do besides giving its result, in either dialect."""
 
 from dxpass.dxil.operations.calls import op_of
+from dxpass.dxil.operations.traits import Trait
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.opcodes import PURE
 
@@ -29,7 +30,7 @@ def has_side_effects(inst: Instruction) -> bool:
     if inst.opcode == "load":
         return bool(inst.flags)
     if op := op_of(inst):
-        return op.effect not in ("rn", "ro") and "wave" not in op.traits
+        return op.effect not in ("rn", "ro") and Trait.wave not in op.traits
     name = inst.intrinsic
     return not name or name.startswith(_ACTING) or ".barrier" in name
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dxpass.dxil.enums import Stage
+from dxpass.dxil.operations.traits import Trait, Varies
 from dxpass.dxil.operations.types import (
     DERIVED_TYPES,
     FIXED_TYPES,
@@ -41,7 +42,7 @@ class OpInfo:
       object; `v` none. Letters after `<` may be a vector's element. `,` starts another dimension.
     - `effect`: `rn` readnone, `ro` readonly, `amo` argmemonly, `nd` noduplicate, `nr` noreturn.
     - Types are keys of FIXED_TYPES or DERIVED_TYPES; `!` marks an operand that must be constant.
-    - `traits`: `wave`, `gradient`, `deriv`, `convergent`, `barrier`, `feedback`, `retired`.
+    - `varies` says how the result differs between threads, and `traits` is a set of `Trait`.
     """
 
     def __init__(
@@ -54,7 +55,8 @@ class OpInfo:
         stages: str,
         result: str,
         parameters: str,
-        traits: str = "",
+        varies: Varies = Varies.UNKNOWN,
+        traits: Trait = Trait.none,
     ) -> None:
         self.code = code
         self.function = function
@@ -62,7 +64,8 @@ class OpInfo:
         self.effect = effect
         self.min_model = (6, min_minor)
         self.result = result
-        self.traits = traits.split(",")
+        self.varies = varies
+        self.traits = traits
         self._stages = stages
         self._parameters = parameters
 
@@ -94,7 +97,7 @@ class OpInfo:
     @cached_property
     def is_lane_dependent(self) -> bool:
         """Whether its result depends on which other threads run it too."""
-        return not {"wave", "gradient", "barrier"}.isdisjoint(self.traits) or (
+        return bool(self.traits & (Trait.wave | Trait.gradient | Trait.barrier)) or (
             self.function.startswith("linAlg") and self._stages != ""
         )
 
