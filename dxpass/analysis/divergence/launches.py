@@ -10,7 +10,7 @@ from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.model.entry_points import EntryPoint, entry_functions, entry_points
-from dxpass.dxil.model.launch import Launch, launch_of
+from dxpass.dxil.model.nodes import Launch
 from dxpass.dxil.model.target import target_of
 from dxpass.ir.module import Function, Module
 
@@ -77,7 +77,7 @@ def launches(module: Module, cx: Context) -> Launches:
 
 
 def _threads_of(entry: EntryPoint) -> Threads:
-    ungrouped = launch_of(entry) is Launch.thread
+    ungrouped = entry.is_node and entry.node.launch is Launch.thread
     wave = max(entry.wave_size[0], _NARROWEST_WAVE) if entry.wave_size else _NARROWEST_WAVE
     return Threads(
         frozenset([entry.stage]), () if ungrouped else entry.num_threads, wave, ungrouped

@@ -128,7 +128,7 @@ class Sources:
             name, is_flat = "this input", isinstance(call.type.scalar, IntType)
         else:
             name = f"the input {element.name}"
-            is_flat = element.interpolation == Interpolation.CONSTANT
+            is_flat = element.interpolation is Interpolation.constant
             is_flat = is_flat and element.semantic not in _PER_PIXEL
         # A wave may hold several primitives, but a quad lies within one.
         return Origin(
