@@ -1,0 +1,1 @@
+"""What ray queries and ray-tracing pipelines share: hits, intersection and traversal."""

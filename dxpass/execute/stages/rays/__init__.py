@@ -1,0 +1,1 @@
+"""The six ray-tracing stages: as a pipeline, or one shader alone."""
