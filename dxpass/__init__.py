@@ -10,6 +10,7 @@ _MODULES = {
     "api": ("load", "parse", "save", "to_bytes"),
     "core.context": ("Context",),
     "core.passes": ("analysis_pass", "function_pass", "module_pass"),
+    "execute.resources.acceleration": ("AccelerationStructure", "Geometry", "Instance"),
     "execute.resources.views": ("Sampler", "View"),
     "ir.builder": ("Builder",),
     "ir.diagnostics": ("Diagnostic", "DxpassError", "DxpassWarning"),
@@ -34,6 +35,9 @@ if TYPE_CHECKING:
     from dxpass.core.passes import analysis_pass as analysis_pass
     from dxpass.core.passes import function_pass as function_pass
     from dxpass.core.passes import module_pass as module_pass
+    from dxpass.execute.resources.acceleration import AccelerationStructure as AccelerationStructure
+    from dxpass.execute.resources.acceleration import Geometry as Geometry
+    from dxpass.execute.resources.acceleration import Instance as Instance
     from dxpass.execute.resources.views import Sampler as Sampler
     from dxpass.execute.resources.views import View as View
     from dxpass.ir.builder import Builder as Builder

@@ -88,6 +88,4 @@ def test_the_operations_that_the_executor_lacks():
         for op in OPS_BY_CODE.values()
         if Stage.compute in op.stages and op not in COMMON_HANDLERS | groups.HANDLERS
     ]
-    ray_queries = [name for name in lacking if "RayQuery" in name]
-    assert ray_queries
-    assert [name for name in lacking if name not in ray_queries] == ["LoadInput", "StoreOutput"]
+    assert lacking == ["LoadInput", "StoreOutput"]

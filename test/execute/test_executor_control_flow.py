@@ -174,7 +174,7 @@ def test_an_endless_loop_names_its_branch_and_thread():
 @pytest.mark.parametrize(
     ("body", "top", "message"),
     [
-        ("  %q = AllocateRayQuery(0)", "", "cannot run the operation AllocateRayQuery"),
+        ("  Discard(true)", "", "cannot run the operation Discard"),
         ("  call void @f()", "declare void @f()", "@f, which has no body"),
         ("  call void @main()", "", "@main is recursive"),
         ("  %x = add i128 1, 1", "", "cannot compute with i128"),

@@ -2,9 +2,9 @@
 
 A module of handlers has a table `HANDLERS`, by operation. A handler gets the `Threads` and then
 the call's operands, less the opcode. It may compute anything for idle threads, but must touch no
-memory for them. Where the operation takes a resource, the handler gets a `Bound` or a `Sampler`,
-and runs once for each that the threads use. Helper lanes count as idle in an operation that
-writes to a resource or works across a wave.
+memory for them. Where the operation takes a resource, the handler gets a `Bound`, a `Sampler`
+or an `AccelerationStructure`, and runs once for each that the threads use. Helper lanes count as
+idle in an operation that writes to a resource or works across a wave.
 """
 
 from __future__ import annotations
@@ -14,17 +14,29 @@ from typing import Any
 
 import numpy as np
 
-from dxpass.dxil.enums import ResourceClass
+from dxpass.dxil.enums import ResourceKind
 from dxpass.dxil.operations.calls import Op, OpInfo
 from dxpass.execute.engine.lanes import Array, choose, dtype_of, uniform
 from dxpass.execute.engine.threads import Handler, Threads
-from dxpass.execute.resources.views import Bound, Sampler, View
+from dxpass.execute.resources.acceleration import AccelerationStructure
+from dxpass.execute.resources.views import Bindable, Bound, Sampler, View
 from dxpass.ir.module import Function
 
 _TAKE_PLAIN_HANDLES = (Op.AnnotateHandle, Op.BarrierByMemoryHandle)
 QUAD_OPS = (Op.QuadOp, Op.QuadReadLaneAt, Op.QuadVote)
 # These take a resource and have side effects, but none that outlive the thread.
 _KEEP_TO_THE_THREAD = (Op.RayQuery_TraceRayInline, Op.LinAlgMatrixLoadFromDescriptor)
+# Any other parameter, and any other kind of resource, is a `View`.
+_SPECIAL_PARAMETERS = {"sampler": Sampler, "accelerationstructure": AccelerationStructure}
+_SPECIAL_KINDS = {
+    ResourceKind.Sampler: Sampler,
+    ResourceKind.RTAccelerationStructure: AccelerationStructure,
+}
+_NOUNS = {
+    View: "a buffer or texture",
+    Sampler: "a sampler",
+    AccelerationStructure: "an acceleration structure",
+}
 
 
 def adapted(op: OpInfo, handler: Handler, caller: Function) -> Handler:
@@ -32,7 +44,8 @@ def adapted(op: OpInfo, handler: Handler, caller: Function) -> Handler:
     if op in _TAKE_PLAIN_HANDLES:
         return handler
     for position in handles:
-        handler = _for_each_handle(handler, position, op.parameters[position].name == "sampler")
+        wanted = _SPECIAL_PARAMETERS.get(op.parameters[position].name.lower(), View)
+        handler = _for_each_handle(handler, position, wanted)
     if handles and op.effect == "" and op not in _KEEP_TO_THE_THREAD:
         return _without_helpers(handler, _writers)
     is_across_wave = "wave" in op.traits and op not in QUAD_OPS
@@ -67,11 +80,11 @@ def _without_helpers(handler: Handler, members: Callable[[Threads, Array], Array
     return run
 
 
-def _for_each_handle(handler: Handler, position: int, is_sampler: bool) -> Handler:
+def _for_each_handle(handler: Handler, position: int, wanted: type) -> Handler:
     def run(threads: Threads, *operands: Any) -> Any:
         result = None
         for handle in threads.each(operands[position]):
-            bound = _resolve(threads, handle, is_sampler)
+            bound = _resolve(threads, handle, wanted)
             found = handler(threads, *operands[:position], bound, *operands[position + 1 :])
             result = found if result is None else choose(threads.mask, found, result)
         return result
@@ -79,7 +92,7 @@ def _for_each_handle(handler: Handler, position: int, is_sampler: bool) -> Handl
     return run
 
 
-def _resolve(threads: Threads, handle: int, is_sampler: bool) -> Bound | Sampler:
+def _resolve(threads: Threads, handle: int, wanted: type) -> Bound | Bindable:
     descriptors = threads.launch.descriptors
     descriptor = descriptors.known[handle] if handle < len(descriptors.known) else None
     if descriptor is None:
@@ -91,8 +104,13 @@ def _resolve(threads: Threads, handle: int, is_sampler: bool) -> Bound | Sampler
     bound = descriptors.bindings.get(slot)
     if bound is None:
         raise threads.error(f"nothing is bound to {label}")
-    if is_sampler != (resource.resource_class is ResourceClass.Sampler):
-        raise threads.error(f"{label} is not a sampler" if is_sampler else f"{label} is a sampler")
+    declared = _SPECIAL_KINDS.get(resource.kind, View)
+    if declared is not wanted:
+        raise threads.error(f"{label} is {_NOUNS[declared]}, not {_NOUNS[wanted]}")
+    if not isinstance(bound, wanted):
+        raise threads.error(
+            f"{label} is {_NOUNS[wanted]}, but {_NOUNS[type(bound)]} is bound to it"
+        )
     is_texture = resource.kind.is_texture or resource.kind.is_feedback
     if isinstance(bound, View) and is_texture != (bound.extent is not None):
         given = "a buffer" if bound.extent is None else "a texture"

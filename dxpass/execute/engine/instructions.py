@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from dxpass.dxil.linalg.matrix_types import is_matrix
+from dxpass.dxil.operations.types import FIXED_TYPES
 from dxpass.execute.engine import arithmetic
 from dxpass.execute.engine.lanes import Array, Lanes, choose, dtype_of, is_object, unsigned
 from dxpass.execute.engine.layout import Layout, scaled_index
@@ -108,13 +109,18 @@ def _lane_addresses(layout: Layout, pointer: Array, type: Type) -> Array:
     return pointer[:, None] + np.arange(type.lanes) * layout.sizes.size_of(type.scalar)
 
 
+def _is_kept_aside(type: Type) -> bool:
+    """A matrix or a hit object holds more than the bytes of its type."""
+    return is_matrix(type) or type is FIXED_TYPES["hit_object"]
+
+
 def _has_members(type: Type) -> bool:
     return isinstance(type, ArrayType | StructType) and not is_object(type)
 
 
 def _load(inst: Instruction, layout: Layout) -> Handler:
     def load(threads: Threads, pointer: Array, type: Type = inst.type) -> Lanes:
-        if is_matrix(type):
+        if _is_kept_aside(type):
             return threads.variables.load_matrix(pointer)
         if _has_members(type):
             return tuple(load(threads, pointer + at, part) for at, part in layout.members(type))
@@ -128,7 +134,7 @@ def _store(inst: Instruction, layout: Layout) -> Handler:
     stored = inst.operands[0].type
 
     def store(threads: Threads, value: Lanes, pointer: Array, type: Type = stored) -> None:
-        if is_matrix(type):
+        if _is_kept_aside(type):
             threads.variables.store_matrix(pointer, value)
         elif isinstance(value, tuple):
             for member, (offset, part) in zip(value, layout.members(type)):

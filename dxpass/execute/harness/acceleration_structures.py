@@ -24,7 +24,7 @@ Structures = dict[str, list[AccelerationStructure]]
 MAX_PRIMITIVES = 1 << 22
 # The floats of a vertex in each format that Direct3D takes. A missing z is 0.
 _VERTEX_FORMATS = {"RGB32Float": 3, "RG32Float": 2}
-_INDEX_FORMATS = {"Uint16": np.dtype(np.uint16), "Uint32": np.dtype(np.uint32)}
+_INDEX_FORMATS: dict[str, DType] = {"Uint16": np.dtype(np.uint16), "Uint32": np.dtype(np.uint32)}
 _FLOAT = np.dtype(np.float32)
 _INSTANCE_NUMBERS = {
     "InstanceID": ("id", MAX_INSTANCE_ID),
@@ -100,7 +100,9 @@ class _GeometryReader:
             dtype = _INDEX_FORMATS[_word(fields, "IndexFormat", _INDEX_FORMATS, "Uint32")]
             indices = self._elements(fields, "Index", dtype, 1, dtype.itemsize)[:, 0]
             if len(indices) and indices.max() >= len(vertices):
-                message = f"it has the index {indices.max()}, but the VertexCount is {len(vertices)}"
+                message = (
+                    f"it has the index {indices.max()}, but the VertexCount is {len(vertices)}"
+                )
                 raise fields["IndexBuffer"].error(message)
         count = len(indices) if is_indexed else len(vertices)
         if count % 3:

@@ -14,8 +14,9 @@ from dxpass.dxil.model.resources import Resource
 from dxpass.execute.engine.lanes import Array
 from dxpass.execute.engine.memory import Memory
 from dxpass.execute.options import Options
+from dxpass.execute.resources.acceleration import AccelerationStructure
 from dxpass.execute.resources.texels import SHAPES
-from dxpass.execute.resources.views import Bindings, Sampler, Slot, View, new_counter
+from dxpass.execute.resources.views import Bindable, Bindings, Sampler, Slot, View, new_counter
 from dxpass.execute.stages.compute import dispatch
 from dxpass.execute.stages.groups import MAX_GROUPS
 from dxpass.formats.container.reflection import named_resources
@@ -49,11 +50,16 @@ def run_arrays(
     return outputs, dispatch(module, bindings, (*groups, 1, 1)[:3], options, entry).warnings
 
 
-def _copy(member: object) -> Array | View | Sampler:
+def _copy(member: object) -> Array | Bindable:
+    if isinstance(member, AccelerationStructure):
+        return member
     if isinstance(member, Sampler | View):
         return deepcopy(member)
     if not isinstance(member, np.ndarray) or member.dtype.kind not in "iufV":
-        raise TypeError(f"expected a NumPy array of numbers, a View or a Sampler, not {member!r}")
+        raise TypeError(
+            "expected a NumPy array of numbers, a View, a Sampler or an AccelerationStructure, "
+            f"not {member!r}"
+        )
     return member.astype(member.dtype.newbyteorder("="), order="C")
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from dxpass.dxil.enums import ResourceClass
+from dxpass.execute.harness.acceleration_structures import Structures
 from dxpass.execute.harness.buffers import Buffer
 from dxpass.execute.harness.yaml_nodes import Node, listed
+from dxpass.execute.resources.acceleration import AccelerationStructure
 from dxpass.execute.resources.views import TILE_BYTES, Sampler, Slot
 
 _RAW_KINDS = {
@@ -19,11 +22,12 @@ _KINDS = {
     **dict.fromkeys(["Buffer", "Texture2D"], ResourceClass.SRV),
     **dict.fromkeys(["RWBuffer", "RWTexture2D"], ResourceClass.UAV),
     "Sampler": ResourceClass.Sampler,
+    "AccelerationStructure": ResourceClass.SRV,
 }
 
 
 class Binding(NamedTuple):
-    """A buffer or sampler by name. A root parameter has no `slot`: the root signature gives it."""
+    """A resource by name. A root parameter has no `slot`: the root signature gives it."""
 
     node: Node
     name: str
@@ -32,20 +36,26 @@ class Binding(NamedTuple):
     is_texture: bool = False
     has_counter: bool = False
     mapped_bytes: int | None = None
+    structures: Sequence[AccelerationStructure] = ()
 
 
-def read_set(node: Node, buffers: dict[str, Buffer], samplers: dict[str, Sampler]) -> list[Binding]:
+def read_set(
+    node: Node, buffers: dict[str, Buffer], samplers: dict[str, Sampler], structures: Structures
+) -> list[Binding]:
     items = listed(node.fields("Resources"), "Resources")
-    return [_binding(item, buffers, samplers) for item in items]
+    return [_binding(item, buffers, samplers, structures) for item in items]
 
 
-def _binding(node: Node, buffers: dict[str, Buffer], samplers: dict[str, Sampler]) -> Binding:
+def _binding(
+    node: Node, buffers: dict[str, Buffer], samplers: dict[str, Sampler], structures: Structures
+) -> Binding:
     fields = node.fields(
         "Name Kind", "DirectXBinding HeapIndex VulkanBinding HasCounter IsReserved TilesMapped"
     )
     kind = fields["Kind"].word(_KINDS)
     is_sampler, is_texture = kind == "Sampler", "Texture" in kind
-    name = fields["Name"].name(samplers if is_sampler else buffers)
+    is_structure = kind == "AccelerationStructure"
+    name = fields["Name"].name(samplers if is_sampler else structures if is_structure else buffers)
     if is_texture and buffers[name].extent is None:
         raise fields["Kind"].error(f"the buffer '{name}' needs OutputProps to be a texture")
     if ("DirectXBinding" in fields) == ("HeapIndex" in fields):
@@ -61,7 +71,8 @@ def _binding(node: Node, buffers: dict[str, Buffer], samplers: dict[str, Sampler
     )
     is_partial = is_reserved and "TilesMapped" in fields
     mapped = fields["TilesMapped"].integer() * TILE_BYTES if is_partial else None
-    return Binding(node, name, _KINDS[kind], slot, is_texture, has_counter, mapped)
+    members = structures[name] if is_structure else ()
+    return Binding(node, name, _KINDS[kind], slot, is_texture, has_counter, mapped, members)
 
 
 def read_root_parameters(

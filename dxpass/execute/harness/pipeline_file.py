@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from dxpass.execute.harness.acceleration_structures import read_structures
 from dxpass.execute.harness.buffers import Buffer, read_buffers
 from dxpass.execute.harness.descriptors import Binding, read_root_parameters, read_set
 from dxpass.execute.harness.drawing import Drawing, read_drawing
+from dxpass.execute.harness.ray_tracing import RAY_PIPELINE_SECTIONS, RayTracing, read_ray_tracing
 from dxpass.execute.harness.results import Result, read_result
 from dxpass.execute.harness.samplers import read_sampler
 from dxpass.execute.harness.shaders import Kind, ListedShader, read_shaders
@@ -16,7 +18,7 @@ from dxpass.execute.stages.groups import MAX_GROUPS
 from dxpass.formats.files import decode_text, read_file
 
 _SECTIONS = "Buffers DescriptorSets DispatchParameters Samplers Results RuntimeSettings Bindings"
-_RAY_SECTIONS = "AccelerationStructures RayTracingPipelineConfig HitGroups ShaderBindingTable"
+_RAY_SECTIONS = " ".join(["AccelerationStructures", *RAY_PIPELINE_SECTIONS])
 # What the format offers for Vulkan alone is accepted and ignored.
 _VULKAN_SECTIONS = "PushConstants"
 
@@ -33,6 +35,7 @@ class PipelineFile(NamedTuple):
     root_parameters: list[tuple[Node, Binding | list[Binding]]]
     results: list[Result]
     drawing: Drawing | None
+    ray_tracing: RayTracing | None
 
 
 def read_pipeline(path: str) -> PipelineFile:
@@ -43,12 +46,15 @@ def parse_pipeline_file(text: str, origin: str) -> PipelineFile:
     root = read_yaml(text, origin)
     fields = root.fields("Shaders", f"{_SECTIONS} {_RAY_SECTIONS} {_VULKAN_SECTIONS}")
     kind, shaders = read_shaders(fields["Shaders"])
-    for key in _RAY_SECTIONS.split():
-        if key in fields:
-            raise fields[key].error("ray tracing is not supported")
+    for key in RAY_PIPELINE_SECTIONS:
+        if key in fields and kind is not Kind.rays:
+            raise fields[key].error("only a pipeline with a RayGeneration shader has this")
     buffers = read_buffers(listed(fields, "Buffers"))
     samplers = dict(map(read_sampler, listed(fields, "Samplers")))
-    sets = [read_set(node, buffers, samplers) for node in listed(fields, "DescriptorSets")]
+    structures = read_structures(fields.get("AccelerationStructures"), buffers)
+    sets = [
+        read_set(node, buffers, samplers, structures) for node in listed(fields, "DescriptorSets")
+    ]
     groups, vertex_count = _dispatch_parameters(fields.get("DispatchParameters"), kind)
     drawing = None
     if kind in (Kind.vertex, Kind.mesh):
@@ -65,6 +71,7 @@ def parse_pipeline_file(text: str, origin: str) -> PipelineFile:
         read_root_parameters(fields.get("RuntimeSettings"), buffers, sets),
         [read_result(node, buffers) for node in listed(fields, "Results")],
         drawing,
+        read_ray_tracing(root, fields, shaders) if kind is Kind.rays else None,
     )
 
 

@@ -12,8 +12,9 @@ from dxpass.execute.harness.pipeline_file import PipelineFile
 from dxpass.execute.harness.results import differences
 from dxpass.execute.harness.shaders import Kind, load_shaders
 from dxpass.execute.options import Options
-from dxpass.execute.resources.views import Bindings, Sampler, Slot, View, new_counter
+from dxpass.execute.resources.views import Bindable, Bindings, Slot, new_counter
 from dxpass.execute.stages.compute import dispatch
+from dxpass.execute.stages.rays.pipeline import dispatch_rays
 from dxpass.formats.container import root_signature
 from dxpass.formats.container.binary import Fields
 from dxpass.ir.diagnostics import Diagnostic, DxpassError
@@ -40,9 +41,13 @@ def run_file(
     binder = _Binder(file)
     module, entry = shaders[0]
     bindings = binder.bind(module)
-    if file.kind is not Kind.compute:
+    if file.ray_tracing:
+        pipeline = file.ray_tracing.pipeline(shaders)
+        warnings = dispatch_rays(pipeline, bindings, file.groups, options).warnings
+    elif file.kind is not Kind.compute:
         raise file.shaders[0].node.error(f"{file.kind.value} pipelines cannot be run")
-    warnings = dispatch(module, bindings, file.groups, options, entry.name).warnings
+    else:
+        warnings = dispatch(module, bindings, file.groups, options, entry.name).warnings
     mismatches = []
     for name, rule, actual, expected, location in file.results:
         found, wanted = binder.buffers[actual], binder.buffers[expected]
@@ -77,13 +82,15 @@ class _Binder:
             bindings.update(self._by_signature(root_signature.unpack_root_signature(part)))
         return bindings
 
-    def _members(self, binding: Binding) -> list[View | Sampler]:
+    def _members(self, binding: Binding) -> list[Bindable]:
+        if binding.structures:
+            return [*binding.structures]
         if binding.resource_class is ResourceClass.Sampler:
             return [self._file.samplers[binding.name]]
         buffer = self.buffers[binding.name]
         if binding.has_counter and not buffer.counters:
             buffer.counters.extend(new_counter() for _ in buffer.data)
-        members: list[View | Sampler] = []
+        members: list[Bindable] = []
         for index in range(len(buffer.data)):
             view = buffer.view(index, texture=binding.is_texture)
             view.mapped_bytes = binding.mapped_bytes
@@ -93,7 +100,7 @@ class _Binder:
 
     def _by_signature(
         self, signature: root_signature.RootSignature
-    ) -> Iterator[tuple[Slot, View | Sampler]]:
+    ) -> Iterator[tuple[Slot, Bindable]]:
         """The file's root parameters go to the signature's, in order."""
         for index, (node, given) in enumerate(self._file.root_parameters):
             if index >= len(signature.parameters):
@@ -111,7 +118,7 @@ class _Binder:
 
     def _table(
         self, ranges: list[Fields], listed: list[Binding]
-    ) -> Iterator[tuple[Slot, View | Sampler]]:
+    ) -> Iterator[tuple[Slot, Bindable]]:
         table = [(item.resource_class, member) for item in listed for member in self._members(item)]
         end = 0
         for span in ranges:

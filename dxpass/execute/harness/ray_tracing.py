@@ -20,7 +20,7 @@ from dxpass.execute.stages.rays.tables import (
 )
 from dxpass.ir.module import Module
 
-SECTIONS = ("RayTracingPipelineConfig", "HitGroups", "ShaderBindingTable")
+RAY_PIPELINE_SECTIONS = ("RayTracingPipelineConfig", "HitGroups", "ShaderBindingTable")
 _GROUP_STAGES = {
     "ClosestHit": Stage.closesthit,
     "AnyHit": Stage.anyhit,
@@ -50,7 +50,7 @@ class RayTracing(NamedTuple):
     tables: list[list[_Row]]
     max_depth: int
     flags: int
-    size_limits: list[tuple[Node, Tag, int]]
+    size_limits: list[tuple[Node, int, int]]
 
     def pipeline(self, shaders: Sequence[tuple[Module, EntryPoint]]) -> RayPipeline:
         """`shaders` follow the file's `Shaders`."""
@@ -69,7 +69,9 @@ class RayTracing(NamedTuple):
         return RayPipeline(first, miss, hit_groups, callables, self.max_depth, self.flags)
 
 
-def read_ray_tracing(root: Node, fields: dict[str, Node], shaders: list[ListedShader]) -> RayTracing:
+def read_ray_tracing(
+    root: Node, fields: dict[str, Node], shaders: list[ListedShader]
+) -> RayTracing:
     """`fields` are the file's sections."""
     if "ShaderBindingTable" not in fields:
         raise root.error("a ray-tracing pipeline needs the key 'ShaderBindingTable'")
@@ -90,7 +92,10 @@ def read_ray_tracing(root: Node, fields: dict[str, Node], shaders: list[ListedSh
             (listed(table, "Callable"), by_stage[Stage.callable]),
         )
     ]
-    config, known = fields.get(SECTIONS[0]), ["MaxTraceRecursionDepth", "PipelineFlags"]
+    config, known = (
+        fields.get("RayTracingPipelineConfig"),
+        ["MaxTraceRecursionDepth", "PipelineFlags"],
+    )
     keys = config.fields("", " ".join([*known, *_SIZE_LIMITS])) if config else {}
     depth, flags = map(keys.get, known)
     if flags and flags.integer() & ~_PIPELINE_FLAGS:

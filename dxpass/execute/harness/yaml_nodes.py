@@ -84,6 +84,11 @@ class Node:
             raise self.error(f"there is no '{self.text()}'{_offer(self.text(), choices)}")
         return self.text()
 
+    def new_name(self, taken: Collection[str]) -> str:
+        if self.text() in taken:
+            raise self.error(f"'{self.text()}' is defined twice")
+        return self.text()
+
     def word(self, choices: Collection[str]) -> str:
         """One of the format's own words, in any case, as `choices` spells it."""
         by_lower_case = {choice.lower(): choice for choice in choices}

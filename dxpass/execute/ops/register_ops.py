@@ -38,8 +38,10 @@ def _store(threads: Threads, *operands: Array) -> None:
 
 
 HANDLERS: dict[OpInfo, Handler] = {
-    **dict.fromkeys([Op.TempRegLoad, Op.MinPrecXRegLoad], _load),
-    **dict.fromkeys([Op.TempRegStore, Op.MinPrecXRegStore], _store),
+    Op.TempRegLoad: _load,
+    Op.TempRegStore: _store,
+    Op.MinPrecXRegLoad: _load,
+    Op.MinPrecXRegStore: _store,
     # A clock that stands still, so that a faster shader still has the same results.
     Op.CycleCounterLegacy: lambda threads: (_ZERO, _ZERO),
 }

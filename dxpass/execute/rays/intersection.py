@@ -79,7 +79,9 @@ def cross_boxes(
     boxes: Array, origins: Array, directions: Array, t_min: Array
 ) -> Iterator[Crossings]:
     """From `t_min` on. A ray that starts inside a box enters it at `t_min`."""
-    origin, direction = (vector.T[:, None, :].astype(np.float64) for vector in (origins, directions))
+    origin, direction = (
+        vector.T[:, None, :].astype(np.float64) for vector in (origins, directions)
+    )
     for first, (low, high) in _pieces(boxes, len(origins)):
         # A ray that runs along a face gives NaN for that axis, which then sets no bound.
         to_low, to_high = (low - origin) / direction, (high - origin) / direction

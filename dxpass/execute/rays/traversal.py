@@ -123,7 +123,10 @@ class Traversal:
         return np.asarray(self._end[lanes] == 0)
 
     def _take_next(self, lanes: Array, search: _Search) -> None:
-        found, reach = search.candidates.take(self._next[lanes]), self.committed["RayTCurrent"][lanes]
+        found, reach = (
+            search.candidates.take(self._next[lanes]),
+            self.committed["RayTCurrent"][lanes],
+        )
         self._next[lanes] += 1
         is_near = _is_within(found["t"], reach, found["is_triangle"])
         lanes, found = lanes[is_near], found.compress(is_near)

@@ -14,7 +14,11 @@ from dxpass.execute.resources.views import (
     Slot,
 )
 from dxpass.formats.container.binary import Fields
-from dxpass.formats.container.root_signature import embedded_root_signature, unpack_root_signature
+from dxpass.formats.container.root_signature import (
+    RootSignature,
+    embedded_root_signature,
+    unpack_root_signature,
+)
 from dxpass.ir.module import Module
 
 # These are keyed by Direct3D's numbers.
@@ -26,12 +30,15 @@ _MIP_BIT, _MAG_BIT, _MIN_BIT, _ANISOTROPIC_BIT, _REDUCTION_BIT = 0, 2, 4, 6, 7
 
 
 def static_samplers(module: Module) -> Bindings:
-    """A sampler with unknown modes is left unbound."""
     part = embedded_root_signature(module)
-    rows = unpack_root_signature(part).samplers if part else []
+    return samplers_of(unpack_root_signature(part)) if part else {}
+
+
+def samplers_of(signature: RootSignature) -> Bindings:
+    """A sampler with unknown modes is left unbound."""
     return {
         Slot(ResourceClass.Sampler, row["space"], row["register"]): _sampler(row)
-        for row in rows
+        for row in signature.samplers
         if row["border"] in _BORDERS
         and all(row[f"address_{axis}"] in _ADDRESS_MODES for axis in "uvw")
     }

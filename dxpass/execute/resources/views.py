@@ -12,6 +12,7 @@ from dxpass.dxil.enums import ResourceClass
 from dxpass.dxil.model.resources import Resource
 from dxpass.execute.engine.lanes import Array, DType
 from dxpass.execute.engine.memory import Combine, Memory
+from dxpass.execute.resources.acceleration import AccelerationStructure
 
 TILE_BYTES = 64 << 10
 MAX_ANISOTROPY = 16
@@ -154,7 +155,8 @@ class Slot(NamedTuple):
         return f"{self.resource_class.letter}{self.number}{space}"
 
 
-Bindings = dict[Slot, View | Sampler]
+Bindable = View | Sampler | AccelerationStructure
+Bindings = dict[Slot, Bindable]
 
 
 class Descriptor(NamedTuple):

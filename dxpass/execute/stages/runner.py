@@ -11,6 +11,7 @@ import numpy as np
 
 from dxpass.core.context import Context
 from dxpass.dxil.linalg.ops import matrix_op_functions
+from dxpass.dxil.mangling import unmangled
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points, has_native_16bit
 from dxpass.dxil.operations.calls import OpInfo
 from dxpass.dxil.sizes import WAVE_SIZES
@@ -98,12 +99,19 @@ class Runner:
         return (range(first, min(first + step, total)) for first in range(0, total, step))
 
     @contextmanager
-    def start(self, count: int, name: Callable[[int], str], *states: object) -> Iterator[Threads]:
+    def start(
+        self,
+        count: int,
+        name: Callable[[int], str],
+        *states: object,
+        descriptors: Descriptors | None = None,
+    ) -> Iterator[Threads]:
         """`count` threads with fresh variables, padded to whole groups.
 
         `name` describes a lane for messages, and handlers reach `states` by `Threads.state`.
+        `descriptors` replace the runner's own, as a ray shader's local root data does.
         """
-        launch = self.launch
+        launch = self.launch._replace(descriptors=descriptors or self.launch.descriptors)
         groups = -(-count // launch.group_size)
         exists = np.zeros((groups, launch.group_lanes), bool)
         exists[:, : launch.group_size] = True
@@ -148,15 +156,10 @@ def find_entry(module: Module, name: str = "") -> EntryPoint:
         raise error_at(module, "only DXIL can be run; run -passes=legalize first")
     points = [point for point in entry_points(module) if point.function is not None]
     if len(points) > 1:
-        points = [point for point in points if name in (point.name, _unmangled(point.name))]
+        points = [point for point in points if name in (point.name, unmangled(point.name))]
     if len(points) != 1:
         raise error_at(module, "there is no entry point" + (f" '{name}'" if name else " to choose"))
     return points[0]
-
-
-def _unmangled(name: str) -> str:
-    """A library names its ray shaders as Microsoft's C++ does: `\\01?main@@YAXXZ`."""
-    return name[2:].partition("@")[0] if name.startswith("\x01?") else name
 
 
 def _group_size(entry: EntryPoint) -> int | None:

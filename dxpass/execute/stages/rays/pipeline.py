@@ -163,7 +163,9 @@ def _run(
         return f"{shader.label} of ray ({', '.join(map(str, system.index[thread]))})"
 
     count = len(system.index)
-    with shader.runner.start(count, name, system, context, descriptors=shader.descriptors) as threads:
+    with shader.runner.start(
+        count, name, system, context, descriptors=shader.descriptors
+    ) as threads:
         system.pad(threads)
         threads.steps += steps
         results = call_shader(shader.runner, threads, shader.function, arguments)
@@ -184,7 +186,9 @@ class _Call:
         if self._context.trace_depth > (limit := self.tables.pipeline.max_depth):
             raise threads.error(f"rays recurse deeper than the MaxTraceRecursionDepth of {limit}")
         if self._context.callable_depth > MAX_CALLABLE_DEPTH:
-            raise threads.error(f"callable shaders nest deeper than {MAX_CALLABLE_DEPTH}, the limit")
+            raise threads.error(
+                f"callable shaders nest deeper than {MAX_CALLABLE_DEPTH}, the limit"
+            )
 
     def finish(self) -> None:
         pass_back(self.threads, self._pointer, self.payload)
