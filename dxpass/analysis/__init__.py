@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from dxpass.analysis.loop_forest import Loop as Loop
     from dxpass.analysis.loop_forest import LoopForest as LoopForest
     from dxpass.analysis.loop_forest import loops as loops
+    from dxpass.analysis.memory_effects import Effects as Effects
+    from dxpass.analysis.memory_effects import Memory as Memory
+    from dxpass.analysis.memory_effects import effects_of as effects_of
     from dxpass.analysis.shader_reflection import reflection as reflection
 else:
     __all__, __getattr__, __dir__ = lazy_exports(
@@ -32,6 +35,7 @@ else:
             ],
             "analysis.divergence": ["Scope", "Uniformity", "uniformity"],
             "analysis.loop_forest": ["Loop", "LoopForest", "loops"],
+            "analysis.memory_effects": ["Effects", "Memory", "effects_of"],
             "analysis.resource_map": ["resource_map"],
             "analysis.shader_flags": ["shader_flags"],
             "analysis.shader_reflection": ["reflection"],

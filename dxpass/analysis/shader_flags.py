@@ -8,7 +8,7 @@ from dxpass.core.passes import analysis_pass
 from dxpass.ir.module import Function, Module
 
 
-@analysis_pass
+@analysis_pass(reads="body")
 def type_usage(function: Function, cx: Context) -> Scan:
     """The costly half of `shader_flags`, kept apart so that a change of metadata spares it."""
     return scan_function(function)

@@ -10,10 +10,13 @@ from dxpass.core.passes import Analysis, R, U
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Place, diagnose
 from dxpass.ir.module import Function, Module
 
-# Told "run", "hit" or "invalidate", the analysis's name, and the unit.
+# Told "run", "hit", "update" or "invalidate", the analysis's name, and the unit.
 AnalysisListener = Callable[[str, str, Module | Function], None]
-# A unit, whether only its control flow was read, and its version when it was.
-_Stamp = tuple[Module | Function, bool, int]
+# A unit, the name of one of its change counters, and the counter's value when a result was made.
+_Stamp = tuple[Module | Function, str, int]
+# Past this many, checking each callee would cost more than recomputing after any edit.
+_MOST_CALLEES = 64
+_COUNTERS = {"cfg": "cfg_version", "body": "version", "metadata": "metadata_version"}
 
 
 class _Cached(NamedTuple):
@@ -21,8 +24,24 @@ class _Cached(NamedTuple):
     stamps: set[_Stamp]
 
 
-def _version(unit: Module | Function, cfg_only: bool) -> int:
-    return unit.cfg_version if cfg_only and isinstance(unit, Function) else unit.version
+def _stamps(analysis: Analysis[Any, Any], unit: Module | Function) -> set[_Stamp]:
+    """The counters of all that the analysis may read by itself."""
+    counter = _COUNTERS.get(analysis.reads, "")
+    if hasattr(unit, counter):
+        return {(unit, counter, getattr(unit, counter))}
+    if isinstance(unit, Module):
+        return {(unit, "version", unit.version)}
+    module, reached, definitions = unit.module, {unit}, [unit]
+    for caller in definitions:
+        for callee in {inst.callee for inst in caller.instructions()} - reached:
+            if callee is not None:
+                reached.add(callee)
+                if callee.blocks:
+                    definitions.append(callee)
+        if len(definitions) > _MOST_CALLEES:
+            return {(module, "version", module.version)}
+    stamps: set[_Stamp] = {(function, "version", function.version) for function in reached}
+    return stamps | {(module, "metadata_version", module.metadata_version)}
 
 
 class Context:
@@ -41,25 +60,35 @@ class Context:
 
     def get(self, analysis: Analysis[U, R], unit: U) -> R:
         """The analysis's result, computed only if no valid one is cached."""
+        if not isinstance(analysis, Analysis):
+            raise TypeError(f"{analysis!r} is not an analysis; declare it with @analysis_pass")
         cached = self._cache.get((analysis, unit))
-        if cached and any(_version(read, cfg) != then for read, cfg, then in cached.stamps):
-            self._announce("invalidate", analysis.name, unit)
-            cached = None
-        self._announce("hit" if cached else "run", analysis.name, unit)
-        if cached is None:
-            stamps: set[_Stamp] = {(unit, analysis.cfg_only, _version(unit, analysis.cfg_only))}
-            self._computing.append(stamps)
-            try:
-                result = analysis.compute(unit, self)
-            finally:
-                self._computing.pop()
-            # A module's version covers its functions' too.
-            whole = {stamp for stamp in stamps if isinstance(stamp[0], Module)}
-            cached = self._cache[analysis, unit] = _Cached(result, whole or stamps)
+        if cached and all(getattr(read, counter) == then for read, counter, then in cached.stamps):
+            self._announce("hit", analysis.name, unit)
+        else:
+            cached = self._cache[analysis, unit] = self._compute(analysis, unit, cached)
         if self._computing:
             self._computing[-1] |= cached.stamps
         found: R = cached.result
         return found
+
+    def _compute(self, analysis: Analysis[U, R], unit: U, stale: _Cached | None) -> _Cached:
+        stamps = _stamps(analysis, unit)
+        self._computing.append(stamps)
+        try:
+            if stale and analysis.update and analysis.update(stale.result, self):
+                self._announce("update", analysis.name, unit)
+                result = stale.result
+            else:
+                if stale:
+                    self._announce("invalidate", analysis.name, unit)
+                self._announce("run", analysis.name, unit)
+                result = analysis.compute(unit, self)
+        finally:
+            self._computing.pop()
+        # A module's version covers every other counter.
+        whole = {each for each in stamps if isinstance(each[0], Module) and each[1] == "version"}
+        return _Cached(result, whole or stamps)
 
     def _announce(self, event: str, name: str, unit: Module | Function) -> None:
         for listener in self.analysis_listeners:
@@ -72,9 +101,11 @@ class Context:
     def warning(
         self, place: Place, message: str, code: str = "", notes: Iterable[str] = ()
     ) -> None:
+        """Record a warning. `code` names its rule."""
         self.diagnostics.append(diagnose("warning", place, message, self.module, code, notes))
 
     def remark(self, place: Place, message: str) -> None:
+        """Record what a pass did or chose not to do."""
         self.diagnostics.append(diagnose("remark", place, message, self.module))
 
     def raise_errors(self) -> None:
@@ -89,8 +120,10 @@ class Context:
             self.statistics[self.current_pass, what] += amount
 
     def print(self, *lines: str) -> None:
+        """Write these lines where the run's output goes: for a command, standard error."""
         self._write("".join(f"{line}\n" for line in lines))
 
     @property
     def output(self) -> str:
+        """What passes have printed, if no `write` was given."""
         return "".join(self._printed)

@@ -30,6 +30,9 @@ class Observer:
     `depth` is 0 for the steps that the pipeline text names, and more for those inside a preset.
     """
 
+    # Whether the verifier must run after every pass, and not only after a plugin's.
+    needs_verified_ir = False
+
     def start(self, cx: Context) -> None:
         """The run begins."""
 
@@ -42,6 +45,9 @@ class Observer:
 
     def after(self, step: PassStep | Group, unit: Unit, depth: int, cx: Context) -> None:
         """The step has run without an error."""
+
+    def failed(self, step: PassStep, unit: Unit, cx: Context) -> None:
+        """The pass has left broken IR, and the run is about to end."""
 
     def finish(self, cx: Context) -> None:
         """The run has ended without an error."""
@@ -96,6 +102,7 @@ class _Run:
     def __init__(self, cx: Context, observers: Sequence[Observer]) -> None:
         self._cx = cx
         self._observers = observers
+        self._verifies_each = any(observer.needs_verified_ir for observer in observers)
 
     def steps(self, steps: Iterable[Step], depth: int) -> None:
         module = self._cx.module
@@ -114,7 +121,9 @@ class _Run:
 
     def _observed(self, step: PassStep | Group, unit: Unit, depth: int) -> None:
         cx, observers = self._cx, self._observers
-        if isinstance(step, PassStep) and not all(o.allows(step, unit, cx) for o in observers):
+        if isinstance(step, PassStep) and not (
+            step.definition.applies(cx.module) and all(o.allows(step, unit, cx) for o in observers)
+        ):
             return
         for observer in observers:
             observer.before(step, unit, depth, cx)
@@ -138,16 +147,17 @@ class _Run:
         if len(cx.diagnostics) > known:
             cx.raise_errors()
         # The writers trust the IR, and would turn a plugin's slip into a damaged file.
-        if cx.module.version != version and not step.definition.is_builtin:
-            verify_after(step, unit)
+        if self._verifies_each or (cx.module.version != version and not step.definition.is_builtin):
+            self._verify(step, unit)
 
-
-def verify_after(step: PassStep, unit: Unit) -> None:
-    try:
-        verify(unit)
-    except DxpassError as error:
-        error.diagnostics.append(Diagnostic("error", f"the pass '{step.name}' broke the IR"))
-        raise
+    def _verify(self, step: PassStep, unit: Unit) -> None:
+        try:
+            verify(unit, edited=True)
+        except DxpassError as error:
+            error.diagnostics.append(Diagnostic("error", f"the pass '{step.name}' broke the IR"))
+            for observer in self._observers:
+                observer.failed(step, unit, self._cx)
+            raise
 
 
 def _crash(step: PassStep, unit: Unit, cause: BaseException) -> PassCrash:

@@ -8,13 +8,14 @@ from collections.abc import Collection
 
 from dxpass.core.context import Context
 from dxpass.ir.diagnostics import error_at
+from dxpass.ir.edit_audit import EditAudit
 from dxpass.ir.module import Function
-from dxpass.ir.text.printer import Printer
 from dxpass.ir.text.spelling import printable
-from dxpass.pipeline.manager import Observer, Unit, verify_after
+from dxpass.pipeline.manager import Observer, Unit
 from dxpass.pipeline.steps import Group, PassStep
 
 _DIFF_COLOURS = {"-": "\x1b[31m", "+": "\x1b[32m"}
+_VERBS = {"run": "Running", "hit": "Reusing", "update": "Updating", "invalidate": "Invalidating"}
 _RULE = "===" + "-" * 73 + "==="
 
 
@@ -23,8 +24,6 @@ def _unit_name(unit: Unit) -> str:
 
 
 def _unit_text(unit: Unit) -> str:
-    if isinstance(unit, Function):
-        return Printer(unit.module).function_text(unit)
     return str(unit).rstrip("\n")
 
 
@@ -44,27 +43,31 @@ class PrintAround(Observer):
     def after(self, step: PassStep | Group, unit: Unit, depth: int, cx: Context) -> None:
         self._print("After", step, unit, cx)
 
+    def failed(self, step: PassStep, unit: Unit, cx: Context) -> None:
+        self._print("After", step, unit, cx)
+
     def _print(self, when: str, step: PassStep | Group, unit: Unit, cx: Context) -> None:
         names = self._names[when]
         if step.name in names or ("*" in names and isinstance(step, PassStep)):
             cx.print(_banner(when, step, unit), _unit_text(unit))
 
 
-class _TextWatcher(Observer):
+class PrintChanged(Observer):
     """Compares a unit's text before and after each pass."""
 
-    def before(self, step: PassStep | Group, unit: Unit, depth: int, cx: Context) -> None:
-        if isinstance(step, PassStep):
-            self._text, self._version = _unit_text(unit), cx.module.version
-
-
-class PrintChanged(_TextWatcher):
     def __init__(self, *, diff: bool, quiet: bool, colour: bool) -> None:
         self._diff, self._quiet, self._colour = diff, quiet, colour
 
     def start(self, cx: Context) -> None:
         if not self._quiet:
             cx.print("; *** IR Dump At Start ***", _unit_text(cx.module))
+
+    def before(self, step: PassStep | Group, unit: Unit, depth: int, cx: Context) -> None:
+        if isinstance(step, PassStep):
+            self._text = _unit_text(unit)
+
+    def failed(self, step: PassStep, unit: Unit, cx: Context) -> None:
+        self.after(step, unit, 0, cx)
 
     def after(self, step: PassStep | Group, unit: Unit, depth: int, cx: Context) -> None:
         if isinstance(step, Group):
@@ -85,16 +88,19 @@ class PrintChanged(_TextWatcher):
         ]
 
 
-class VerifyEach(_TextWatcher):
+class VerifyEach(Observer):
     """Verifies after each pass, and catches edits that bypass the IR's change counters."""
 
+    needs_verified_ir = True
+
+    def before(self, step: PassStep | Group, unit: Unit, depth: int, cx: Context) -> None:
+        if isinstance(step, PassStep):
+            self._audit = EditAudit(unit, each_instruction=not step.definition.is_builtin)
+
     def after(self, step: PassStep | Group, unit: Unit, depth: int, cx: Context) -> None:
-        if isinstance(step, Group):
-            return
-        verify_after(step, unit)
-        if cx.module.version == self._version and _unit_text(unit) != self._text:
+        if isinstance(step, PassStep) and (place := self._audit.unrecorded_edit()):
             raise error_at(
-                unit,
+                place,
                 f"the pass '{step.name}' wrote to the IR's fields directly, so analyses would go "
                 "stale; use the set_* and update methods",
             )
@@ -123,7 +129,8 @@ class TimePasses(Observer):
             cx.print(f"  {seconds:7.4f} ({seconds / (total or 1):6.1%})  {name}")
         cx.print("", "  Computed  Reused  --- Analysis ---")
         for name in sorted({name for name, _ in self._events}):
-            cx.print(f"  {self._events[name, 'run']:8}  {self._events[name, 'hit']:6}  {name}")
+            reused = self._events[name, "hit"] + self._events[name, "update"]
+            cx.print(f"  {self._events[name, 'run']:8}  {reused:6}  {name}")
 
 
 class PrintStatistics(Observer):
@@ -135,9 +142,10 @@ class PrintStatistics(Observer):
 
 class DebugPassManager(Observer):
     def start(self, cx: Context) -> None:
-        verbs = {"run": "Running", "hit": "Reusing", "invalidate": "Invalidating"}
         cx.analysis_listeners.append(
-            lambda event, name, on: cx.print(f"{verbs[event]} analysis: {name} on {_unit_name(on)}")
+            lambda event, name, on: cx.print(
+                f"{_VERBS[event]} analysis: {name} on {_unit_name(on)}"
+            )
         )
 
     def before(self, step: PassStep | Group, unit: Unit, depth: int, cx: Context) -> None:

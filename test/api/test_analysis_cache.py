@@ -51,8 +51,8 @@ EDITS = {
         lambda module: dxpass.Builder.at_start(module.functions["g"].blocks[0]).alloca(i32(0).type),
         {"whole", "dependent"},
     ),
-    "metadata": (lambda module: module.set_metadata("note", [md_tuple(2)]), {"whole", "dependent"}),
-    "global": (lambda module: module.add_variable("v", i32(0).type), {"whole", "dependent"}),
+    "metadata": (lambda module: module.set_metadata("note", [md_tuple(2)]), BODY),
+    "global": (lambda module: module.add_variable("v", i32(0).type), BODY),
 }
 
 
@@ -107,3 +107,44 @@ def test_a_failed_analysis_is_not_cached():
     with pytest.raises(ValueError, match="once"):
         cx.get(flaky, cx.module)
     assert cx.get(flaky, cx.module) == 7
+
+
+CALLS = """
+target triple = "dxilv1.6-pc-shadermodel6.6-library"
+define void @leaf() {
+  ret void
+}
+define void @middle() {
+  call void @leaf()
+  ret void
+}
+define void @top() {
+  call void @middle()
+  ret void
+}
+define void @unrelated() {
+  ret void
+}
+"""
+
+
+def test_a_function_analysis_follows_the_target_and_its_callees():
+    runs = []
+
+    def size(function):
+        return sum(size(i.callee) if i.callee else 1 for i in function.instructions())
+
+    @dxpass.analysis_pass
+    def facts(function, cx):
+        runs.append(function)
+        return dxpass.dxil.target_of(function.module).model, size(function)
+
+    module = dxpass.parse(CALLS)
+    cx, top = dxpass.Context(module), module.functions["top"]
+    assert cx.get(facts, top) == ((6, 6), 3)
+    dxpass.dxil.set_shader_model(module, (6, 8))
+    assert cx.get(facts, top) == ((6, 8), 3)
+    for name in "leaf", "unrelated":
+        dxpass.Builder.at_start(module.functions[name].blocks[0]).alloca(i32(0).type)
+        assert cx.get(facts, top) == ((6, 8), 4)
+    assert len(runs) == 3
