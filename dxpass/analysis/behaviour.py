@@ -7,6 +7,7 @@ from dxpass.dxil.enums import CBUFFER_ADDRSPACE
 from dxpass.dxil.operations.calls import Op, op_of
 from dxpass.dxil.operations.effects import has_side_effects, is_lane_dependent, is_pure
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.module import Function, GlobalVariable
 from dxpass.ir.opcodes import PURE, TERMINATORS
 from dxpass.ir.values import Value
@@ -59,7 +60,7 @@ def _load_behaviour(load: Instruction) -> int:
 
 def _call_behaviour(call: Instruction) -> int:
     if has_side_effects(call):
-        return STAYS if call.intrinsic.startswith("llvm.dbg.") else ACTS
+        return STAYS if is_debug_intrinsic(call.intrinsic) else ACTS
     if is_lane_dependent(call):
         return UNIQUE
     return TIMELESS if is_pure(call) or op_of(call) in _TIMELESS_OPS else READS

@@ -13,6 +13,8 @@ from dxpass.ir.types import (
     VectorType,
 )
 
+# The start of the names of the intrinsics, and of the named metadata, that hold debug info.
+DEBUG_PREFIX = "llvm.dbg."
 # Modern IR writes calls of these as debug records. The number is their operand count there.
 DEBUG_RECORDS = {
     "llvm.dbg.declare": 3,
@@ -24,6 +26,15 @@ LIFETIME_MARKERS = ("llvm.lifetime.start", "llvm.lifetime.end")
 # The start of the names of the intrinsics that give convergence tokens.
 CONVERGENCE_TOKENS = "llvm.experimental.convergence."
 _FIRST_TYPE_SUFFIX = re.compile(r"\.(?:[if]\d+(?:\.|$)|[vap]\d|tdx\.|sl?_|isVoid)").search
+
+
+def is_debug_intrinsic(name: str) -> bool:
+    return name.startswith(DEBUG_PREFIX)
+
+
+def is_bookkeeping(name: str) -> bool:
+    """Debug intrinsics and lifetime markers compute nothing. DXIL has no other intrinsics."""
+    return name.startswith((DEBUG_PREFIX, "llvm.lifetime."))
 
 
 def base_name(name: str) -> str:

@@ -2,7 +2,13 @@
 
 from collections.abc import Callable
 
+from dxpass.analysis.foreign_code import (
+    calls_intrinsics,
+    has_foreign_instructions,
+    has_unused_symbols,
+)
 from dxpass.dxil.linalg.ops import matrix_op_functions
+from dxpass.dxil.model.target import target_of
 from dxpass.ir.intrinsics import CONVERGENCE_TOKENS, LIFETIME_MARKERS
 from dxpass.ir.module import Module
 
@@ -46,6 +52,11 @@ CONDITIONS: dict[str, Callable[[Module, bool], bool]] = {
     "calls": _has_helpers,
     "tokens": _has_tokens,
     "loops": _branches_backwards,
+    "intrinsics": lambda module, changed: calls_intrinsics(module),
+    "foreign-code": lambda module, changed: has_foreign_instructions(module),
+    "unused": lambda module, changed: has_unused_symbols(module),
+    "no-triple": lambda module, changed: not module.triple,
+    "old-validator": lambda module, changed: (0, 0) < target_of(module).validator < (1, 5),
     "locals": _has_locals,
     "linalg": lambda module, changed: bool(matrix_op_functions(module)),
     "lifetimes": _declares_markers,

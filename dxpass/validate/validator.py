@@ -9,6 +9,7 @@ from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
 from dxpass.formats.container.contents import Container, container_of, is_as_read, read_program
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Place, diagnose
+from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.module import Module
 from dxpass.validate.linalg.faults import linalg_faults
 from dxpass.validate.rule import WARNING, Rule, Scope
@@ -142,7 +143,7 @@ def _units(shader: Shader, scope: Scope) -> Iterable[tuple[object, object, Place
                 (inst, inst.opcode, inst)
                 for function in module.definitions()
                 for inst in function.instructions()
-                if not inst.intrinsic.startswith("llvm.dbg.")
+                if not is_debug_intrinsic(inst.intrinsic)
             )
         case "call":
             return ((call, call.op, call.inst) for call in shader.uses.sound)

@@ -3,6 +3,7 @@
 from dxpass.analysis.flags.operations import Facts, clamp_flags, handle_flags, typed_load_flags
 from dxpass.analysis.handles import is_wide_atomic
 from dxpass.dxil.clang.bindings import FROM_BINDING, FROM_HEAP, FROM_IMPLICIT_BINDING
+from dxpass.dxil.clang.intrinsics import intrinsic_facts
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE, ResourceClass
 from dxpass.dxil.flags import Flag
 from dxpass.ir.constants import Constant
@@ -10,14 +11,6 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.types import I32, PointerType
 
 _RESOURCE = "llvm.dx.resource."
-# By the start of the name.
-_FIXED_FLAGS = {
-    ("llvm.dx.wave.", "llvm.dx.quad."): Flag.WaveOps,
-    ("llvm.dx.view.id",): Flag.ViewID,
-    ("llvm.dx.inner.coverage",): Flag.InnerCoverage,
-    ("llvm.dx.start.vertex", "llvm.dx.start.instance"): Flag.ExtendedCommandInfo,
-    ("llvm.dx.ddx", "llvm.dx.ddy", f"{_RESOURCE}calculate.lod"): Flag.UsesDerivatives,
-}
 _IMPLICIT_SAMPLES = ("sample", "samplebias", "samplecmp")
 _TYPED_LOADS = ("load.typedbuffer", "load.level", "load.ms")
 _LOADS_WITH_STATUS = ("load.typedbuffer", "load.rawbuffer")
@@ -25,7 +18,7 @@ _LOADS_WITH_STATUS = ("load.typedbuffer", "load.rawbuffer")
 
 def intrinsic_flags(call: Instruction, facts: Facts) -> int:
     name = call.intrinsic
-    flags = sum(flag for prefixes, flag in _FIXED_FLAGS.items() if name.startswith(prefixes))
+    flags = intrinsic_facts(name).flags
     if name in (FROM_BINDING, FROM_IMPLICIT_BINDING, FROM_HEAP):
         resource = facts.handles.properties_of(call)
         if name == FROM_HEAP and resource is not None:

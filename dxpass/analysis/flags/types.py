@@ -5,6 +5,7 @@ from typing import NamedTuple
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.flags import Flag
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import DEBUG_PREFIX
 from dxpass.ir.module import Function
 from dxpass.ir.types import DOUBLE, HALF, I16, I64, PointerType, Type
 
@@ -23,7 +24,7 @@ _EXTENSIONS = {
     **dict.fromkeys(["atomicrmw", "cmpxchg"], (Flag.Int64Ops, Flag.AtomicInt64OnGroupShared)),
 }
 # Their 64-bit operands are sizes, which no device ever computes with.
-_SIZED_INTRINSICS = ("llvm.lifetime.", "llvm.mem", "llvm.dbg.")
+_SIZED_INTRINSICS = ("llvm.lifetime.", "llvm.mem", DEBUG_PREFIX)
 # A type's flags are shifted up this far when it is a vector's element.
 _IN_VECTOR = 64
 

@@ -24,12 +24,13 @@ from dxpass.execute.ops.handle_ops import load_library_resource
 from dxpass.ir.constants import Constant, int_value
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, error_at
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import DEBUG_PREFIX
 from dxpass.ir.limits import MAX_NESTING
 from dxpass.ir.module import Block, Function, Module
 from dxpass.ir.types import VOID, FunctionType, StructType, Type, scalar_bits
 from dxpass.ir.values import Value
 
-_IGNORED_INTRINSICS = ("llvm.dbg.", "llvm.lifetime.", "llvm.assume", "llvm.donothing")
+_IGNORED_INTRINSICS = (DEBUG_PREFIX, "llvm.lifetime.", "llvm.assume", "llvm.donothing")
 _MATRIX_BYTES = 4096
 
 

@@ -1,4 +1,4 @@
-"""The `check-linkage` pass."""
+"""Finds what lowered code needs but a DXIL module cannot provide."""
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
@@ -7,10 +7,9 @@ from dxpass.dxil.model.resources import read_resources
 from dxpass.dxil.model.target import target_of
 from dxpass.dxil.operations.calls import is_op_function
 from dxpass.dxil.sizes import GROUPSHARED_BYTES
+from dxpass.ir.intrinsics import is_bookkeeping
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Module
-
-_KEPT_INTRINSICS = ("llvm.lifetime.", "llvm.dbg.")
 
 
 @module_pass("check-linkage")
@@ -21,7 +20,7 @@ def check_linkage(module: Module, cx: Context) -> None:
         if function.blocks or is_op_function(function):
             continue
         for user in list(function.users)[:1]:
-            if function.intrinsic and not function.intrinsic.startswith(_KEPT_INTRINSICS):
+            if function.intrinsic and not is_bookkeeping(function.intrinsic):
                 cx.error(user, f"the intrinsic {function.intrinsic} has no form in DXIL")
             elif not function.intrinsic and not target.is_library:
                 cx.error(user, f"@{function.name} has no body, which only a library allows")

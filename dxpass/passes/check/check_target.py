@@ -1,4 +1,4 @@
-"""The `check-target` pass."""
+"""Refuses, before any lowering, a target or entry point that DXIL cannot describe."""
 
 from math import prod
 

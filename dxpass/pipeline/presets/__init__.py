@@ -19,11 +19,17 @@ _FROM_CLANG = f"""
     when<locals>(promote-locals), simplify, legalize-instructions, when<loops>(legalize-loops),
     when<lifetimes>(legalize-lifetimes), when<root-signature>(embed-root-signature),
     emit-metadata, when<debug-info>(downgrade-debug-info), drop-unused, check-linkage,
-    type-pointers, strip-modern, lower-resource-symbols, drop-unused
+    type-pointers, strip-modern, lower-resource-symbols, drop-unused,
+    when<old-validator>(annotate-functions)
 """
+# Legal DXIL must come back unchanged, so each repair waits for a sign that it is needed.
 _FROM_DXIL = """
-    retarget, scalarize-vectors, when<lifetimes>(legalize-lifetimes),
-    when<changed>(simplify, legalize-instructions, drop-unused)
+    retarget, when<intrinsics>(drop-hints, lower-intrinsics<emulate>), scalarize-vectors,
+    when<foreign-code>(legalize-instructions, legalize-integers),
+    when<lifetimes>(legalize-lifetimes),
+    when<changed>(simplify, legalize-instructions, drop-unused),
+    when<loops>(legalize-loops), when<unused>(drop-unused), when<no-triple>(set-triple),
+    when<changed>(when<old-validator>(annotate-functions))
 """
 
 PRESETS: dict[str, Preset] = {

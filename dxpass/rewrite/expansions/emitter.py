@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from dxpass.dxil.model.target import Target
-from dxpass.dxil.operations.calls import Op, OpInfo, emit
+from dxpass.dxil.operations.calls import Op, OpInfo, emit, op_of
+from dxpass.dxil.operations.precision import PRECISE, is_precise
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Constant, ConstantExpr, const_int, const_number, constant_member
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.metadata import md_tuple
 from dxpass.ir.module import Module
 from dxpass.ir.opcodes import FAST_MATH_FLAGS
 from dxpass.ir.types import I8, I32, I64, IntType, StructType, Type, scalar_bits, shaped_like
@@ -29,7 +31,7 @@ class Emitter(Builder):
     leave vector operations for split-vectors where taking them apart here would be slower.
     """
 
-    __slots__ = ("fast_math", "operations", "source", "split_follows", "target")
+    __slots__ = ("fast_math", "operations", "precise", "source", "split_follows", "target")
 
     def __init__(self, source: Instruction, target: Target, *, split_follows: bool = False) -> None:
         super().__init__(source.parent, source, source)
@@ -37,9 +39,10 @@ class Emitter(Builder):
         self.source = source
         self.target = target
         self.fast_math = tuple([flag for flag in source.flags if flag in FAST_MATH_FLAGS])
-        if self.module.typed_pointers and source.callee is not None:
+        self.precise = is_precise(source)
+        if source.callee is not None and (self.module.typed_pointers or op_of(source)):
             # A DXIL operation carries no flags: it is fast unless marked.
-            self.fast_math = () if "dx.precise" in source.metadata else ("fast",)
+            self.fast_math = () if self.precise else ("fast",)
         self.operations: list[tuple[OpInfo, Instruction]] = []
 
     def math(self, opcode: str, left: Value | float, right: Value | float) -> Value:
@@ -97,8 +100,8 @@ class Emitter(Builder):
             if not is_native:
                 return self.widened(op, *args)
         call = emit(self, op, *args)
-        if "dx.precise" in self.source.metadata:
-            call.set_metadata("dx.precise", self.source.metadata["dx.precise"])
+        if self.precise:
+            call.set_metadata(PRECISE, self.source.metadata.get(PRECISE) or md_tuple(1))
         self.operations.append((op, call))
         return call
 

@@ -11,8 +11,9 @@ from dxpass.ir.diagnostics import error_at
 from dxpass.ir.types import DOUBLE, FLOAT, HALF, I1, I16, I32, scalar_bits, shaped_like
 from dxpass.ir.values import Value
 from dxpass.rewrite.expansions.emitter import Emitter
-from dxpass.rewrite.expansions.hlsl_expansions import classify, power
+from dxpass.rewrite.expansions.hlsl_expansions import classify
 from dxpass.rewrite.expansions.intrinsic_rows import Row, direct
+from dxpass.rewrite.expansions.powers import positive_power, repeated_product
 
 # The masks of llvm.is.fpclass that are one operation.
 _CLASS_OPS = {0x003: Op.IsNaN, 0x204: Op.IsInf, 0x1F8: Op.IsFinite, 0x108: Op.IsNormal}
@@ -60,23 +61,12 @@ def extremum(op: OpInfo) -> Callable[..., Value]:
 
 
 def _integer_power(e: Emitter, x: Value, exponent: Value) -> Value:
-    if not isinstance(exponent, ConstantInt):
-        return _variable_power(e, x, exponent)
-    if not exponent.value:
-        return const_number(x.type, 1)
-    result = x
-    for digit in f"{abs(exponent.signed):b}"[1:]:
-        result = e.math("fmul", result, result)
-        if digit == "1":
-            result = e.math("fmul", result, x)
-    return result if exponent.signed > 0 else e.math("fdiv", 1, result)
-
-
-def _variable_power(e: Emitter, x: Value, exponent: Value) -> Value:
+    if isinstance(exponent, ConstantInt):
+        return repeated_product(e, x, exponent.signed)
     if exponent.type.lanes:
         raise error_at(e.source, "llvm.powi takes one exponent for all lanes")
     scaled = e.splat(e.cast("sitofp", exponent, x.type.scalar), x.type)
-    size = power(e, e.op(Op.FAbs, x), scaled)
+    size = positive_power(e, e.op(Op.FAbs, x), scaled)
     signed = e.select(e.resize(exponent, I1), _copysign(e, size, x), size)
     return e.choose(e.compare("eq", exponent, 0), 1, signed)
 

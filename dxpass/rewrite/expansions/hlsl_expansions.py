@@ -30,10 +30,6 @@ _SMALLEST_NORMAL_HALF = 2.0**-14
 _LAST_CLANG_WITHOUT_BIT_INVERSION = 21
 
 
-def power(e: Emitter, base: Value, exponent: Value) -> Value:
-    return e.op(Op.Exp, e.math("fmul", e.op(Op.Log, base), exponent))
-
-
 def lerp(e: Emitter, start: Value, end: Value, amount: Value) -> Value:
     return e.math("fadd", start, e.math("fmul", amount, e.math("fsub", end, start)))
 

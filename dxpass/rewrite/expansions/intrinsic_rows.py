@@ -41,17 +41,24 @@ class Row:
     - A result of several words is a struct.
 
     `lower` takes an Emitter and the arguments. Without `mixes_lanes`, each lane of a vector
-    result follows from the same lane of the arguments.
+    result follows from the same lane of the arguments. `op` is the DXIL operation that gives the
+    same numbers from the same arguments, if there is one.
     """
 
-    __slots__ = ("lower", "mixes_lanes", "signature")
+    __slots__ = ("lower", "mixes_lanes", "op", "signature")
 
     def __init__(
-        self, signature: str, lower: Callable[..., Result], *, mixes_lanes: bool = False
+        self,
+        signature: str,
+        lower: Callable[..., Result],
+        *,
+        mixes_lanes: bool = False,
+        op: OpInfo | None = None,
     ) -> None:
         self.signature = signature
         self.lower = lower
         self.mixes_lanes = mixes_lanes
+        self.op = op
 
     def accepts(self, type: FunctionType) -> bool:
         results, parameters = (side.split() for side in self.signature.split(":"))
@@ -94,7 +101,9 @@ def _matches(word: str, type: Type, overload: Type) -> bool:
 
 def direct(signature: str, op: OpInfo, *constants: int) -> Row:
     """A row for an intrinsic that is one operation, with `constants` after its arguments."""
-    return Row(signature, lambda e, *args: e.op(op, *args, *constants))
+    return Row(
+        signature, lambda e, *args: e.op(op, *args, *constants), op=None if constants else op
+    )
 
 
 def with_members(signature: str, op: OpInfo) -> Row:

@@ -7,6 +7,7 @@ import math
 from dxpass.dxil.operations.barriers import FENCE_DEVICE, FENCE_GROUPSHARED, GROUP_SYNC
 from dxpass.dxil.operations.calls import Op
 from dxpass.rewrite.expansions import hlsl_expansions as hlsl
+from dxpass.rewrite.expansions import powers
 from dxpass.rewrite.expansions.intrinsic_rows import Row, direct, with_members
 
 _UNARY, _BINARY, _TERNARY = "F: F", "F: F F", "F: F F F"
@@ -34,7 +35,7 @@ HLSL_ROWS = {
     "llvm.log2": direct(_UNARY, Op.Log),
     "llvm.log": Row(_UNARY, lambda e, x: e.math("fmul", math.log(2), e.op(Op.Log, x))),
     "llvm.log10": Row(_UNARY, lambda e, x: e.math("fmul", math.log10(2), e.op(Op.Log, x))),
-    "llvm.pow": Row(_BINARY, hlsl.power),
+    "llvm.pow": Row(_BINARY, powers.power),
     "llvm.floor": direct(_UNARY, Op.Round_ni),
     "llvm.ceil": direct(_UNARY, Op.Round_pi),
     "llvm.trunc": direct(_UNARY, Op.Round_z),
@@ -49,7 +50,7 @@ HLSL_ROWS = {
     "llvm.umax": direct("I: I I", Op.UMax),
     "llvm.umin": direct("I: I I", Op.UMin),
     "llvm.bitreverse": direct("I: I", Op.Bfrev),
-    "llvm.ctpop": Row("I: I", hlsl.count_bits),
+    "llvm.ctpop": Row("I: I", hlsl.count_bits, op=Op.Countbits),
     "llvm.dx.frac": direct(_UNARY, Op.Frc),
     "llvm.dx.rsqrt": direct(_UNARY, Op.Rsqrt),
     "llvm.dx.saturate": direct(_UNARY, Op.Saturate),

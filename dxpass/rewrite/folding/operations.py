@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from dxpass.dxil.operations.calls import Op, OpInfo, op_of
 from dxpass.dxil.operations.families import DERIVATIVES, FINITE_ONLY
+from dxpass.dxil.operations.precision import is_precise
 from dxpass.ir.constants import (
     Constant,
     ConstantFloat,
@@ -20,12 +21,6 @@ from dxpass.ir.types import DOUBLE, HALF, IntType, Type, scalar_bits
 from dxpass.rewrite.folding.arithmetic import is_denormal, rounded
 
 _SMALLEST_NORMAL = {16: 2.0**-14, 32: 2.0**-126, 64: 2.0**-1022}
-_INTRINSICS = {
-    **{"llvm.fabs": Op.FAbs, "llvm.maxnum": Op.FMax, "llvm.minnum": Op.FMin},
-    **{"llvm.smax": Op.IMax, "llvm.smin": Op.IMin, "llvm.umax": Op.UMax, "llvm.umin": Op.UMin},
-    **{"llvm.floor": Op.Round_ni, "llvm.ceil": Op.Round_pi, "llvm.trunc": Op.Round_z},
-    **{"llvm.ctpop": Op.Countbits, "llvm.bitreverse": Op.Bfrev, "llvm.dx.saturate": Op.Saturate},
-}
 
 
 def _whole(to_integer: Callable[[float], int]) -> Callable[[float], float]:
@@ -106,8 +101,12 @@ def foldable_call(call: Instruction) -> tuple[OpInfo, Sequence[object]] | None:
     """The operation that a call performs, and its arguments."""
     if op := op_of(call):
         return op, call.operands[1:]
-    op = _INTRINSICS.get(call.intrinsic)
-    return (op, call.args) if op and len(call.args) == len(op.parameters) else None
+    if not call.intrinsic or call.callee is None:
+        return None
+    from dxpass.rewrite.expansions.intrinsic_table import row_of
+
+    row = row_of(call.intrinsic)
+    return (row.op, call.args) if row and row.op and row.accepts(call.callee.value_type) else None
 
 
 def fold_op(call: Instruction, op: OpInfo, operands: Sequence[Constant]) -> Constant | None:
@@ -123,7 +122,7 @@ def fold_op(call: Instruction, op: OpInfo, operands: Sequence[Constant]) -> Cons
         return None
     if isinstance(type, IntType):
         return const_int(type, _TESTS[op](floats[0])) if op in _TESTS else None
-    result = _evaluate(op, [number.value for number in floats], type, "dx.precise" in call.metadata)
+    result = _evaluate(op, [number.value for number in floats], type, is_precise(call))
     return None if result is None else rounded(type, result)
 
 

@@ -9,6 +9,7 @@ from dxpass.dxil.operations.families import NEWER_BARRIERS
 from dxpass.dxil.operations.info import OpInfo
 from dxpass.ir.constants import ConstantExpr
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.metadata import MDNode, md_tuple
 from dxpass.ir.module import GlobalVariable, Module
@@ -71,7 +72,7 @@ def instruction_counters(module: Module) -> MDNode:
         inst
         for function in module.definitions()
         for inst in function.instructions()
-        if not inst.intrinsic.startswith("llvm.dbg.")
+        if not is_debug_intrinsic(inst.intrinsic)
     ]
     seen = Counter([op_of(inst) or inst.opcode for inst in code])
     counts = Counter({name: sum(seen[key] for key in keys) for name, keys in _COUNTED.items()})

@@ -10,6 +10,7 @@ from dxpass.dxil.model.target import Target, target_of, version_text
 from dxpass.dxil.operations.calls import Op, OpInfo
 from dxpass.dxil.operations.families import DISPATCHED_STAGES
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import DEBUG_PREFIX
 from dxpass.ir.module import Function, Module
 from dxpass.passes.legalize.instructions.drop_hints import HINTS
 from dxpass.rewrite.expansions.emitter import Emitter
@@ -17,7 +18,7 @@ from dxpass.rewrite.expansions.intrinsic_rows import Row
 from dxpass.rewrite.expansions.intrinsic_table import row_of
 
 _LEFT_TO_OTHER_PASSES = (
-    *("llvm.dx.resource.", "llvm.dx.interlocked.", "llvm.mem", "llvm.lifetime.", "llvm.dbg."),
+    *("llvm.dx.resource.", "llvm.dx.interlocked.", "llvm.mem", "llvm.lifetime.", DEBUG_PREFIX),
 )
 _NEEDING_SIGNATURES = ("llvm.dx.load.input", "llvm.dx.store.output")
 

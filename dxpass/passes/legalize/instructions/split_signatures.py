@@ -54,9 +54,9 @@ def split_signatures(module: Module, cx: Context) -> None:
         module.rename(new, old.name)
         cx.count("functions rewritten")
     if any(_must_split(type, target) for type in postorder(_pointees(params), lambda t: t.parts)):
-        from dxpass.passes.optimize.inline import inline
+        from dxpass.rewrite.inline_policy import inline_module
 
-        inline(module, cx)
+        inline_module(module, cx)
 
 
 def _pointees(types: set[Type]) -> list[Type]:
@@ -78,7 +78,8 @@ def _with_lanes(old: Function, target: Target) -> Function:
     params: list[Type] = []
     for type in old.value_type.params:
         params += [type.scalar] * type.lanes if _must_split(type, target) else [type]
-    params += [old.module.pointer_to(_result_array(result))] * returns_lanes
+    if returns_lanes:
+        params.append(old.module.pointer_to(_result_array(result)))
     kept = [each for each in old.attributes.function if not each.startswith(_MEMORY_PROMISES)]
     type = function_type(VOID if returns_lanes else result, params)
     new = old.module.add_function(old.name, type, Attributes(tuple(kept)))
@@ -90,7 +91,7 @@ def _with_lanes(old: Function, target: Target) -> Function:
         is_split = _must_split(argument.type, target)
         taken = [next(arguments) for _ in range(argument.type.lanes if is_split else 1)]
         for lane, each in enumerate(taken):
-            each.name = argument.name and argument.name + f".i{lane}" * is_split
+            each.name = f"{argument.name}.i{lane}" if is_split and argument.name else argument.name
         argument.replace_uses_with(builder.vector(taken) if is_split else taken[0])
     for block in new.blocks if returns_lanes else ():
         if block.terminator.opcode == "ret":

@@ -1,4 +1,4 @@
-"""The `shader-flags` pass."""
+"""Stores the shader flags and reports them."""
 
 from dxpass.analysis.shader_flags import shader_flags
 from dxpass.core.context import Context
@@ -7,7 +7,7 @@ from dxpass.dxil.flags import FLAGS, describe_flags
 from dxpass.dxil.model.target import target_of
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
-from dxpass.passes.legalize.module.update_flags import update_flags
+from dxpass.rewrite.stored_flags import refresh_flags
 
 
 @module_pass("shader-flags")
@@ -18,7 +18,7 @@ def recompute_shader_flags(module: Module, cx: Context) -> None:
     Microsoft's validator rejects a module that declares it. That gets a warning.
     """
     flags = cx.get(shader_flags, module)
-    update_flags(module, cx)
+    refresh_flags(module, cx)
     module.comments["shader-flags"] = "\n".join(describe_flags(flags.mask))
     for info in FLAGS if target_of(module).has_native_vectors else ():
         for cause in flags.undeclarable.get(info.mask, [])[:1]:

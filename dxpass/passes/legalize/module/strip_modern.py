@@ -1,4 +1,4 @@
-"""The `strip-modern` pass."""
+"""Removes the attributes and flags that LLVM 3.7 cannot represent."""
 
 from functools import lru_cache
 
@@ -6,6 +6,7 @@ from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.model.target import target_of
+from dxpass.dxil.operations.precision import is_fast
 from dxpass.ir.attributes import NO_ATTRIBUTES, Attributes
 from dxpass.ir.constants import (
     Constant,
@@ -100,7 +101,7 @@ def _strip_instruction(inst: Instruction) -> None:
 @lru_cache(maxsize=256)
 def _old_flags(opcode: str, flags: tuple[str, ...]) -> tuple[str, ...]:
     """In 3.7, `fast` stands for reassociation together with all the other freedoms."""
-    if "fast" in flags or {"reassoc", *_FAST_MATH}.issubset(flags):
+    if is_fast(flags):
         flags = ("fast",)
     return tuple(flag for flag in _FLAGS.get(opcode, ()) if flag in flags)
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Undef
+from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.module import Block, Function
 from dxpass.ir.types import scalar_bits
 from dxpass.rewrite.branch_folding import jump_only_to
@@ -115,7 +116,7 @@ def _private_successor(block: Block) -> Block | None:
 def _is_empty_arm(block: Block) -> bool:
     end = block.terminator
     inst = block.first
-    while inst is not None and inst.intrinsic.startswith("llvm.dbg."):
+    while inst is not None and is_debug_intrinsic(inst.intrinsic):
         inst = inst.next
     is_plain_jump = len(end.targets) == 1 and "llvm.loop" not in end.metadata
     return inst is end and is_plain_jump and len(block.users) == 1

@@ -8,6 +8,7 @@ from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.ir.attributes import split_string_attribute
 from dxpass.ir.constants import Constant, ConstantAggregate, ConstantExpr
 from dxpass.ir.dominance import postorder
+from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.module import Function, GlobalVariable, Module
 from dxpass.ir.types import VOID, ArrayType, PointerType, StructType, Type
 from dxpass.validate.op_calls import is_operation
@@ -73,7 +74,7 @@ def _referenced_by_constants(shader: Shader) -> set[Constant]:
 def declaration_is_a_called_operation(function: Function, shader: Shader) -> Faults:
     name = function.name
     is_marker = name.startswith("llvm.lifetime.") and shader.is_dxil_at_least((1, 6))
-    if function.blocks or is_marker or name.startswith("llvm.dbg."):
+    if function.blocks or is_marker or is_debug_intrinsic(name):
         return
     if not is_operation(function) and not shader.target.is_library:
         yield "Decl.DxilFnExtern", f"@{name} is no DXIL operation; define it, or run legalize"

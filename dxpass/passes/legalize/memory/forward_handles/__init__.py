@@ -21,6 +21,7 @@ from dxpass.ir.constants import (
 )
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import is_bookkeeping
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Function, GlobalVariable, Module
 from dxpass.ir.types import ArrayType, array_type, pointer_type, scalar_bits
@@ -260,5 +261,4 @@ def _is_spent(constructor: Value) -> bool:
 
 
 def _acts(inst: Instruction) -> bool:
-    is_bookkeeping = inst.intrinsic.startswith(("llvm.lifetime.", "llvm.dbg."))
-    return has_side_effects(inst) and not is_bookkeeping and not binding_of(inst)
+    return has_side_effects(inst) and not is_bookkeeping(inst.intrinsic) and not binding_of(inst)
