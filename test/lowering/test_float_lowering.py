@@ -5,6 +5,7 @@ import math
 import re
 import struct
 
+import numpy as np
 import pytest
 from lowering_kernels import kernel, legalized, results
 
@@ -25,7 +26,7 @@ def from_bits(type, bits):
     return struct.unpack("<" + letter, bits.to_bytes(size // 8, "little"))[0]
 
 
-def evaluate(type, text, rows, result="T", minor=6):
+def evaluate(type, text, rows, result="T", minor=6, flags=""):
     """`text` defines %r from the floats %a and %b, or from the i32 %n that shares %b's bits."""
     bits = FORMATS[type][1]
     narrow, widen = ("bitcast", "bitcast") if bits == 64 else ("trunc", "zext")
@@ -33,7 +34,7 @@ def evaluate(type, text, rows, result="T", minor=6):
     for index, name in enumerate("ab"):
         lines.append(f"%{name}.bits = {narrow} i64 %in{index} to i{bits}")
         lines.append(f"%{name} = bitcast i{bits} %{name}.bits to T")
-    lines.append(f"%r = call {result} @llvm.{text}")
+    lines.append(f"%r = call {flags} {result} @llvm.{text}")
     if result == "T":
         lines += [f"%r.bits = bitcast T %r to i{bits}", f"%out0 = {widen} i{bits} %r.bits to i64"]
     else:
@@ -124,3 +125,20 @@ def test_saturating_conversions(name, result, low, high):
     wanted = [0 if math.isnan(x) else int(min(max(x, low), high)) for x in values]
     found = evaluate("float", f"{name}.sat(T %a)", rows, result)
     assert found == [x % (high - low + 1) for x in wanted]
+
+
+def c_power(a, b):
+    with np.errstate(all="ignore"):
+        return float(np.float32(np.float_power(a, b)))
+
+
+def test_a_strict_power_is_that_of_c():
+    pairs, found = on_pairs("float", "pow(T %a, T %b)", [*ORDINARY, *SPECIAL, -1.0, 2.0, 3.0])
+    assert found == pytest.approx([c_power(a, b) for a, b in pairs], rel=1e-5, nan_ok=True)
+
+
+@pytest.mark.parametrize("exponent", [0, 1, 2, 3, -1, -4, 9, 10, -11])
+def test_a_fast_power_with_a_whole_exponent_takes_a_negative_base(exponent):
+    rows = [[to_bits("float", a), 0] for a in ORDINARY]
+    found = evaluate("float", f"pow(T %a, T {exponent}.0)", rows, flags="fast")
+    assert found == pytest.approx([a**exponent for a in ORDINARY], rel=1e-5)

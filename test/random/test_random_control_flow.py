@@ -107,8 +107,8 @@ def test_the_same_things_happen(seed):
         text = random_function(random, "@helper") + random_function(random, "@main", "@helper")
         text += "declare void @observe(i32)\n"
         before, after = dxpass.parse(text), dxpass.parse(text)
-        passes = random.sample(["inline", "promote-locals", "simplify"], 3)
+        passes = random.sample(["inline", "promote-locals", "simplify", "legalize-loops"], 4)
         dxpass.PassManager(",verify,".join([*passes, "simplify", "verify"])).run(after)
         for argument in (0, 1, 2):
             expected = trace(before, argument, 100)
-            assert trace(after, argument, 300)[: len(expected)] == expected, text
+            assert trace(after, argument, 900)[: len(expected)] == expected, text

@@ -1,5 +1,7 @@
 """Which floating-point calls a driver must compute as written."""
 
+from dxpass.dxil.clang.intrinsics import Effect, intrinsic_facts
+from dxpass.dxil.flags import Flag
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.types import FloatType
 
@@ -22,6 +24,10 @@ def is_precise(inst: Instruction) -> bool:
     if PRECISE in inst.metadata:
         return True
     if not inst.intrinsic or inst.function.module.typed_pointers:
+        return False
+    # A load has no rounding to keep, and a wave's sum has no fixed order.
+    facts = intrinsic_facts(inst.intrinsic)
+    if facts.effect is not Effect.PURE or facts.flags & Flag.WaveOps:
         return False
     results = (inst.type, *inst.type.parts)
     gives_floats = any(isinstance(type.scalar, FloatType) for type in results)

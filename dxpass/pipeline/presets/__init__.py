@@ -29,7 +29,7 @@ _FROM_DXIL = """
     when<lifetimes>(legalize-lifetimes),
     when<changed>(simplify, legalize-instructions, drop-unused),
     when<loops>(legalize-loops), when<unused>(drop-unused), when<no-triple>(set-triple),
-    when<changed>(when<old-validator>(annotate-functions))
+    when<old-validator>(annotate-functions)
 """
 
 PRESETS: dict[str, Preset] = {

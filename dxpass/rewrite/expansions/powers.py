@@ -74,7 +74,7 @@ def _strict_power(e: Emitter, base: Value, exponent: Value) -> Value:
     size = e.choose(e.math("and", is_unit, e.compare("ord", exponent, exponent)), 1, size)
     is_odd = e.compare("oeq", e.op(Op.Frc, e.math("fmul", exponent, 0.5)), 0.5)
     is_whole = e.compare("oeq", e.op(Op.Round_z, exponent), exponent)
-    result = e.select(e.math("and", is_odd, is_whole), _with_sign_of(e, base, size), size)
+    result: Value = e.select(e.math("and", is_odd, is_whole), _with_sign_of(e, base, size), size)
     is_negative = e.math("and", e.compare("olt", base, 0), e.compare("ogt", base, -math.inf))
     is_complex = e.math("and", is_negative, e.math("xor", is_whole, 1))
     result = e.choose(is_complex, math.nan, result)

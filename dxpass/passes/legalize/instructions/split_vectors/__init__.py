@@ -13,6 +13,7 @@ from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Function
 from dxpass.ir.opcodes import BINARY, CASTS, COMPARES
+from dxpass.ir.types import scalar_bits
 
 _CARRYING = frozenset({"extractelement", "insertelement", "shufflevector", "load", "store", "phi"})
 _SPLITTABLE = _CARRYING | BINARY | CASTS | COMPARES | {"select", "fneg", "freeze", "call"}
@@ -83,7 +84,9 @@ def _can_split(inst: Instruction) -> bool:
 def _is_native(inst: Instruction, target: Target) -> bool:
     if inst.opcode == "bitcast" and inst.type.lanes != inst.operands[0].type.lanes:
         return False
-    return all(has_native_form(value.type, target) for value in (inst, *inst.operands))
+    # legalize-integers takes an integer of over 64 bits apart only as a scalar.
+    types = [value.type for value in (inst, *inst.operands)]
+    return all(has_native_form(type, target) and scalar_bits(type) <= 64 for type in types)
 
 
 def _is_as_dxc_leaves_it(wanted: list[Instruction], target: Target) -> bool:
