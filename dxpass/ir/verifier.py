@@ -7,6 +7,7 @@ from itertools import islice
 from dxpass.ir.diagnostics import DxpassError, Place, diagnose, suggestion
 from dxpass.ir.dominance import dominator_tree, postorder
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.module import Block, Function, Module
 from dxpass.ir.opcodes import CALL_MARKERS, FLAGS, TERMINATORS
 from dxpass.ir.references import globals_in
@@ -46,7 +47,7 @@ def _module_faults(module: Module) -> Faults:
             if isinstance(symbol, Function) and symbol.name.startswith("llvm."):
                 yield variable, f"@{symbol.name} is an intrinsic, which has no address"
     for function in module.functions.values():
-        if function.name.startswith("llvm.dbg."):
+        if is_debug_intrinsic(function.name):
             for call in function.calls():
                 if call.type is not VOID:
                     yield call, f"a call of @{function.name} must be void"

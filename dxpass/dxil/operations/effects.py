@@ -1,24 +1,11 @@
 """What an instruction may do besides giving its result, in either dialect."""
 
+from dxpass.dxil.clang.intrinsics import Effect, intrinsic_facts
 from dxpass.dxil.operations.calls import op_of
 from dxpass.dxil.operations.traits import Trait
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.opcodes import PURE
 
-# Intrinsics that act, and those that read memory, by the start of their names. Others are pure.
-_ACTING = (
-    *("llvm.lifetime.", "llvm.mem", "llvm.dbg.", "llvm.assume", "llvm.trap", "llvm.debugtrap"),
-    *("llvm.experimental.noalias", "llvm.invariant.", "llvm.sideeffect", "llvm.stack"),
-    *("llvm.dx.discard", "llvm.dx.store.", "llvm.dx.interlocked.", "llvm.dx.resource.store"),
-    *("llvm.dx.resource.updatecounter", "llvm.dx.resource.atomic"),
-    # In clang's IR, these are a resource's only declaration.
-    *("llvm.dx.resource.handlefrombinding", "llvm.dx.resource.handlefromimplicitbinding"),
-)
-_READING = ("llvm.dx.resource.load", "llvm.dx.resource.sample", "llvm.dx.resource.gather")
-_LANE_DEPENDENT = (
-    *("llvm.dx.wave.", "llvm.dx.quad.", "llvm.dx.ddx", "llvm.dx.ddy"),
-    *("llvm.dx.resource.sample", "llvm.dx.resource.calculate.lod", "llvm.experimental.convergence"),
-)
 # The one operand that the validator lets be undefined. In a phi or a call, any may be.
 MAY_BE_UNDEFINED = {"insertelement": 0, "shufflevector": 1, "store": 0}
 
@@ -32,7 +19,7 @@ def has_side_effects(inst: Instruction) -> bool:
     if op := op_of(inst):
         return op.effect not in ("rn", "ro") and Trait.wave not in op.traits
     name = inst.intrinsic
-    return not name or name.startswith(_ACTING) or ".barrier" in name
+    return not name or intrinsic_facts(name).effect is Effect.ACTS
 
 
 def is_lane_dependent(inst: Instruction) -> bool:
@@ -42,7 +29,7 @@ def is_lane_dependent(inst: Instruction) -> bool:
     if op := op_of(inst):
         return op.is_lane_dependent
     name = inst.intrinsic
-    return not name or name.startswith(_LANE_DEPENDENT) or ".barrier" in name
+    return not name or intrinsic_facts(name).is_lane_dependent
 
 
 def is_pure(inst: Instruction) -> bool:
@@ -52,7 +39,7 @@ def is_pure(inst: Instruction) -> bool:
     if has_side_effects(inst) or is_lane_dependent(inst):
         return False
     op = op_of(inst)
-    return op.effect == "rn" if op else not inst.intrinsic.startswith(_READING)
+    return op.effect == "rn" if op else intrinsic_facts(inst.intrinsic).effect is Effect.PURE
 
 
 def erase_if_dead(*roots: object) -> None:

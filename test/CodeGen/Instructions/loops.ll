@@ -5,8 +5,8 @@
 ; CHECK: [[CHOICE:%[0-9]+]] = phi i32
 ; CHECK-DAG: %x = phi i32
 ; CHECK-DAG: %y = phi i32
-; CHECK: switch i32 [[CHOICE]], label %a [
-; CHECK-NEXT: i32 1, label %b
+; CHECK: switch i32 [[CHOICE]], label %b [
+; CHECK-NEXT: i32 1, label %a
 define i32 @two_entrances(i1 %c) {
 entry:
   br i1 %c, label %a, label %b

@@ -1,4 +1,4 @@
-"""The `legalize-lifetimes` pass."""
+"""Brings lifetime markers into the form that the shader model and validator accept."""
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass

@@ -1,4 +1,4 @@
-"""The `prune-metadata` pass."""
+"""Removes the metadata that the validator does not know."""
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass

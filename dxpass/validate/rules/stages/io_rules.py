@@ -5,7 +5,6 @@ from __future__ import annotations
 from dxpass.dxil.enums import Semantic, Stage
 from dxpass.dxil.model.entry_points import EntryPoint
 from dxpass.dxil.model.semantics import (
-    INPUTS,
     OUTPUTS,
     PATCH_CONSTANTS,
     SIGNATURE_NAMES,
@@ -13,7 +12,7 @@ from dxpass.dxil.model.semantics import (
     has_signature,
 )
 from dxpass.dxil.model.signatures import SignatureElement
-from dxpass.dxil.operations.info import OpInfo
+from dxpass.dxil.operations.families import SIGNATURE_ACCESSES
 from dxpass.dxil.operations.table import Op
 from dxpass.ir.constants import int_value
 from dxpass.validate.op_calls import Call
@@ -24,14 +23,8 @@ from dxpass.validate.shader import Shader
 # DXC's validator keeps columns in a mask, whose bit numbers wrap.
 _MASK_BITS = 32
 _EVALUATIONS = (Op.EvalCentroid, Op.EvalSampleIndex, Op.EvalSnapped)
-# Each takes an element's position in this signature, then a row and a column.
-_SIGNATURES: dict[OpInfo, int] = {
-    **dict.fromkeys([Op.LoadInput, Op.AttributeAtVertex, *_EVALUATIONS], INPUTS),
-    **dict.fromkeys([Op.StoreOutput, Op.StoreVertexOutput, Op.LoadOutputControlPoint], OUTPUTS),
-    **dict.fromkeys([Op.StorePrimitiveOutput, Op.StorePatchConstant], PATCH_CONSTANTS),
-}
 _ENTRY_ONLY = (
-    *_SIGNATURES,
+    *SIGNATURE_ACCESSES,
     *(Op.DomainLocation, Op.OutputControlPointID, Op.Coverage, Op.InnerCoverage, Op.ViewID),
     *(Op.EmitStream, Op.CutStream, Op.EmitThenCutStream),
 )
@@ -43,10 +36,10 @@ def signature_is_used_by_its_entry(call: Call, shader: Shader) -> Faults:
         yield "Instr.SignatureOperationNotInEntry", f"move {call.op} to the entry point"
 
 
-@on_call(*_SIGNATURES)
+@on_call(*SIGNATURE_ACCESSES)
 def access_is_in_range(call: Call, shader: Shader) -> Faults:
     if entry := shader.entry_of(call):
-        yield from _access_faults(call, entry, _SIGNATURES[call.op])
+        yield from _access_faults(call, entry, SIGNATURE_ACCESSES[call.op])
 
 
 @on_call(Op.LoadPatchConstant)
@@ -170,7 +163,7 @@ def _written_columns(
     entry: EntryPoint, signature: int, shader: Shader
 ) -> dict[int | None, set[int | None]]:
     """By element. None stands for an operand that is not constant."""
-    ops = [op for op, accessed in _SIGNATURES.items() if accessed == signature]
+    ops = [op for op, accessed in SIGNATURE_ACCESSES.items() if accessed == signature]
     written: dict[int | None, set[int | None]] = {}
     for function in entry.functions[1:] if entry.stage is Stage.hull else entry.functions[:1]:
         for call in shader.calls_in(function, *ops):

@@ -1,4 +1,4 @@
-"""The `downgrade-debug-info` pass."""
+"""Rewrites modern debug info in the form of LLVM 3.7."""
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass

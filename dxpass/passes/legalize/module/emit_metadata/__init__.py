@@ -1,4 +1,4 @@
-"""The `emit-metadata` pass."""
+"""Turns the attributes and hints of clang into the metadata of DXIL."""
 
 from dxpass.analysis.flags.rules import option_flags
 from dxpass.core.context import Context
@@ -15,15 +15,13 @@ from dxpass.passes.legalize.module.emit_metadata.loop_hints import translate_hin
 from dxpass.passes.legalize.module.prune_metadata import prune_named_metadata
 
 
-@module_pass("emit-metadata")
+@module_pass("emit-metadata", applies_to="modern")
 def emit_metadata(module: Module, cx: Context) -> None:
     """Describe the target and the entry points of clang's IR in `!dx.*` metadata.
 
     Loop and branch hints take DXIL's form, and named metadata that DXIL forbids is dropped. The
     mask holds only the compiler's options until `update-flags` runs.
     """
-    if module.typed_pointers:
-        return
     target = target_of(module)
     entries = [entry for entry in entry_points(module) if entry.function is not None]
     if not target.is_library:
