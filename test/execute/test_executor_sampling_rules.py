@@ -5,10 +5,11 @@ import math
 
 import numpy as np
 import pytest
-from executor_shaders import shader
+from executor_shaders import shader, shader_text
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import dxpass
 from dxpass import DxpassError
 from dxpass.dxil.enums import ResourceKind as Kind
 from dxpass.execute.resources.views import ADDRESS_MODES, FILTERS, Sampler, View
@@ -267,3 +268,25 @@ def test_a_store_to_a_normalized_format_is_clamped_and_rounded_3_2_3():
 def test_a_texture_that_cannot_be_sampled_is_refused(kind, texture, message):
     with pytest.raises((DxpassError, ValueError), match=message):
         look_up(kind, texture, AT_LEVEL, [0])
+
+
+@pytest.mark.parametrize(
+    ("feedback_type", "initial", "expected"),
+    [(0, [255] * 5, [1, 0, 255, 1, 255]), (1, [0] * 5, [0, 255, 0, 0, 255])],
+)
+def test_sampler_feedback_marks_the_regions_that_are_read(feedback_type, initial, expected):
+    lookups = [
+        f"  WriteSamplerFeedbackLevel(%out, %in, %sampler, {u}, {v}, 0.0, 0.0, {level})"
+        for u, v, level in [
+            (0.75, 0.25, 0.0),
+            (0.75, 0.25, 1.0),
+            (0.25, 0.25, 1.0),
+            (1.0, 1.0, 1.0),
+        ]
+    ]
+    kinds = {"in_kind": int(Kind.Texture2D), "out_kind": int(Kind.FeedbackTexture2D)}
+    text = shader_text("\n".join(lookups), **kinds)
+    module = dxpass.parse(text.replace("!{i32 1, i32 0}}", f"!{{i32 2, i32 {feedback_type}}}}}"))
+    feedback = View.of(np.uint8(initial), extent=(2, 2, 1), mip_levels=2)
+    found = run(module, {"In": LEVELS, "S": Sampler(), "Out": feedback})["Out"]
+    assert found.array.tolist() == expected

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.mangling import unmangled
-from dxpass.dxil.model.entry_points import EntryPoint, Tag
+from dxpass.dxil.model.entry_points import EntryPoint
+from dxpass.dxil.model.properties import Tag
 from dxpass.execute.harness.shaders import ListedShader
 from dxpass.execute.harness.yaml_nodes import Node, listed
 from dxpass.execute.rays.hits import MAX_ATTRIBUTE_BYTES, RayFlag

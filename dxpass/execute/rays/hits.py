@@ -71,6 +71,7 @@ HIT = np.dtype(
         ("attributes", "u1", MAX_ATTRIBUTE_BYTES),
     ]
 )
+FIELDS = tuple(name for name in HIT.names or () if name[0].isupper())
 
 
 def no_hits(count: int) -> Array:
@@ -135,7 +136,7 @@ def field_reader(field: str) -> Callable[..., Array]:
 
 # The fields that every kind of record lets shaders read, by how the operations' names end.
 READERS: dict[str, Handler] = {
-    **{field: field_reader(field) for field in HIT.names or () if field[0].isupper()},
+    **{field: field_reader(field) for field in FIELDS},
     "ObjectToWorld3x4": field_reader("ObjectToWorld"),
     "WorldToObject3x4": field_reader("WorldToObject"),
     "ClusterID": lambda threads, hits: NO_CLUSTER,

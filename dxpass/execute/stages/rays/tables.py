@@ -61,6 +61,7 @@ def local_bindings(shader: Shader, record: Record) -> Bindings:
     """The root constants and static samplers of the shader's local root signature.
 
     Its descriptors and tables are GPU addresses, which mean nothing here, so they bind nothing.
+    Nor do constants past the end of the record's data, which matters only if the shader reads them.
     """
     signature = _associated(shader, record, "LocalRootSignature")
     if signature is None:
@@ -72,11 +73,7 @@ def local_bindings(shader: Shader, record: Record) -> Bindings:
             continue
         start, end = end, end + 4 * parameter["values"]
         if end > len(data):
-            raise error_at(
-                shader.entry.function,
-                f"its local root constants end at byte {end}, "
-                f"but the record of '{record.name}' has {len(data)} bytes of data",
-            )
+            break
         slot = Slot(ResourceClass.CBV, parameter["space"], parameter["register"])
         constants = np.frombuffer(data[start:end], np.uint8)
         bindings[slot] = View.of(constants, name=f"the local root data of '{record.name}'")
