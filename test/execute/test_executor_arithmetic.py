@@ -1,11 +1,12 @@
 import struct
+from fractions import Fraction
 
 import numpy as np
 import pytest
-from executor_shaders import shader
+from executor_shaders import outputs, shader
 
 from dxpass.dxil.enums import Stage
-from dxpass.dxil.operations.table import OPS_BY_CODE
+from dxpass.dxil.operations.table import OPS_BY_CODE, Op
 from dxpass.execute.ops.table import COMMON_HANDLERS
 from dxpass.execute.stages import groups
 from dxpass.pipeline.running import run
@@ -80,6 +81,27 @@ def test_value(type, code, expected):
 def test_a_function_can_keep_its_denormals():
     code, attributes = f"fmul float {DENORMAL}, 0.5", '"fp32-denorm-mode"="preserve"'
     assert evaluate("float", code, attributes=attributes) == struct.pack("f", 2.0**-128)
+
+
+def test_fma_rounds_once():
+    random = np.random.default_rng(0)
+    a, b, c = random.normal(size=(3, 6000)) * 2.0 ** random.integers(-60, 60, (3, 6000))
+    c[:1000] = -a[:1000] * b[:1000]
+    a[1000:2000] *= 2.0**-1000
+    # Products that lie halfway between two doubles, where a tiny addend decides.
+    a[2000:4000], b[2000:4000] = random.integers(1 << 26, 1 << 27, (2, 2000)) | 1
+    c[2000:4000] *= 2.0**-100
+    expected = [float(Fraction(x) * Fraction(y) + Fraction(z)) for x, y, z in zip(a, b, c)]
+    with np.errstate(all="ignore"):
+        assert COMMON_HANDLERS[Op.Fma](None, a, b, c).tolist() == expected
+
+
+def test_numbered_registers_hold_a_value_for_each_thread():
+    body = """  %odd = and i32 %t, 1
+  TempRegStore.i32(%odd, %t)
+  %x = TempRegLoad.i32(1)
+  emit %x"""
+    assert outputs(shader(body)) == [0, 1, 0, 3, 0, 5, 0, 7]
 
 
 def test_the_operations_that_the_executor_lacks():

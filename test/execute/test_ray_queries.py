@@ -160,7 +160,7 @@ def test_a_hit_describes_its_instance():
 @pytest.mark.parametrize("origin", [(0, 0, 0), (0.1, -0.7, 0.3), (9, 9, -1)])
 def test_a_mesh_is_watertight_and_hit_once_on_shared_edges(origin):
     corners = np.float32([[(0, 0), (1, 0), (0, 1)], [(1, 0), (1, 1), (0, 1)]])
-    flat = np.concatenate([corners + (x, y) for x in range(-2, 2) for y in range(-2, 2)])
+    flat = np.concatenate([np.add(corners, (x, y)) for x in range(-2, 2) for y in range(-2, 2)])
     mesh = np.pad(flat, [(0, 0), (0, 0), (0, 1)], constant_values=4)
     steps = np.arange(-1.5, 2, 0.5)
     rays = [[*origin, 0, *np.subtract((x, y, 4), origin), 9] for x in steps for y in steps]

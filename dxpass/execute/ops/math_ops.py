@@ -14,6 +14,8 @@ from dxpass.execute.engine.memory import Combine, on_signed
 from dxpass.execute.engine.threads import Handler, lanewise
 from dxpass.execute.resources.formats import half_toward_zero
 
+_SAFE_EXPONENT = 400
+
 
 def _rounded_once(function: Combine) -> Combine:
     """In double precision, so that results do not depend on the host's single-precision library."""
@@ -41,13 +43,43 @@ def _dot(*operands: Array) -> Array:
 
 
 def _exact_fma(a: float, b: float, c: float) -> float:
-    if not np.isfinite([a, b, c]).all():
-        return c if np.isfinite([a, b]).all() else a * b + c
     exact = Fraction(a) * Fraction(b) + Fraction(c)
     try:
         return float(exact) if exact else a * b + c
     except OverflowError:
         return np.inf if exact > 0 else -np.inf
+
+
+def _sum_and_error(a: Array, b: Array) -> tuple[Array, Array]:
+    total = a + b
+    b_part = total - a
+    return total, (a - (total - b_part)) + (b - b_part)
+
+
+def _product_and_error(a: Array, b: Array) -> tuple[Array, Array]:
+    """Dekker's method: each factor is cut into two halves, whose products are exact."""
+    a_high, b_high = [(scaled := value * (2.0**27 + 1)) - (scaled - value) for value in (a, b)]
+    a_low, b_low, product = a - a_high, b - b_high, a * b
+    return product, a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
+
+
+def _fused_multiply_add(*operands: Array) -> Array:
+    """Boldo and Melquiond's method: the small parts are added with rounding to odd.
+
+    It needs a range in which nothing overflows or underflows. Fractions do the rest.
+    """
+    a, b, c = np.broadcast_arrays(*operands)
+    product, product_error = _product_and_error(a, b)
+    total, total_error = _sum_and_error(c, product)
+    rest, lost = _sum_and_error(total_error, product_error)
+    is_even = (lost != 0) & (unsigned(rest) & 1 == 0)
+    fused = total + np.where(is_even, np.nextafter(rest, np.copysign(np.inf, lost)), rest)
+    is_plain = (a == 0) | (b == 0) | ~np.isfinite(a) | ~np.isfinite(b)
+    result = np.where(is_plain, product + c, np.where(np.isfinite(c), fused, c))
+    exponents = np.abs([np.frexp(value)[1] for value in (a, b, c)])
+    is_extreme = (exponents.max(axis=0) > _SAFE_EXPONENT) & ~is_plain & np.isfinite(c)
+    result[is_extreme] = [*map(_exact_fma, *[value[is_extreme].tolist() for value in (a, b, c)])]
+    return result
 
 
 def _multiply_add(a: Array, b: Array, c: Array) -> Array:
@@ -103,7 +135,7 @@ _FUNCTIONS: dict[OpInfo, Handler] = {
     Op.UAddc: lambda a, b: (a + b, a + b < a),
     Op.USubb: lambda a, b: (a - b, a < b),
     **dict.fromkeys([Op.FMad, Op.IMad, Op.UMad], _multiply_add),
-    Op.Fma: np.vectorize(_exact_fma, otypes=[np.float64]),
+    Op.Fma: _fused_multiply_add,
     **dict.fromkeys([Op.Dot2, Op.Dot3, Op.Dot4], _dot),
     Op.FDot: lambda a, b: reduce(np.add, columns(a * b)),
     Op.Dot2AddHalf: lambda total, *halves: total + _dot(*[h.astype(np.float32) for h in halves]),
