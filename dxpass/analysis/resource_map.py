@@ -13,7 +13,7 @@ def resource_map(module: Module, cx: Context) -> HandleTracer:
     table = read_resources(module)
     if module.typed_pointers and not all(resource.name for resource in table):
         # DXC strips the names from the module, and keeps them beside it.
-        from dxpass.formats.container.reflection import named_resources
+        from dxpass.dxil.model.reflection import named_resources
 
         table = named_resources(module)
     return HandleTracer(module, table)

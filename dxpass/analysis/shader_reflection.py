@@ -9,10 +9,10 @@ from typing import NamedTuple
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
-from dxpass.dxil.cbuffer_layout import LayoutReader, Member
 from dxpass.dxil.enums import ResourceKind
+from dxpass.dxil.layout.cbuffer import LayoutReader, Member
+from dxpass.dxil.model.reflection import named_resources, type_annotations
 from dxpass.dxil.model.resources import Resource
-from dxpass.formats.container.reflection import named_resources, type_annotations
 from dxpass.ir.module import Module
 
 _STEP = r"(\w+)((?:\[\d{1,10}\])*)"

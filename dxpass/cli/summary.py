@@ -10,14 +10,14 @@ from dxpass.analysis.shader_flags import shader_flags
 from dxpass.analysis.shader_reflection import reflection
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
-from dxpass.dxil.cbuffer_layout import Member
 from dxpass.dxil.flags import FlagInfo, features_of
+from dxpass.dxil.layout.cbuffer import Member
 from dxpass.dxil.mangling import unmangled
+from dxpass.dxil.model.container_state import parts_of
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points
 from dxpass.dxil.model.resources import UNBOUNDED, Resource
 from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.model.target import target_of, version_text
-from dxpass.formats.container.contents import container_of
 from dxpass.ir.diagnostics import source_position
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
@@ -52,9 +52,7 @@ def summary(module: Module, cx: Context) -> Data:
             }
             for buffer in reflected.constant_buffers
         ],
-        "parts": [
-            {"name": part.name, "size": len(part.data)} for part in container_of(module).parts
-        ],
+        "parts": [{"name": part.name, "size": len(part.data)} for part in parts_of(module)],
         "features": [
             _feature(info, not hidden & info.mask, causes.get(info.mask, []), printer)
             for info in features_of(flags.mask | hidden)

@@ -1,26 +1,77 @@
-"""Facts about DXIL, and typed views of a module's DXIL metadata. These names are for plugins."""
+"""Facts about DXIL, and the typed model of a shader. These names are for plugins."""
 
-from dxpass.dxil.enums import ResourceClass, ResourceKind, Stage
-from dxpass.dxil.flags import Flag
-from dxpass.dxil.handle_builder import create_handle
-from dxpass.dxil.model.new_resources import add_resource
-from dxpass.dxil.model.resources import Resource
-from dxpass.dxil.model.target import set_shader_model, set_validator_version, target_of
-from dxpass.dxil.operations.calls import Op, calls, emit, op_of
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Flag",
-    "Op",
-    "Resource",
-    "ResourceClass",
-    "ResourceKind",
-    "Stage",
-    "add_resource",
-    "calls",
-    "create_handle",
-    "emit",
-    "op_of",
-    "set_shader_model",
-    "set_validator_version",
-    "target_of",
-]
+# Each name loads on first use, so that a compilation pays only for the parts that it needs.
+_MODULES = {
+    "enums": ("ResourceClass", "ResourceKind", "Stage"),
+    "flags": ("Flag",),
+    "handle_builder": ("create_handle",),
+    "model.entry_points": ("EntryPoint", "entry_points"),
+    "model.new_resources": ("add_resource",),
+    "model.reflection": ("named_resources",),
+    "model.resources": ("Resource",),
+    "model.root_signature.description": (
+        "DescriptorFlag",
+        "DescriptorRange",
+        "DescriptorTable",
+        "RootConstants",
+        "RootDescriptor",
+        "RootFlag",
+        "RootSignature",
+        "StaticSampler",
+        "Visibility",
+    ),
+    "model.root_signature.parser": ("parse_root_signature",),
+    "model.root_signature.storage": ("root_signature_of", "set_root_signature"),
+    "model.subobjects": ("Subobject", "SubobjectKind", "set_subobjects", "subobjects_of"),
+    "model.target": ("set_shader_model", "set_validator_version", "target_of"),
+    "operations.calls": ("Op", "calls", "emit", "op_of"),
+}
+
+if TYPE_CHECKING:
+    from dxpass.dxil.enums import ResourceClass as ResourceClass
+    from dxpass.dxil.enums import ResourceKind as ResourceKind
+    from dxpass.dxil.enums import Stage as Stage
+    from dxpass.dxil.flags import Flag as Flag
+    from dxpass.dxil.handle_builder import create_handle as create_handle
+    from dxpass.dxil.model.entry_points import EntryPoint as EntryPoint
+    from dxpass.dxil.model.entry_points import entry_points as entry_points
+    from dxpass.dxil.model.new_resources import add_resource as add_resource
+    from dxpass.dxil.model.reflection import named_resources as named_resources
+    from dxpass.dxil.model.resources import Resource as Resource
+    from dxpass.dxil.model.root_signature.description import DescriptorFlag as DescriptorFlag
+    from dxpass.dxil.model.root_signature.description import DescriptorRange as DescriptorRange
+    from dxpass.dxil.model.root_signature.description import DescriptorTable as DescriptorTable
+    from dxpass.dxil.model.root_signature.description import RootConstants as RootConstants
+    from dxpass.dxil.model.root_signature.description import RootDescriptor as RootDescriptor
+    from dxpass.dxil.model.root_signature.description import RootFlag as RootFlag
+    from dxpass.dxil.model.root_signature.description import RootSignature as RootSignature
+    from dxpass.dxil.model.root_signature.description import StaticSampler as StaticSampler
+    from dxpass.dxil.model.root_signature.description import Visibility as Visibility
+    from dxpass.dxil.model.root_signature.parser import parse_root_signature as parse_root_signature
+    from dxpass.dxil.model.root_signature.storage import root_signature_of as root_signature_of
+    from dxpass.dxil.model.root_signature.storage import set_root_signature as set_root_signature
+    from dxpass.dxil.model.subobjects import Subobject as Subobject
+    from dxpass.dxil.model.subobjects import SubobjectKind as SubobjectKind
+    from dxpass.dxil.model.subobjects import set_subobjects as set_subobjects
+    from dxpass.dxil.model.subobjects import subobjects_of as subobjects_of
+    from dxpass.dxil.model.target import set_shader_model as set_shader_model
+    from dxpass.dxil.model.target import set_validator_version as set_validator_version
+    from dxpass.dxil.model.target import target_of as target_of
+    from dxpass.dxil.operations.calls import Op as Op
+    from dxpass.dxil.operations.calls import calls as calls
+    from dxpass.dxil.operations.calls import emit as emit
+    from dxpass.dxil.operations.calls import op_of as op_of
+else:
+    __all__ = [name for names in _MODULES.values() for name in names]
+
+    def __dir__() -> list[str]:
+        return __all__
+
+    def __getattr__(name: str) -> object:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"dxpass.dxil.{module}"), name)
+        raise AttributeError(f"module 'dxpass.dxil' has no attribute '{name}'")

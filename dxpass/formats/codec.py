@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable
 
+from dxpass.dxil.model.container_state import container_of, is_root_signature_only
 from dxpass.formats.files import check_size, decode_text
-from dxpass.ir.diagnostics import Diagnostic, error_at, error_in_file
+from dxpass.ir.diagnostics import Diagnostic, DxpassError, error_at, error_in_file
 from dxpass.ir.module import Module
 from dxpass.ir.text.spelling import to_bytes
 
@@ -31,19 +32,42 @@ def decode(data: bytes, origin: str, warn: Callable[[Diagnostic], object]) -> Mo
         from dxpass.formats.bitcode.reader import read_bitcode
 
         return read_bitcode(data, origin)
+    if data[1:4] == bytes(3):
+        from dxpass.formats.container import root_signature_file
+
+        if root_signature_file.is_serialized_root_signature(data):
+            return root_signature_file.root_signature_module(data, origin)
+    return _decode_text(data, origin, warn)
+
+
+def _decode_text(data: bytes, origin: str, warn: Callable[[Diagnostic], object]) -> Module:
     from dxpass.formats.text.module_parser import parse_module
 
     text = decode_text(data, origin)
     if not text or text.isspace():
         raise error_in_file(origin, "the input is empty")
-    return parse_module(text, origin)
+    try:
+        module = parse_module(text, origin)
+    except DxpassError:
+        from dxpass.dxil.model.root_signature.parser import starts_like_root_signature
+        from dxpass.formats.container.root_signature_file import root_signature_module
+
+        if not starts_like_root_signature(text):
+            raise
+        return root_signature_module(data, origin)
+    if module.typed_pointers or not module.functions:
+        from dxpass.formats.listing.reader import state_in_comments
+
+        module.container = state_in_comments(module.source_lines, origin, warn)
+        module.typed_pointers |= is_root_signature_only(module)
+    return module
 
 
 def encode(module: Module, filetype: str) -> bytes:
     if filetype == "asm":
-        if module.container is None:
+        if container_of(module).source is None and not is_root_signature_only(module):
             return to_bytes(str(module))
-        from dxpass.formats.container.listing import listing_text
+        from dxpass.formats.listing.heading import listing_text
 
         return to_bytes(listing_text(module))
     if not module.typed_pointers:

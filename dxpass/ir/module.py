@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from dxpass.ir.attributes import NO_ATTRIBUTES, Attributes
 from dxpass.ir.constants import Constant, map_constant
@@ -273,6 +273,14 @@ class Function(Global):
 G = TypeVar("G", bound=Global)
 
 
+class SideState(Protocol):
+    """What a file held besides the module. It is immutable, so copies of the module share it."""
+
+    @property
+    def describe(self) -> Callable[[Module], str]:
+        """Gives the comments that carry the state at the end of the module's text."""
+
+
 class Module:
     """`typed_pointers` tells the dialects apart: DXIL (LLVM 3.7) has them, modern IR does not.
 
@@ -295,7 +303,7 @@ class Module:
         self.origin = origin
         self.source_lines: list[str] = []
         # What else its container held, if it came in one. The container format owns this.
-        self.container: object = None
+        self.container: SideState | None = None
         # Set by `legalize`: from then on it is an error to write the module if it is invalid.
         self.must_be_valid = False
         # The Context of the latest run, whose cached analyses make that validation cheaper.
@@ -346,7 +354,7 @@ class Module:
     def __str__(self) -> str:
         from dxpass.ir.text.printer import module_text
 
-        return module_text(self)
+        return module_text(self) + (self.container.describe(self) if self.container else "")
 
     def update(self, **fields: object) -> None:
         """Set plain fields, as in `update(triple="dxil-ms-dx")`."""

@@ -1,7 +1,7 @@
 """Validates a module that is about to be written."""
 
 from dxpass.core.context import Context
-from dxpass.formats.container.contents import container_of, is_as_read
+from dxpass.dxil.model.container_state import file_as_read, is_root_signature_only
 from dxpass.formats.container.envelope import SEAL
 from dxpass.ir.diagnostics import Diagnostic, DxpassError
 from dxpass.ir.module import Module
@@ -34,8 +34,10 @@ def check_output(module: Module, filetype: str | None) -> list[Diagnostic]:
 def _needs_validation(module: Module, filetype: str | None) -> bool:
     if not module.typed_pointers:
         return False
-    if is_as_read(module):
+    if is_root_signature_only(module):
+        return False
+    if data := file_as_read(module):
         # It is written back byte for byte, and whoever signed it has vouched for it.
-        is_signed = any(container_of(module).data[len(b"DXBC") : SEAL.size])
+        is_signed = any(data[len(b"DXBC") : SEAL.size])
         return module.must_be_valid and not is_signed
     return module.must_be_valid or filetype == "obj"

@@ -4,7 +4,8 @@ from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.dxil.enums import ComponentType
 from dxpass.dxil.model.annotations import annotated_symbol_type
-from dxpass.dxil.model.resources import Resource, write_resources
+from dxpass.dxil.model.resource_writer import write_resources
+from dxpass.dxil.model.resources import Resource
 from dxpass.ir.module import Module
 
 _WIDE_COMPONENTS = (ComponentType.I64, ComponentType.U64, ComponentType.F64)

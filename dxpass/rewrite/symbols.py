@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
-from dxpass.dxil.model.annotations import ANNOTATIONS
+from dxpass.dxil.model.annotations import ANNOTATIONS, drop_annotations
 from dxpass.dxil.operations.calls import is_op_function
 from dxpass.ir.constants import Constant, undef
 from dxpass.ir.dominance import postorder
-from dxpass.ir.metadata import MDNode, map_values, reachable_nodes
+from dxpass.ir.metadata import map_values, reachable_nodes
 from dxpass.ir.module import Function, Global, Module
 from dxpass.ir.references import globals_in
 from dxpass.ir.values import MetadataValue, Value
@@ -89,23 +89,9 @@ def erase_symbols(module: Module, symbols: list[Global]) -> None:
     for symbol in symbols:
         module.erase(symbol)
     erased = set(symbols)
-    if ANNOTATIONS in module.named_metadata:
-        _forget_annotations(module, erased)
+    drop_annotations(module, erased.__contains__)
     if "llvm.dbg.cu" in module.named_metadata:
         _forget_debug_info(module, erased)
-
-
-def _forget_annotations(module: Module, erased: set[Global]) -> None:
-    """Each node is a tag, then pairs of a function or struct and its annotation."""
-    nodes = []
-    for node in module.named_metadata[ANNOTATIONS]:
-        pairs = list(zip(node.operands[1::2], node.operands[2::2]))
-        kept = [item for pair in pairs if pair[0] not in erased for item in pair]
-        if len(kept) == 2 * len(pairs):
-            nodes.append(node)
-        elif kept:
-            nodes.append(MDNode([node.operands[0], *kept]))
-    module.set_metadata(ANNOTATIONS, nodes or None)
 
 
 def _forget_debug_info(module: Module, erased: set[Global]) -> None:

@@ -11,6 +11,7 @@ from dxpass.analysis.control_flow import dominators
 from dxpass.core.context import Context
 from dxpass.dxil.enums import ResourceClass, Stage
 from dxpass.dxil.flags import Flag
+from dxpass.dxil.model.container_state import is_as_read
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points, stored_flags
 from dxpass.dxil.model.records import Record
 from dxpass.dxil.model.resources import Resource, read_resources
@@ -19,7 +20,6 @@ from dxpass.dxil.operations.calls import op_of
 from dxpass.dxil.operations.info import OpInfo
 from dxpass.dxil.operations.table import Op
 from dxpass.dxil.operations.types import HANDLE
-from dxpass.formats.container.contents import is_as_read
 from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout

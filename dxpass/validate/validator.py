@@ -7,7 +7,7 @@ from types import ModuleType
 
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
-from dxpass.formats.container.contents import Container, container_of, is_as_read, read_program
+from dxpass.formats.container.reader import shipped_module
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Place, diagnose
 from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.module import Module
@@ -60,7 +60,7 @@ _MODULE_SUBJECTS = (
 
 def violations(module: Module, cx: Context) -> list[Diagnostic]:
     """An error for each rule that this DXIL breaks, and the warnings."""
-    shipped = _shipped_module(module)
+    shipped = shipped_module(module)
     found = _check(Shader(shipped, cx if shipped is module else Context(shipped)))
     if shipped is not module and _has_errors(found):
         # The debug module can say where in the source the errors are, if it has the same ones.
@@ -73,17 +73,6 @@ def violations(module: Module, cx: Context) -> list[Diagnostic]:
 def validation(module: Module, cx: Context) -> list[Diagnostic]:
     """The violations, cached so that `validate` and the check of the output share one run."""
     return violations(module, cx)
-
-
-def _shipped_module(module: Module) -> Module:
-    """What Direct3D runs. A container with debug info was read as its other, debug module."""
-    container = container_of(module)
-    program = container.part("DXIL")
-    if not (program and container.part("ILDB") and is_as_read(module)):
-        return module
-    shipped = read_program(program)
-    shipped.container = Container(container.data, container.parts, shipped.version)
-    return shipped
 
 
 def _check(shader: Shader) -> list[Diagnostic]:

@@ -5,22 +5,19 @@ from pathlib import Path
 
 import dxpass
 from dxpass.dxil.enums import ResourceClass
-from dxpass.formats.container.envelope import unpack_container
-from dxpass.formats.container.root_signature import (
-    APPEND,
-    CONSTANTS,
-    ROOT_CBV,
-    ROOT_SRV,
-    ROOT_UAV,
-    SAMPLER_FIELDS,
-    TABLE,
+from dxpass.dxil.model.root_signature.description import (
+    DescriptorRange,
+    DescriptorTable,
+    RootConstants,
+    RootDescriptor,
     RootSignature,
-    pack_root_signature,
-    set_root_signature,
+    StaticSampler,
+    Visibility,
 )
-from dxpass.ir.constants import const_bytes, const_float
+from dxpass.dxil.model.root_signature.storage import set_root_signature
+from dxpass.formats.container.envelope import unpack_container
+from dxpass.ir.constants import const_bytes
 from dxpass.ir.metadata import MDNode, md_tuple
-from dxpass.ir.types import FLOAT
 
 INPUTS = Path(__file__).parent.parent / "Inputs" / "container"
 
@@ -54,30 +51,30 @@ def rewritten(module):
 
 def with_root_signature():
     """Tint at b0, Image at t2 in a table of t0 to t3, and the static sampler Point at s0."""
-    ranges = [
-        {"class": ResourceClass.SRV, "count": 4, "register": 0, "offset": APPEND},
-        {"class": ResourceClass.UAV, "count": 1, "register": 1, "offset": 8},
-    ]
-    parameters = [
-        {"kind": CONSTANTS, "values": 4},
-        {"kind": ROOT_CBV, "register": 1, "space": 2},
-        {"kind": TABLE, "visibility": 5, "ranges": ranges},
-    ]
-    values = (0, 3, 1, 1, 0, 16, 4, 2, 0, const_float(FLOAT, 4.5).bits)
-    sampler = dict(zip(SAMPLER_FIELDS.split(), values))
+    ranges = (
+        DescriptorRange(ResourceClass.SRV, 0, size=4),
+        DescriptorRange(ResourceClass.UAV, 1, offset=8),
+    )
+    parameters = (
+        RootConstants(0, values=4),
+        RootDescriptor(ResourceClass.CBV, 1, space=2),
+        DescriptorTable(ranges, Visibility.PIXEL),
+    )
+    sampler = StaticSampler(0, filter=0, address_u=3, max_lod=4.5)
     module = sample("ps_root_signature")
-    set_root_signature(module, pack_root_signature(RootSignature(2, 1, parameters, [sampler])))
+    set_root_signature(module, RootSignature(parameters, (sampler,), flags=1))
     return module
 
 
 def with_subobjects():
     def root(flags, *parameters):
-        return MDNode([const_bytes(pack_root_signature(RootSignature(2, flags, parameters, [])))])
+        return MDNode([const_bytes(bytes(RootSignature(parameters, flags=flags)))])
 
     module = sample("lib_subobjects")
+    buffers = RootDescriptor(ResourceClass.UAV, 0), RootDescriptor(ResourceClass.SRV, 0)
     nodes = [
-        md_tuple("Everyone", 1, root(0, {"kind": ROOT_UAV}, {"kind": ROOT_SRV}), ""),
-        md_tuple("PerHit", 2, root(0x80, {"kind": CONSTANTS, "register": 1, "values": 4}), ""),
+        md_tuple("Everyone", 1, root(0, *buffers), ""),
+        md_tuple("PerHit", 2, root(0x80, RootConstants(1, values=4)), ""),
         md_tuple("Solid", 11, 0, "", "", "Paint"),
         md_tuple("Link", 8, "PerHit", md_tuple("Solid", "Paint")),
         md_tuple("Sizes", 9, 16, 8),

@@ -4,7 +4,7 @@ from container_samples import after, reloaded, sample
 import dxpass
 from dxpass.analysis.shader_reflection import reflection
 from dxpass.core.context import Context
-from dxpass.dxil.cbuffer_layout import LayoutReader
+from dxpass.dxil.layout.cbuffer import LayoutReader
 
 ANNOTATED = """
 target triple = "dxil-ms-dx"

@@ -18,14 +18,14 @@ from container_samples import (
 )
 
 import dxpass
-from dxpass.dxil.model.resources import read_resources, write_resources
+from dxpass.dxil.model.container_state import container_of
+from dxpass.dxil.model.reflection import named_resources, reflection_of, set_reflection
+from dxpass.dxil.model.resource_writer import write_resources
+from dxpass.dxil.model.resources import read_resources
 from dxpass.dxil.model.target import set_shader_model, set_validator_version, target_of
-from dxpass.formats.container.contents import container_of, read_program
 from dxpass.formats.container.digest import container_digest
-from dxpass.formats.container.envelope import pack_container, program_bitcode
+from dxpass.formats.container.envelope import pack_container, program_bitcode, read_program
 from dxpass.formats.container.parts.statistics import statistics_module
-from dxpass.formats.container.reflection import named_resources
-from dxpass.ir.metadata import md_tuple
 
 DXC_CHECKSUMS = json.loads((INPUTS / "dxc_part_checksums.json").read_text("utf-8"))
 
@@ -140,8 +140,7 @@ def test_a_removed_function_leaves_the_reflection():
 
 def test_counters_are_recomputed_where_there_were_some():
     module = reloaded(sample("nonuniform_index"))
-    named_resources(module)
-    container_of(module).reflection.metadata["dx.counters"] = (md_tuple("insts", 1),)
+    set_reflection(module, reflection_of(module)._replace(has_instruction_counts=True))
     items = statistics_module(module).named_metadata["dx.counters"][0].operands
     counts = {name: number.value for name, number in zip(items[::2], items[1::2])}
     assert counts["insts"] == len(module.definitions()[0].instructions())
@@ -163,5 +162,5 @@ def test_a_compute_shader_loads_no_code_for_other_parts():
     command = [sys.executable, "-c", script, str(INPUTS / "resource_array.ll")]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert "dxpass.formats.container.writer" in loaded
-    for name in ("runtime_data", "root_signature", "listing", "counters"):
-        assert f"dxpass.formats.container.{name}" not in loaded
+    for name in ("runtime_data", "serialized", "heading", "counters"):
+        assert not [each for each in loaded if each.endswith(f".{name}")]

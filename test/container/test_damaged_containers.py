@@ -8,7 +8,6 @@ from container_samples import (
     after,
     parts_of,
     rewritten,
-    sample,
     with_root_signature,
     with_subobjects,
 )
@@ -91,9 +90,9 @@ def test_shader_model_5_is_named():
     assert "shader model 5" in found.message and found.location.offset == 64
 
 
-def test_a_container_of_only_a_root_signature_is_named():
-    only = pack_container([("RTS0", parts_of(container())["RTS0"])])
-    assert "no DXIL part (its parts: RTS0)" in failure(only).message
+def test_a_container_without_a_program_is_named():
+    only = pack_container([("PSV0", parts_of(container())["PSV0"])])
+    assert "no DXIL part (its parts: PSV0)" in failure(only).message
 
 
 @pytest.mark.parametrize(
@@ -102,5 +101,5 @@ def test_a_container_of_only_a_root_signature_is_named():
 def test_a_bad_hash_is_only_a_warning(digest, expected):
     warnings = []
     module = decode(b"DXBC" + digest + container()[20:], "test", warnings.append)
-    assert str(module) == str(sample("ps_root_signature"))
+    assert str(module) == str(decode(container(), "test", warnings.append))
     assert [(w.severity, expected in w.message) for w in warnings] == [("warning", True)]

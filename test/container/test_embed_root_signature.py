@@ -4,8 +4,8 @@ import pytest
 from container_samples import after
 
 import dxpass
-from dxpass.formats.container.binary import pack_words
-from dxpass.formats.container.root_signature import embedded_root_signature
+from dxpass.dxil.binary import pack_words
+from dxpass.dxil.model.root_signature.storage import serialized_root_signature
 
 SHADER = """
 target triple = "dxilv1.0-unknown-shadermodel6.0-{stage}"
@@ -36,7 +36,7 @@ def shader(*elements, version=2, stage="compute"):
 def embedded(module):
     found = dxpass.PassManager("embed-root-signature").run(module)
     assert "dx.rootsignatures" not in module.named_metadata
-    part = embedded_root_signature(module)
+    part = serialized_root_signature(module)
     return part and part.data, [diagnostic.message for diagnostic in found.diagnostics]
 
 
@@ -81,7 +81,7 @@ def test_it_survives_legalizing_to_text():
     expected, _ = embedded(shader(TABLE))
     text = str(after("legalize,shader-flags", shader(TABLE)))
     container = dxpass.load(dxpass.to_bytes(dxpass.parse(text)))
-    assert embedded_root_signature(container).data == expected
+    assert serialized_root_signature(container).data == expected
 
 
 @pytest.mark.parametrize(

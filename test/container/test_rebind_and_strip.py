@@ -12,19 +12,18 @@ from container_samples import (
 )
 
 import dxpass
+from dxpass.dxil import root_signature_of
+from dxpass.dxil.binary import Part
+from dxpass.dxil.model.container_state import container_of
+from dxpass.dxil.model.reflection import named_resources
 from dxpass.dxil.model.resources import UNBOUNDED, read_resources
-from dxpass.formats.container.binary import Part
-from dxpass.formats.container.contents import container_of, read_program
-from dxpass.formats.container.parts.subobjects import subobjects_of
-from dxpass.formats.container.reflection import named_resources
-from dxpass.formats.container.root_bindings import root_bindings
-from dxpass.formats.container.root_signature import (
-    APPEND,
-    embedded_root_signature,
-    pack_root_signature,
-    set_root_signature,
-    unpack_root_signature,
-)
+from dxpass.dxil.model.root_signature.bindings import root_bindings
+from dxpass.dxil.model.root_signature.description import APPEND
+from dxpass.dxil.model.root_signature.parser import parse_root_signature
+from dxpass.dxil.model.root_signature.serialized import unpack_root_signature
+from dxpass.dxil.model.root_signature.storage import serialized_root_signature, set_root_signature
+from dxpass.dxil.model.subobjects import subobjects_of
+from dxpass.formats.container.envelope import read_program
 from dxpass.pipeline.running import run_pipeline
 
 
@@ -37,13 +36,16 @@ def bound(part):
     return [(binding.registers.register, binding.registers.size) for binding in found]
 
 
-def test_a_resource_outside_the_root_signature_gets_a_warning(tmp_path):
+def test_an_added_resource_joins_the_root_signature_at_its_end(tmp_path):
     dxpass.save(with_root_signature(), tmp_path / "in.dxil")
     plugin = str(INPUTS.parents[2] / "examples" / "count_blocks.py")
     job = dxpass.Job("count-blocks,shader-flags", plugins=(plugin,))
     [outcome] = dxpass.run_batch(job, tmp_path / "in.dxil", tmp_path / "out")
-    [warning] = outcome.diagnostics
-    assert "the root signature does not bind 'BlockCounts' (u0:space9)" in warning.message
+    assert not outcome.diagnostics
+    old = root_signature_of(with_root_signature())
+    new = root_signature_of(dxpass.load(tmp_path / "out" / "in.dxil"))
+    assert new._replace(parameters=new.parameters[:-1]) == old
+    assert "UAV(u0, space=9)" in str(new)
 
 
 def test_a_register_may_be_written_in_capitals():
@@ -108,19 +110,18 @@ def test_a_librarys_unplaced_resource_gets_a_register():
 @pytest.mark.parametrize("prepare", [lambda module: module, reloaded])
 def test_a_table_is_split_so_that_descriptors_keep_their_slots(prepare):
     module = after("rebind<Image=t9:space1;Tint=b4;Point=s2>", prepare(with_root_signature()))
-    part = embedded_root_signature(reloaded(module))
+    part = serialized_root_signature(reloaded(module))
     tables = [("t0", 2), ("t9:space1", 1), ("t3", 1), ("u1", 1)]
     assert bound(part) == [("b4", 1), ("b1:space2", 1), *tables, ("s2", 1)]
-    offsets = [row["offset"] for row in unpack_root_signature(part).parameters[2]["ranges"]]
+    offsets = [row.offset for row in unpack_root_signature(part).parameters[2].ranges]
     assert offsets == [APPEND, APPEND, APPEND, 8]
 
 
 def test_an_unbounded_range_stays_unbounded():
     module = with_root_signature()
-    signature = unpack_root_signature(embedded_root_signature(module))
-    signature.parameters[2]["ranges"][0]["count"] = UNBOUNDED
-    set_root_signature(module, pack_root_signature(signature))
-    ranges = bound(embedded_root_signature(after("rebind<t2=t0:space1>", module)))[2:5]
+    text = str(unpack_root_signature(serialized_root_signature(module)))
+    set_root_signature(module, parse_root_signature(text.replace("tors=4", "tors=unbounded")))
+    ranges = bound(serialized_root_signature(after("rebind<t2=t0:space1>", module)))[2:5]
     assert ranges == [("t0", 2), ("t0:space1", 1), ("t3", UNBOUNDED)]
 
 

@@ -6,14 +6,9 @@ from ray_libraries import RAY, library, trace
 
 import dxpass
 from dxpass import DxpassError
+from dxpass.dxil import parse_root_signature
 from dxpass.execute.harness.pipeline_file import parse_pipeline_file
 from dxpass.execute.rays.hits import RayFlag as Flag
-from dxpass.formats.container.root_signature import (
-    CONSTANTS,
-    ROOT_SRV,
-    RootSignature,
-    pack_root_signature,
-)
 
 NOTE_T = "%t = RayTCurrent.float()\n  note float %t"
 SHADERS = {
@@ -225,12 +220,9 @@ def test_the_step_limit_counts_the_shaders_that_rays_start():
 
 def local_root_signature(*exports):
     """A constant, a descriptor, and then the two constants of `Local`, which start at byte 16."""
-    parameters = [
-        {"kind": CONSTANTS, "visibility": 0, "register": 1, "space": 0, "values": 1},
-        {"kind": ROOT_SRV, "visibility": 0, "register": 1, "space": 0},
-        {"kind": CONSTANTS, "visibility": 0, "register": 0, "space": 0, "values": 2},
-    ]
-    data = pack_root_signature(RootSignature(1, 0x80, parameters, []))
+    text = """RootFlags(LOCAL_ROOT_SIGNATURE),
+        RootConstants(b1, num32BitConstants=1), SRV(t1), RootConstants(b0, num32BitConstants=2)"""
+    data = bytes(parse_root_signature(text))
     blob = "".join(f"\\{byte:02X}" for byte in data)
     return f"""!dx.subobjects = !{{!20, !21}}
 !20 = !{{!"Mine", i32 2, !{{[{len(data)} x i8] c"{blob}"}}, !""}}

@@ -4,13 +4,14 @@ import pytest
 from tiny_shaders import broken_rules, element, findings, record, shader
 
 import dxpass
-from dxpass.formats.container.envelope import pack_container, unpack_container
-from dxpass.formats.container.root_signature import (
-    ROOT_SRV,
-    TABLE,
+from dxpass.dxil.enums import ResourceClass
+from dxpass.dxil.model.root_signature.description import (
+    DescriptorRange,
+    DescriptorTable,
+    RootDescriptor,
     RootSignature,
-    pack_root_signature,
 )
+from dxpass.formats.container.envelope import pack_container, unpack_container
 
 INPUTS = Path(__file__).parents[1] / "Inputs" / "container"
 SOURCE = shader(
@@ -58,8 +59,7 @@ def test_the_pipeline_state_may_order_its_strings_as_it_likes():
 
 
 def table(register=0, visibility=0, count=1):
-    ranges = [{"class": 0, "count": count, "register": register}]
-    return {"kind": TABLE, "visibility": visibility, "ranges": ranges}
+    return DescriptorTable((DescriptorRange(ResourceClass.SRV, register, count),), visibility)
 
 
 @pytest.mark.parametrize(
@@ -68,13 +68,13 @@ def table(register=0, visibility=0, count=1):
         (None, 0, [table(visibility=5)]),
         ("does not bind 'R0' (t0)", 0, [table(register=1)]),
         ("does not bind 'R0' (t0)", 0, [table(visibility=1)]),
-        ("cannot be a root descriptor", 0, [{"kind": ROOT_SRV}]),
+        ("cannot be a root descriptor", 0, [RootDescriptor(ResourceClass.SRV, 0)]),
         ("denies pixel shaders", 0x20, [table()]),
         ("bind the same register", 0, [table(count=2), table(register=1)]),
     ],
 )
 def test_root_signatures(words, flags, parameters):
-    signature = pack_root_signature(RootSignature(1, flags, parameters, []))
+    signature = bytes(RootSignature(tuple(parameters), flags=flags, version=(1, 0)))
     found = findings(pack_container([*parts().items(), ("RTS0", signature)]))
     assert [(each.code, words in each.message) for each in found] == [
         ("Container.RootSignatureIncompatible", True)

@@ -8,7 +8,9 @@ from dxpass.dxil.clang.symbol_types import symbol_type
 from dxpass.dxil.enums import ResourceClass, ResourceKind
 from dxpass.dxil.handle_builder import library_symbol
 from dxpass.dxil.model.registers import parse_register
-from dxpass.dxil.model.resources import UNBOUNDED, Resource, read_resources, write_resources
+from dxpass.dxil.model.resource_writer import write_resources
+from dxpass.dxil.model.resources import UNBOUNDED, Resource, read_resources
+from dxpass.dxil.model.root_signature.extension import bind_in_root_signatures
 from dxpass.dxil.model.target import target_of
 from dxpass.ir.constants import undef
 from dxpass.ir.diagnostics import error_at
@@ -31,6 +33,9 @@ def add_resource(
     The type is `SamplerState`, `ByteAddressBuffer`, or a `Buffer`, `StructuredBuffer`, texture or
     `ConstantBuffer` of a scalar or vector, with `RW` where HLSL allows it. `create_handle` makes
     the handles, and `shader-flags` afterwards brings the flags up to date.
+
+    A root signature that does not bind the register gets one more parameter, at its end: a root
+    descriptor for a single raw, structured or constant buffer, and otherwise a descriptor table.
     """
     if not module.typed_pointers:
         raise error_at(module, "resources can only be added to DXIL; run legalize first")
@@ -53,6 +58,7 @@ def add_resource(
     for pair in find_overlaps([*known, resource]):
         if resource in pair:
             raise error_at(module, f"the registers of {pair[1].label} overlap {pair[0].label}")
+    bind_in_root_signatures(module, resource)
     type = symbol_type(resource)
     is_library = target_of(module).is_library
     symbol = library_symbol(module, name, type) if is_library else undef(module.pointer_to(type))

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from dxpass.dxil.enums import ComponentType, ResourceClass, ResourceKind
-from dxpass.dxil.model.entry_points import with_field
 from dxpass.dxil.model.records import Record, enum_member, tagged_list
 from dxpass.dxil.operations.types import RES_BIND, RESOURCE_PROPERTIES
 from dxpass.ir.constants import (
@@ -27,6 +26,9 @@ from dxpass.ir.types import I8, ArrayType, PointerType, StructType, Type, member
 from dxpass.ir.values import Value
 
 UNBOUNDED = 0xFFFFFFFF
+RESOURCE_TABLE = "dx.resources"
+# Every record starts with these fields.
+_IDENTITY = ("id", "symbol", "name", "space", "lower_bound", "size")
 _FIELD_COUNTS = (9, 11, 8, 8)
 _ELEMENT_TAG, _STRIDE_TAG, _FEEDBACK_TAG, _ATOMIC64_TAG, _REORDER_TAG = range(5)
 _TAG_FIELDS: dict[int, tuple[str, Callable[[int], object]]] = {
@@ -100,7 +102,7 @@ class Resource(NamedTuple):
     def element_text(self) -> str:
         """What one element is: `4 x f32`, `stride 16`, `32 bytes`."""
         if self.kind.is_typed:
-            count = f"{self.component_count} x " * (self.component_count > 1)
+            count = f"{self.component_count} x " if self.component_count > 1 else ""
             return count + self.component.name.lower()
         if self.kind is ResourceKind.StructuredBuffer:
             return f"stride {self.stride}"
@@ -115,7 +117,7 @@ class Resource(NamedTuple):
 
 def read_resources(module: Module) -> list[Resource]:
     """The resource table, by class and then in the table's order."""
-    table = Record.named(module, "dx.resources", 4)
+    table = Record.named(module, RESOURCE_TABLE, 4)
     lists = table.children("a resource list") if table else []
     return [
         _read(record, resource_class)
@@ -124,16 +126,19 @@ def read_resources(module: Module) -> list[Resource]:
     ]
 
 
-def write_resources(module: Module, resources: Iterable[Resource]) -> None:
-    """Replace the resource table, in the first entry point's record too."""
-    lists: list[list[MDNode]] = [[] for _ in ResourceClass]
-    for resource in resources:
-        lists[resource.resource_class].append(_record(resource))
-    table = MDNode([MDNode(nodes) if nodes else None for nodes in lists]) if any(lists) else None
-    module.set_metadata("dx.resources", [table] if table else None)
-    if first := Record.named(module, "dx.entryPoints", 5):
-        others = module.named_metadata["dx.entryPoints"][1:]
-        module.set_metadata("dx.entryPoints", [with_field(first.node, 3, table), *others])
+def resource_record(resource: Resource, stored: Resource | None = None) -> MDNode:
+    """The record for a resource. `stored` is what the record that it replaces says."""
+    if stored is None or stored.node is None:
+        return _new_record(resource)
+    if resource == stored:
+        return stored.node
+    record = _new_record(resource)
+    record.line = stored.node.line
+    if stored._replace(**{field: getattr(resource, field) for field in _IDENTITY}) == resource:
+        # The old details may hold tags that `Resource` does not know.
+        shared = len(_IDENTITY)
+        record.operands = record.operands[:shared] + stored.node.operands[shared:]
+    return record
 
 
 def binding_constant(resource: Resource) -> Constant:
@@ -269,7 +274,7 @@ def _component_count(type: Type) -> int:
     return count
 
 
-def _record(resource: Resource) -> MDNode:
+def _new_record(resource: Resource) -> MDNode:
     kind = resource.kind
     tags: dict[int, MDOperand] = {}
     if resource.component:

@@ -1,20 +1,30 @@
 """Takes out of a module what Direct3D does not need in order to run it."""
 
 from dxpass.dxil.enums import ResourceKind
-from dxpass.dxil.model.annotations import ANNOTATIONS, OF_STRUCTS
+from dxpass.dxil.model.annotations import annotation_lists, drop_annotations
+from dxpass.dxil.model.container_state import has_container_state
 from dxpass.dxil.model.entry_points import has_native_16bit
-from dxpass.dxil.model.resource_edits import NAME_FIELD, edit_resource_records
+from dxpass.dxil.model.reflection import (
+    has_reflection,
+    named_resources,
+    reflection_of,
+    set_reflection,
+)
+from dxpass.dxil.model.resource_writer import write_resources
 from dxpass.dxil.model.resources import declared_type, read_resources
-from dxpass.dxil.model.target import target_of
-from dxpass.ir.constants import int_value
+from dxpass.dxil.model.target import module_flag, target_of
 from dxpass.ir.metadata import MDNode, reachable_nodes
-from dxpass.ir.module import Module
+from dxpass.ir.module import Function, Module
 from dxpass.ir.references import globals_in
 from dxpass.ir.types import StructType, Type, scalar_bits
 
 _DEBUG_METADATA = ("llvm.dbg.", "dx.source.", "dx.binding.table")
 _DEBUG_FLAGS = (("Dwarf Version",), ("Debug Info Version",))
 _LAID_OUT_KINDS = (ResourceKind.CBuffer, ResourceKind.TBuffer, ResourceKind.StructuredBuffer)
+
+
+def has_debug_info(module: Module) -> bool:
+    return "llvm.dbg.cu" in module.named_metadata or module_flag(module, "Debug Info Version") != 0
 
 
 def strip_debug_info(module: Module) -> None:
@@ -52,23 +62,31 @@ def strip_reflection(module: Module) -> None:
                 value.name = ""
                 function.touch()
     target = target_of(module)
-    if not target.is_library:
-        named = [resource.node for resource in read_resources(module) if resource.name]
-        edit_resource_records(module, {node: {NAME_FIELD: ""} for node in named if node})
+    resources = [] if target.is_library else read_resources(module)
+    if any(resource.name for resource in resources):
+        write_resources(module, [resource._replace(name="") for resource in resources])
     links_by_layout = target.is_library and not has_native_16bit(module)
     needed = _structs_laid_out_at_link(module) if links_by_layout else set()
-    old = module.named_metadata.get(ANNOTATIONS, ())
-    kept = []
-    for node in old:
-        items = node.operands
-        if items and int_value(items[0]) == OF_STRUCTS:
-            pairs = zip(items[1::2], items[2::2])
-            rest = [x for pair in pairs if getattr(pair[0], "type", None) in needed for x in pair]
-            kept += [MDNode([items[0], *rest])] if rest else []
-        elif links_by_layout or (1, 0) <= target.validator < (1, 5):
-            kept.append(node)
-    if [node.operands for node in kept] != [node.operands for node in old]:
-        module.set_metadata(ANNOTATIONS, kept or None)
+    keeps_functions = links_by_layout or (1, 0) <= target.validator < (1, 5)
+    drop_annotations(
+        module,
+        lambda subject: (
+            not (keeps_functions if isinstance(subject, Function) else subject in needed)
+        ),
+    )
+
+
+def set_reflection_aside(module: Module) -> None:
+    """Strip a module that has container state, which keeps the names and annotations for STAT."""
+    if not has_container_state(module):
+        return
+    resources, kept = named_resources(module), reflection_of(module)
+    wanted = kept._replace(annotations=kept.annotations or annotation_lists(module))
+    if [r.name for r in resources] != [r.name for r in kept.resources]:
+        wanted = wanted._replace(resources=tuple(r._replace(symbol=None) for r in resources))
+    if wanted != kept and has_reflection(module):
+        set_reflection(module, wanted)
+    strip_reflection(module)
 
 
 def _is_debug_node(item: object) -> bool:

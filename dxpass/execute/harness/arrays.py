@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from dxpass.dxil.enums import ResourceKind
+from dxpass.dxil.model.reflection import named_resources
 from dxpass.dxil.model.registers import parse_register
 from dxpass.dxil.model.resources import Resource
 from dxpass.execute.engine.lanes import Array
@@ -19,7 +20,6 @@ from dxpass.execute.resources.texels import SHAPES
 from dxpass.execute.resources.views import Bindable, Bindings, Sampler, Slot, View, new_counter
 from dxpass.execute.stages.compute import dispatch
 from dxpass.execute.stages.groups import MAX_GROUPS
-from dxpass.formats.container.reflection import named_resources
 from dxpass.ir.diagnostics import Diagnostic, error_at
 from dxpass.ir.dominance import postorder
 from dxpass.ir.module import Module

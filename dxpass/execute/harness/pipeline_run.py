@@ -6,6 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dxpass.dxil.enums import ResourceClass
+from dxpass.dxil.model.root_signature.bindings import registers_of
+from dxpass.dxil.model.root_signature.description import (
+    APPEND,
+    DescriptorRange,
+    DescriptorTable,
+    RootSignature,
+)
+from dxpass.dxil.model.root_signature.storage import root_signature_of
 from dxpass.execute.harness.buffers import Buffer
 from dxpass.execute.harness.descriptors import Binding
 from dxpass.execute.harness.pipeline_file import PipelineFile
@@ -15,8 +23,6 @@ from dxpass.execute.options import Options
 from dxpass.execute.resources.views import Bindable, Bindings, Slot, new_counter
 from dxpass.execute.stages.compute import dispatch
 from dxpass.execute.stages.rays.pipeline import dispatch_rays
-from dxpass.formats.container import root_signature
-from dxpass.formats.container.binary import Fields
 from dxpass.ir.diagnostics import Diagnostic, DxpassError
 from dxpass.ir.module import Module
 
@@ -73,13 +79,13 @@ class _Binder:
                 if bindings.setdefault(slot, member) is not member:
                     raise binding.node.error(f"{slot} is bound twice")
         if self._file.root_parameters:
-            part = root_signature.embedded_root_signature(module)
-            if part is None:
+            signature = root_signature_of(module)
+            if signature is None:
                 raise self._file.root_parameters[0][0].error(
                     "the shader has no root signature; DXC's listings leave it out, so run the "
                     "container"
                 )
-            bindings.update(self._by_signature(root_signature.unpack_root_signature(part)))
+            bindings.update(self._by_signature(signature))
         return bindings
 
     def _members(self, binding: Binding) -> list[Bindable]:
@@ -98,32 +104,34 @@ class _Binder:
             members.append(view)
         return members
 
-    def _by_signature(
-        self, signature: root_signature.RootSignature
-    ) -> Iterator[tuple[Slot, Bindable]]:
+    def _by_signature(self, signature: RootSignature) -> Iterator[tuple[Slot, Bindable]]:
         """The file's root parameters go to the signature's, in order."""
         for index, (node, given) in enumerate(self._file.root_parameters):
             if index >= len(signature.parameters):
                 raise node.error(f"the shader's root signature has only {index} parameters")
             parameter = signature.parameters[index]
-            wanted = root_signature.PARAMETER_CLASSES.get(parameter["kind"])
+            wanted = (
+                None
+                if isinstance(parameter, DescriptorTable)
+                else registers_of(parameter).resource_class
+            )
             if wanted != (given.resource_class if isinstance(given, Binding) else None):
                 kind = "a descriptor table" if wanted is None else f"a {wanted.name}"
                 raise node.error(f"parameter {index} of the shader's root signature is {kind}")
-            if isinstance(given, Binding):
-                slot = Slot(given.resource_class, parameter["space"], parameter["register"])
+            if isinstance(parameter, DescriptorTable) and isinstance(given, list):
+                yield from self._table(parameter.ranges, given)
+            elif not isinstance(parameter, DescriptorTable) and isinstance(given, Binding):
+                slot = Slot(given.resource_class, parameter.space, parameter.register)
                 yield slot, self._members(given)[0]
-            else:
-                yield from self._table(parameter["ranges"], given)
 
     def _table(
-        self, ranges: list[Fields], listed: list[Binding]
+        self, ranges: tuple[DescriptorRange, ...], listed: list[Binding]
     ) -> Iterator[tuple[Slot, Bindable]]:
         table = [(item.resource_class, member) for item in listed for member in self._members(item)]
         end = 0
         for span in ranges:
-            start = end if span["offset"] == root_signature.APPEND else span["offset"]
-            end = start + span["count"]
-            for register, (resource_class, member) in enumerate(table[start:end], span["register"]):
-                if resource_class == span["class"]:
-                    yield Slot(resource_class, span["space"], register), member
+            start = end if span.offset == APPEND else span.offset
+            end = start + span.size
+            for register, (resource_class, member) in enumerate(table[start:end], span.register):
+                if resource_class == span.resource_class:
+                    yield Slot(resource_class, span.space, register), member

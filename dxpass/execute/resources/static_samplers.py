@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import struct
-
 from dxpass.dxil.enums import ResourceClass
+from dxpass.dxil.model.root_signature.description import RootSignature, StaticSampler
+from dxpass.dxil.model.root_signature.storage import root_signature_of
 from dxpass.execute.resources.views import (
     COMPARISONS,
     FILTERS,
@@ -12,12 +12,6 @@ from dxpass.execute.resources.views import (
     Bindings,
     Sampler,
     Slot,
-)
-from dxpass.formats.container.binary import Fields
-from dxpass.formats.container.root_signature import (
-    RootSignature,
-    embedded_root_signature,
-    unpack_root_signature,
 )
 from dxpass.ir.module import Module
 
@@ -30,35 +24,35 @@ _MIP_BIT, _MAG_BIT, _MIN_BIT, _ANISOTROPIC_BIT, _REDUCTION_BIT = 0, 2, 4, 6, 7
 
 
 def static_samplers(module: Module) -> Bindings:
-    part = embedded_root_signature(module)
-    return samplers_of(unpack_root_signature(part)) if part else {}
+    signature = root_signature_of(module)
+    return samplers_of(signature) if signature else {}
 
 
 def samplers_of(signature: RootSignature) -> Bindings:
     """A sampler with unknown modes is left unbound."""
     return {
-        Slot(ResourceClass.Sampler, row["space"], row["register"]): _sampler(row)
+        Slot(ResourceClass.Sampler, row.space, row.register): _sampler(row)
         for row in signature.samplers
-        if row["border"] in _BORDERS
-        and all(row[f"address_{axis}"] in _ADDRESS_MODES for axis in "uvw")
+        if row.border in _BORDERS and all(mode in _ADDRESS_MODES for mode in _address_modes(row))
     }
 
 
-def _sampler(row: Fields) -> Sampler:
-    least, most, bias = struct.unpack(
-        "<3f", struct.pack("<3I", row["min_lod"], row["max_lod"], row["lod_bias"])
-    )
-    anisotropy = row["max_anisotropy"] if row["filter"] >> _ANISOTROPIC_BIT & 1 else 1
+def _sampler(row: StaticSampler) -> Sampler:
+    anisotropy = row.max_anisotropy if row.filter >> _ANISOTROPIC_BIT & 1 else 1
     return Sampler(
-        min_filter=FILTERS[row["filter"] >> _MIN_BIT & 1],
-        mag_filter=FILTERS[row["filter"] >> _MAG_BIT & 1],
-        mip_filter=FILTERS[row["filter"] >> _MIP_BIT & 1],
-        address=tuple(_ADDRESS_MODES[row[f"address_{axis}"]] for axis in "uvw"),
-        border=_BORDERS[row["border"]],
-        min_lod=least,
-        max_lod=most,
-        lod_bias=bias,
-        comparison=_COMPARISONS.get(row["comparison"], "Never"),
-        reduction=_REDUCTIONS[row["filter"] >> _REDUCTION_BIT & 3],
+        min_filter=FILTERS[row.filter >> _MIN_BIT & 1],
+        mag_filter=FILTERS[row.filter >> _MAG_BIT & 1],
+        mip_filter=FILTERS[row.filter >> _MIP_BIT & 1],
+        address=tuple(_ADDRESS_MODES[mode] for mode in _address_modes(row)),
+        border=_BORDERS[row.border],
+        min_lod=row.min_lod,
+        max_lod=row.max_lod,
+        lod_bias=row.lod_bias,
+        comparison=_COMPARISONS.get(row.comparison, "Never"),
+        reduction=_REDUCTIONS[row.filter >> _REDUCTION_BIT & 3],
         max_anisotropy=min(max(anisotropy, 1), MAX_ANISOTROPY),
     )
+
+
+def _address_modes(row: StaticSampler) -> tuple[int, ...]:
+    return row.address_u, row.address_v, row.address_w

@@ -13,6 +13,7 @@ from dxpass.core.context import Context
 from dxpass.dxil.linalg.ops import matrix_op_functions
 from dxpass.dxil.mangling import unmangled
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points, has_native_16bit
+from dxpass.dxil.model.reflection import named_resources
 from dxpass.dxil.operations.calls import OpInfo
 from dxpass.dxil.sizes import WAVE_SIZES
 from dxpass.execute.engine.interpreter import Interpreter, Tally
@@ -23,7 +24,6 @@ from dxpass.execute.ops.table import COMMON_HANDLERS
 from dxpass.execute.options import Options
 from dxpass.execute.resources.static_samplers import static_samplers
 from dxpass.execute.resources.views import Bindings, Descriptors
-from dxpass.formats.container.reflection import named_resources
 from dxpass.ir.constants import constant_members
 from dxpass.ir.diagnostics import Diagnostic, error_at
 from dxpass.ir.module import Block, Function, Module

@@ -4,7 +4,7 @@ import hashlib
 import math
 import struct
 
-from dxpass.formats.container.binary import pack_words
+from dxpass.dxil.binary import pack_words
 
 PREVIEW_DIGEST = b"\x02" * 16
 BYPASS_DIGEST = b"\x01" * 16

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import accumulate
 
+from dxpass.dxil.binary import Layout, Part, pack_words, padded
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.model.target import Target, Version
-from dxpass.formats.container.binary import Layout, Part, pack_words, padded
 from dxpass.formats.container.digest import PREVIEW_DIGEST, container_digest
+from dxpass.ir.module import Module
 
 SEAL = Layout("the container's header", "magic:4s digest:16s")
 PROGRAM = Layout("a program's header", "version words")
@@ -73,3 +74,11 @@ def program_bitcode(part: Part) -> Part:
     if header["magic"] != b"DXIL":
         raise part.error(PROGRAM.size, f"part {part.name} has no DXIL program header")
     return part.slice(PROGRAM.size + header["offset"], header["size"], "the bitcode")
+
+
+def read_program(part: Part) -> Module:
+    """The module in a DXIL, ILDB or STAT part."""
+    from dxpass.formats.bitcode.reader import read_bitcode
+
+    bitcode = program_bitcode(part)
+    return read_bitcode(bitcode.data, part.origin, bitcode.offset)

@@ -1,53 +1,126 @@
 """Writes a container."""
 
-from dxpass.dxil.model.resources import read_resources
-from dxpass.dxil.model.target import NEWEST_RELEASED_MODEL, module_flag, target_of
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from dxpass.dxil.binary import Layout
+from dxpass.dxil.model.container_state import container_of, is_as_read, is_root_signature_only
+from dxpass.dxil.model.reflection import has_reflection, ships_reflection
+from dxpass.dxil.model.stripping import has_debug_info, strip_debug_info, strip_reflection
+from dxpass.dxil.model.subobjects import SUBOBJECTS
+from dxpass.dxil.model.target import NEWEST_RELEASED_MODEL, target_of
 from dxpass.formats.bitcode.writer import write_bitcode
-from dxpass.formats.container.binary import Layout
-from dxpass.formats.container.contents import Container, container_of, is_as_read
 from dxpass.formats.container.digest import md5_digest
 from dxpass.formats.container.envelope import pack_container, pack_program
 from dxpass.formats.container.parts.derived_parts import DERIVED_PARTS, derived_parts
 from dxpass.formats.container.parts.versions import format_version
+from dxpass.ir.fingerprint import fingerprint
 from dxpass.ir.module import Module
 
 SHADER_HASH = Layout("the shader's hash", "includes_source digest:16s")
+# These follow from the module and its state. Any other part is carried along as it is.
+BUILT_PARTS = (*DERIVED_PARTS, "RTS0", "ILDB", "STAT", "HASH", "DXIL")
 _ORDER = "SFI0 ISG1 OSG1 PSG1 VERS RDAT PSV0 RTS0 ILDB STAT ILDN HASH DXIL"
-_REBUILT = (*DERIVED_PARTS, "RTS0", "ILDB", "STAT", "HASH", "DXIL")
-# Text and bitcode keep these in metadata. A container keeps them in RTS0 and RDAT.
-_MOVED_TO_PARTS = ("dx.rootSignature", "dx.subobjects")
+_ROOT_SIGNATURE = "dx.rootSignature"
+# Text and bitcode may keep these in metadata. A container keeps them in RTS0 and RDAT.
+_MOVED_TO_PARTS = (_ROOT_SIGNATURE, SUBOBJECTS)
+
+
+class _Code(NamedTuple):
+    """The module that Direct3D gets and its bitcode, and the bitcode with debug info, if any."""
+
+    module: Module
+    shipped: bytes
+    debug: bytes | None
 
 
 def write_container(module: Module) -> bytes:
     """The module is left as it is."""
-    container = container_of(module)
-    if is_as_read(module):
-        return container.data
-    target, version = target_of(module), format_version(module)
-    full = shipped = write_bitcode(_without_moved_metadata(module))
-    parts: dict[str, bytes] = {}
-    if "llvm.dbg.cu" in module.named_metadata or module_flag(module, "Debug Info Version"):
-        parts["ILDB"] = pack_program(full, target)
-        stripped = _stripped_copy(module, full)
-        shipped = write_bitcode(_without_moved_metadata(stripped))
-        parts |= derived_parts(stripped)
-    else:
-        parts |= derived_parts(module)
-    parts["DXIL"] = pack_program(shipped, target)
-    if version >= (1, 5):
-        parts["HASH"] = _shader_hash(container, full if "ILDB" in parts else None, shipped)
-    if not target.is_library and (root_signature := _root_signature(module, container)):
-        parts["RTS0"] = root_signature
-    if _has_reflection(module, container):
+    state = container_of(module)
+    source = state.source
+    if source and is_as_read(module) and source.fingerprint == fingerprint(module):
+        return source.data
+    if is_root_signature_only(module):
+        return pack_container([(part.name, part.data) for part in state.parts])
+    target = target_of(module)
+    parts = _built_parts(module)
+    # Validators refuse the compiler's version outside a library, and before 1.8.
+    has_versions = target.is_library and format_version(module) >= (1, 8)
+    dropped = BUILT_PARTS if has_versions else (*BUILT_PARTS, "VERS")
+    listed = [*parts.items(), *[(p.name, p.data) for p in state.parts if p.name not in dropped]]
+    if source and sorted(listed) == sorted((part.name, part.data) for part in source.parts):
+        return source.data
+    ranks = {name: rank for rank, name in enumerate(_ORDER.split())}
+    listed.sort(key=lambda part: ranks.get(part[0], len(ranks)))
+    return pack_container(listed, preview=target.model > NEWEST_RELEASED_MODEL)
+
+
+def _built_parts(module: Module) -> dict[str, bytes]:
+    state, target, code = container_of(module), target_of(module), _code_of(module)
+    parts = derived_parts(code.module) | {"DXIL": pack_program(code.shipped, target)}
+    if code.debug:
+        parts["ILDB"] = pack_program(code.debug, target)
+    if format_version(module) >= (1, 5):
+        # After `dxc -Zss`, the hash is of the debug module.
+        hashed = code.debug if state.hash_covers_source else None
+        digest = md5_digest(hashed or code.shipped)
+        parts["HASH"] = SHADER_HASH.pack(includes_source=hashed is not None, digest=digest)
+    unchanged = _unchanged_parts(module, code, parts["DXIL"])
+    parts |= {name: data for name, data in unchanged.items() if name in parts}
+    if has_reflection(module):
         from dxpass.formats.container.parts.statistics import statistics_module
 
-        parts["STAT"] = pack_program(write_bitcode(statistics_module(module)), target)
-    # Validators refuse the compiler's version outside a library, and before 1.8.
-    dropped = _REBUILT if target.is_library and version >= (1, 8) else (*_REBUILT, "VERS")
-    kept = [(part.name, part.data) for part in container.parts if part.name not in dropped]
-    ranks = {name: rank for rank, name in enumerate(_ORDER.split())}
-    ordered = sorted([*parts.items(), *kept], key=lambda part: ranks.get(part[0], len(ranks)))
-    return pack_container(ordered, preview=target.model > NEWEST_RELEASED_MODEL)
+        parts["STAT"] = unchanged.get("STAT") or pack_program(
+            write_bitcode(statistics_module(module)), target
+        )
+    if not target.is_library and (_ROOT_SIGNATURE in module.named_metadata or state.part("RTS0")):
+        from dxpass.dxil.model.root_signature.storage import serialized_root_signature
+
+        if (part := serialized_root_signature(module)) and part.data:
+            parts["RTS0"] = part.data
+    return parts
+
+
+def _unchanged_parts(module: Module, code: _Code, program: bytes) -> dict[str, bytes]:
+    """The parts that were read, if the code that ships is still the same.
+
+    Encoding that code again would change its hash, by which tools find the shader's PDB.
+    """
+    state = container_of(module)
+    source = state.source
+    old = source.part("DXIL") if source else None
+    # A program starts with its stage and shader model, so most edits need no comparison.
+    if source is None or old is None or old.data[:4] != program[:4]:
+        return {}
+    from dxpass.formats.container.reader import module_in_parts
+
+    original = _code_of(module_in_parts(source.parts))
+    if original.shipped != code.shipped:
+        return {}
+    stale = state.stale
+    if original.debug != code.debug:
+        # A debug module holds names that may have been edited. Without one they are in STAT.
+        stale |= {"ILDB", "STAT"} if code.debug else {"ILDB"}
+    if SUBOBJECTS in module.named_metadata:
+        stale |= {"RDAT"}
+    return {part.name: part.data for part in state.parts if part.name not in stale}
+
+
+def _code_of(module: Module) -> _Code:
+    bitcode = write_bitcode(_without_moved_metadata(module))
+    if not has_debug_info(module):
+        return _Code(module, bitcode, None)
+    from dxpass.formats.bitcode.reader import read_bitcode
+
+    stripped = read_bitcode(bitcode, module.origin)
+    strip_debug_info(stripped)
+    if not ships_reflection(module):
+        strip_reflection(stripped)
+    shipped = write_bitcode(stripped)
+    stripped.container = module.container
+    stripped.set_metadata(SUBOBJECTS, module.named_metadata.get(SUBOBJECTS))
+    return _Code(stripped, shipped, bitcode)
 
 
 def _without_moved_metadata(module: Module) -> Module:
@@ -61,49 +134,3 @@ def _without_moved_metadata(module: Module) -> Module:
         name: nodes for name, nodes in module.named_metadata.items() if name not in _MOVED_TO_PARTS
     }
     return view
-
-
-def _stripped_copy(module: Module, bitcode: bytes) -> Module:
-    """What Direct3D gets of a module with debug info."""
-    from dxpass.dxil.model.stripping import strip_debug_info, strip_reflection
-    from dxpass.formats.bitcode.reader import read_bitcode
-    from dxpass.formats.container.reflection import ships_reflection
-
-    stripped = read_bitcode(bitcode, module.origin)
-    strip_debug_info(stripped)
-    if not ships_reflection(module):
-        strip_reflection(stripped)
-    stripped.container = module.container
-    stripped.set_metadata("dx.subobjects", module.named_metadata.get("dx.subobjects"))
-    return stripped
-
-
-def _shader_hash(container: Container, debug: bytes | None, shipped: bytes) -> bytes:
-    """Of the debug module if the old hash was, as after `dxc -Zss`."""
-    old = container.part("HASH")
-    source = debug if old and old.read(SHADER_HASH)["includes_source"] else None
-    digest = md5_digest(source or shipped)
-    return SHADER_HASH.pack(includes_source=source is not None, digest=digest)
-
-
-def _root_signature(module: Module, container: Container) -> bytes:
-    if "dx.rootSignature" not in module.named_metadata and not container.part("RTS0"):
-        return b""
-    from dxpass.formats.container.root_signature import embedded_root_signature
-
-    part = embedded_root_signature(module)
-    return part.data if part else b""
-
-
-def _has_reflection(module: Module, container: Container) -> bool:
-    """A container that was read without STAT gets none."""
-    if container.data:
-        return container.part("STAT") is not None
-    if "dx.typeAnnotations" in module.named_metadata:
-        return True
-    resources = read_resources(module)
-    if not resources or any(resource.name for resource in resources):
-        return bool(resources)
-    from dxpass.formats.container.reflection import reflection_of
-
-    return bool(reflection_of(module).resources)

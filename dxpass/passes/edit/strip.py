@@ -1,15 +1,21 @@
-"""The pass `strip`."""
+"""Removes what a shipped shader does not need. Code that stays the same keeps its hash."""
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.dxil.model.stripping import strip_debug_info, strip_reflection
-from dxpass.formats.container.contents import container_of, edit_container
-from dxpass.formats.container.reflection import Reflection, reflection_of, ships_reflection
-from dxpass.formats.container.root_signature import set_root_signature
+from dxpass.dxil.model.container_state import parts_of, set_part
+from dxpass.dxil.model.reflection import drop_reflection, ships_reflection
+from dxpass.dxil.model.root_signature.storage import remove_root_signatures
+from dxpass.dxil.model.stripping import (
+    has_debug_info,
+    set_reflection_aside,
+    strip_debug_info,
+    strip_reflection,
+)
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Module
 
 _DEBUG_PARTS = ("ILDB", "ILDN", "SRCI", "PDBI")
+_PDB_MAGIC = b"Microsoft C/C++ MSF 7.00\r\n"
 
 
 @module_pass("strip")
@@ -23,33 +29,34 @@ def strip(
 ) -> None:
     """Remove debug info, reflection or the root signature: strip<debug;reflection;rootsignature>.
 
-    `debug` is source text, variables, lines and the PDB's name. `reflection` is the STAT part,
-    resource names and type annotations; a library keeps what linking needs.
+    `debug` is source text, variables, lines, the PDB's name and a PDB in the private data.
+    `reflection` is the STAT part, resource names and type annotations; a library keeps what
+    linking needs. `rootsignature` includes those of a library's entry points.
     """
     if not (debug or reflection or rootsignature):
         raise error_at(module, "say what to remove, as in strip<debug;reflection;rootsignature>")
     if reflection and not module.typed_pointers:
         raise error_at(module, "strip<reflection> works on DXIL; run legalize before it")
-    container = container_of(module)
+    part_count = len(parts_of(module))
     if debug:
-        strip_debug_info(module)
-        # The debug module has every name. The one that ships leaves them to STAT.
-        if container.part("ILDB") and not ships_reflection(module):
-            strip_reflection(module)
-        _drop_parts(module, cx, _DEBUG_PARTS)
+        _strip_debug(module, cx)
     if reflection:
+        drop_reflection(module)
         strip_reflection(module)
-        if container.part("STAT") or reflection_of(module).resources:
-            _drop_parts(module, cx, ("STAT",))
-            edit_container(module).reflection = Reflection([])
     if rootsignature:
-        set_root_signature(module, None)
-        module.set_metadata("dx.rootsignatures", None)
+        remove_root_signatures(module)
+    if removed := part_count - len(parts_of(module)):
+        cx.count("parts removed", removed)
 
 
-def _drop_parts(module: Module, cx: Context, names: tuple[str, ...]) -> None:
-    parts = container_of(module).parts
-    kept = [part for part in parts if part.name not in names]
-    if len(kept) < len(parts):
-        edit_container(module).parts = kept
-        cx.count("parts removed", len(parts) - len(kept))
+def _strip_debug(module: Module, cx: Context) -> None:
+    # The debug module has every name. The one that ships leaves them to STAT.
+    if has_debug_info(module) and not ships_reflection(module):
+        set_reflection_aside(module)
+    strip_debug_info(module)
+    for part in parts_of(module):
+        if part.name in _DEBUG_PARTS or part.data.startswith(_PDB_MAGIC):
+            set_part(module, part.name, None)
+        elif _PDB_MAGIC in part.data:
+            message = f"part {part.name} has a PDB among other data, so it stays in the container"
+            cx.warning(module, message)

@@ -3,7 +3,7 @@
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.dxil.binding_table import binding_table
+from dxpass.formats.listing.binding_table import binding_table
 from dxpass.ir.module import Module
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from itertools import zip_longest
 
+from dxpass.dxil.binary import Layout, Part
 from dxpass.dxil.enums import Stage
+from dxpass.dxil.model.container_state import parts_as_read
 from dxpass.dxil.operations.families import PATCH_STAGES
-from dxpass.formats.container.binary import Layout, Part
-from dxpass.formats.container.contents import container_of, is_as_read
 from dxpass.formats.container.envelope import PROGRAM, encode_version
 from dxpass.formats.container.parts.derived_parts import derived_parts
 from dxpass.formats.container.writer import SHADER_HASH
@@ -25,15 +25,10 @@ _IN_SHADERS = (*_ANYWHERE, "ISG1", "OSG1", "PSG1", "PSV0", "RTS0")
 _COMPILER_VERSION = Layout("the compiler's version", "major:H minor:H flags commits text_size")
 
 
-def _parts(module: Module) -> list[Part]:
-    """None once a pass has changed the module: writing it then builds the parts afresh."""
-    return container_of(module).parts if is_as_read(module) else []
-
-
 @on_module
 def parts_belong_there(module: Module, shader: Shader) -> Faults:
     allowed = _IN_LIBRARIES if shader.target.is_library else _IN_SHADERS
-    for name, count in Counter(part.name for part in _parts(module)).items():
+    for name, count in Counter(part.name for part in parts_as_read(module)).items():
         if count > 1:
             yield "Container.PartRepeated", f"part {name} comes {count} times; keep one"
         if name not in allowed:
@@ -43,7 +38,7 @@ def parts_belong_there(module: Module, shader: Shader) -> Faults:
 @on_module
 def fixed_parts_have_their_form(module: Module, shader: Shader) -> Faults:
     wanted = encode_version(shader.target.stage, shader.target.model)
-    for part in _parts(module):
+    for part in parts_as_read(module):
         if part.name in ("DXIL", "ILDB") and (part.read(PROGRAM)["version"] ^ wanted) & 0xFF:
             message = f"the header of part {part.name} does not say {shader.target.profile}"
             yield "Sm.ProgramVersion", f"{message}; {REBUILD}"
@@ -64,16 +59,16 @@ def _is_compiler_version(part: Part) -> bool:
 
 @on_module
 def derived_parts_match(module: Module, shader: Shader) -> Faults:
-    if not _parts(module):
+    if not parts_as_read(module):
         return
-    container = container_of(module)
+    found_parts = {part.name: part for part in parts_as_read(module)}
     try:
         expected = derived_parts(module)
     except DxpassError as malformed:
         yield "Container.PartMatches", malformed.diagnostics[0].message
         return
     for name, data in expected.items():
-        part = container.part(name)
+        part = found_parts.get(name)
         if part is None:
             if name != "SFI0" or not shader.target.is_library:
                 yield "Container.PartMissing", f"the container lacks part {name}; {REBUILD}"
@@ -82,5 +77,5 @@ def derived_parts_match(module: Module, shader: Shader) -> Faults:
             at = next(at for at, (found, wanted) in pairs if found != wanted)
             message = f"part {name} differs from what the module implies, from byte {at}"
             yield "Container.PartMatches", f"{message}; {REBUILD}"
-    if container.part("PSG1") and shader.target.stage not in (*PATCH_STAGES, Stage.library):
+    if found_parts.get("PSG1") and shader.target.stage not in (*PATCH_STAGES, Stage.library):
         yield "Container.PartMatches", "this stage has no patch constants; remove part PSG1"

@@ -16,7 +16,7 @@ from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Module
 from dxpass.ir.types import I32, ArrayType, PointerType
 from dxpass.ir.values import Value
-from dxpass.validate.annotations import struct_annotations
+from dxpass.validate.annotations import check_annotations
 from dxpass.validate.rule import WARNING, Faults, on_module
 from dxpass.validate.shader import Shader
 
@@ -122,7 +122,7 @@ def resources_are_readable(module: Module, shader: Shader) -> Faults:
 
 @on_module
 def side_tables_are_readable(module: Module, shader: Shader) -> Faults:
-    struct_annotations(module)
+    check_annotations(module)
     if record := Record.named(module, "dx.viewIdState", 1):
         state = record.field(0)
         type = state.type if isinstance(state, Value) else None

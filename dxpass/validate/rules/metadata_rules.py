@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dxpass.analysis.shader_flags import shader_flags
 from dxpass.dxil.flags import FLAGS, OPTION_FLAGS, Flag
-from dxpass.dxil.model.annotations import ANNOTATIONS, OF_FUNCTIONS, OF_STRUCTS
 from dxpass.dxil.model.entry_points import EntryPoint
 from dxpass.dxil.model.records import Record
 from dxpass.dxil.model.semantics import (
@@ -12,6 +11,7 @@ from dxpass.dxil.model.semantics import (
 )
 from dxpass.dxil.model.target import DXIL_TRIPLE, NEWEST_MODEL, version_text
 from dxpass.ir.module import Module
+from dxpass.validate.annotations import untagged_lists
 from dxpass.validate.rule import WARNING, Faults, on_module
 from dxpass.validate.shader import Shader
 
@@ -70,11 +70,9 @@ def named_metadata_is_known(module: Module, shader: Shader) -> Faults:
 def type_annotations_are_tagged(module: Module, shader: Shader) -> Faults:
     if shader.target.model < (6, 2):
         return
-    for node in module.named_metadata.get(ANNOTATIONS, ()):
-        record = Record(module, node, "a list of type annotations")
-        if len(record) < 3 or record.number(0) not in (OF_STRUCTS, OF_FUNCTIONS):
-            message = "start type annotations with 0 (structs) or 1 (functions), then one or more"
-            yield WARNING if shader.is_debug else "Meta.WellFormed", message, node
+    for node in untagged_lists(module):
+        message = "start type annotations with 0 (structs) or 1 (functions), then one or more"
+        yield WARNING if shader.is_debug else "Meta.WellFormed", message, node
 
 
 @on_module

@@ -8,12 +8,12 @@ from __future__ import annotations
 from itertools import accumulate
 from typing import NamedTuple
 
+from dxpass.dxil.binary import Layout, Part
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.flags import Flag
+from dxpass.dxil.model.container_state import parts_as_read
 from dxpass.dxil.model.records import Record
 from dxpass.dxil.model.signatures import row_count
-from dxpass.formats.container.binary import Layout, Part
-from dxpass.formats.container.contents import container_of, is_as_read
 from dxpass.formats.container.parts.pipeline_state import pipeline_state_part
 from dxpass.ir.constants import ConstantAggregate, int_value
 from dxpass.ir.diagnostics import DxpassError
@@ -98,7 +98,7 @@ class _Reader:
 
 @on_module
 def pipeline_state_matches(module: Module, shader: Shader) -> Faults:
-    part = container_of(module).part("PSV0") if is_as_read(module) else None
+    part = next((part for part in parts_as_read(module) if part.name == "PSV0"), None)
     if part is None or shader.target.is_library:
         return
     (entry,) = shader.entries.values()

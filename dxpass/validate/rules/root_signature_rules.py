@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dxpass.formats.container.root_signature import embedded_root_signature, unpack_root_signature
+from dxpass.dxil.model.root_signature.serialized import unpack_root_signature
+from dxpass.dxil.model.root_signature.storage import serialized_root_signature
 from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.module import Module
 from dxpass.validate.root_faults import coverage_faults, own_faults
@@ -14,7 +15,7 @@ _RULE = "Container.RootSignatureIncompatible"
 
 @on_module
 def root_signature_fits_the_shader(module: Module, shader: Shader) -> Faults:
-    part = None if shader.target.is_library else embedded_root_signature(module)
+    part = None if shader.target.is_library else serialized_root_signature(module)
     if part is None or not part.data:
         return
     try:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from dxpass.dxil.binary import Part
 from dxpass.dxil.enums import ResourceClass, Stage
 from dxpass.dxil.mangling import unmangled
 from dxpass.dxil.model.entry_points import EntryPoint
+from dxpass.dxil.model.root_signature.description import RootConstants, RootSignature
+from dxpass.dxil.model.root_signature.serialized import unpack_root_signature
+from dxpass.dxil.model.subobjects import subobjects_of
 from dxpass.execute.resources.static_samplers import samplers_of
 from dxpass.execute.resources.views import Bindings, Slot, View
-from dxpass.formats.container.binary import Part
-from dxpass.formats.container.parts.subobjects import subobjects_of
-from dxpass.formats.container.root_signature import CONSTANTS, RootSignature, unpack_root_signature
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Module
 
@@ -68,13 +69,13 @@ def local_bindings(shader: Shader, record: Record) -> Bindings:
         return {}
     bindings, data, end = samplers_of(signature), record.local_root_data, 0
     for parameter in signature.parameters:
-        if parameter["kind"] != CONSTANTS:
+        if not isinstance(parameter, RootConstants):
             end += -end % _ADDRESS_BYTES + _ADDRESS_BYTES
             continue
-        start, end = end, end + 4 * parameter["values"]
+        start, end = end, end + 4 * parameter.values
         if end > len(data):
             break
-        slot = Slot(ResourceClass.CBV, parameter["space"], parameter["register"])
+        slot = Slot(ResourceClass.CBV, parameter.space, parameter.register)
         constants = np.frombuffer(data[start:end], np.uint8)
         bindings[slot] = View.of(constants, name=f"the local root data of '{record.name}'")
     return bindings
@@ -87,12 +88,9 @@ def _associated(shader: Shader, record: Record, kind: str) -> RootSignature | No
     """
     module, entry = shader
     subobjects = subobjects_of(module)
-    signatures = {each.name: each.root_signature for each in subobjects if each.kind_name == kind}
-    associations: list[tuple[str, Collection[str]]] = [
-        (each.values[0], [*filter(None, each.values[1])])
-        for each in subobjects
-        if each.kind_name == "SubobjectToExportsAssociation" and each.values[0] in signatures
-    ]
+    signatures = {each.name: each.root_signature for each in subobjects if each.kind.name == kind}
+    associations = [pair for each in subobjects if (pair := each.association)]
+    associations = [(name, exports) for name, exports in associations if name in signatures]
     own = {entry.name, unmangled(entry.name), record.name}
     chosen = (
         {name for name, exports in associations if own.intersection(exports)}

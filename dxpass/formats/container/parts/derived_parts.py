@@ -1,11 +1,11 @@
 """The parts that follow from the module. Microsoft's validator builds them too, and compares."""
 
+from dxpass.dxil.binary import Layout
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.flags import feature_mask
+from dxpass.dxil.model.container_state import container_of
 from dxpass.dxil.model.entry_points import entry_points, stored_flags
 from dxpass.dxil.model.target import target_of
-from dxpass.formats.container.binary import Layout
-from dxpass.formats.container.contents import container_of
 from dxpass.formats.container.parts.pipeline_state import pipeline_state_part
 from dxpass.formats.container.parts.signature_parts import same_signature, signature_parts
 from dxpass.ir.diagnostics import error_at

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from dxpass.dxil.binary import Fields, Layout, pack_words, padded
 from dxpass.dxil.enums import ResourceKind, Semantic, Stage
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.model.entry_points import EntryPoint
@@ -12,7 +13,6 @@ from dxpass.dxil.model.resources import Resource
 from dxpass.dxil.model.signatures import SignatureElement, Signatures, row_count
 from dxpass.dxil.model.target import Version
 from dxpass.dxil.operations.families import DISPATCHED_STAGES, PATCH_STAGES
-from dxpass.formats.container.binary import Fields, Layout, pack_words, padded
 from dxpass.formats.container.parts.signature_parts import component_code
 from dxpass.formats.container.parts.stage_state import runtime_resources, stage_fields
 from dxpass.formats.container.parts.versions import format_version

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 
 from dxpass.analysis.flags.rules import function_flags
 from dxpass.analysis.groupshared import groupshared_use
+from dxpass.dxil.binary import Fields
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.flags import Flag, feature_mask
 from dxpass.dxil.mangling import unmangled
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points
 from dxpass.dxil.model.signatures import SignatureElement, Signatures
+from dxpass.dxil.model.subobjects import subobjects_of
 from dxpass.dxil.model.target import NEWEST_RELEASED_MODEL, target_of
 from dxpass.dxil.operations.calls import is_op_function
-from dxpass.formats.container.binary import Fields
 from dxpass.formats.container.envelope import encode_version
 from dxpass.formats.container.parts.runtime_nodes import add_node
 from dxpass.formats.container.parts.runtime_tables import (
@@ -25,7 +26,7 @@ from dxpass.formats.container.parts.runtime_tables import (
     TableWriter,
 )
 from dxpass.formats.container.parts.stage_state import runtime_resources, stage_fields
-from dxpass.formats.container.parts.subobjects import add_subobject, subobjects_of
+from dxpass.formats.container.parts.subobjects import add_subobject
 from dxpass.formats.container.parts.versions import UNVALIDATED, format_version
 from dxpass.formats.container.requirements import function_requirements
 from dxpass.ir.module import Function, Global, Module

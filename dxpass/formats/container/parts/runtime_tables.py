@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from dxpass.formats.container.binary import Fields, Layout, Part, pack_words, padded
+from dxpass.dxil.binary import Fields, Layout, Part, pack_words, padded
 from dxpass.ir.text.spelling import from_bytes, to_bytes
 
 NULL = 0xFFFFFFFF

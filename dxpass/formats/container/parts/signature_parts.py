@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from dxpass.dxil.binary import Fields, Layout, Part, padded
 from dxpass.dxil.enums import ComponentType, Semantic, Stage
 from dxpass.dxil.model.entry_points import EntryPoint, has_native_16bit
 from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.model.stage_state import Domain
 from dxpass.dxil.model.target import Version
-from dxpass.formats.container.binary import Fields, Layout, Part, padded
 from dxpass.formats.container.parts.versions import format_version
 from dxpass.ir.module import Module
 from dxpass.ir.text.spelling import to_bytes

@@ -1,9 +1,9 @@
 """The fields that PSV0 and RDAT both have, filled from the model."""
 
+from dxpass.dxil.binary import Fields
 from dxpass.dxil.enums import ResourceClass, Stage
 from dxpass.dxil.model.entry_points import EntryPoint
 from dxpass.dxil.model.resources import Resource, read_resources
-from dxpass.formats.container.binary import Fields
 from dxpass.ir.module import Module
 
 _RUNTIME_ORDER = (ResourceClass.CBV, ResourceClass.Sampler, ResourceClass.SRV, ResourceClass.UAV)

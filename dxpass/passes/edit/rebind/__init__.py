@@ -1,24 +1,23 @@
-"""The pass `rebind`."""
+"""Moves resources to other registers, in the code, the metadata and the root signatures."""
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.clang.bindings import find_overlaps
-from dxpass.dxil.model.registers import parse_register
-from dxpass.dxil.model.resource_edits import LOWER_BOUND_FIELD, SPACE_FIELD, edit_resource_records
-from dxpass.dxil.model.resources import UNBOUNDED, Resource, binding_constant
+from dxpass.dxil.model.reflection import named_resources
+from dxpass.dxil.model.resource_writer import write_resources
+from dxpass.dxil.model.resources import Resource, binding_constant
 from dxpass.dxil.operations.calls import Op, calls
-from dxpass.formats.container.contents import edit_container
-from dxpass.formats.container.reflection import Reflection, named_resources, reflection_of
-from dxpass.formats.container.root_bindings import FIRST_RESERVED_SPACE
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import ConstantInt, i32, int_value
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
 from dxpass.ir.values import Value
-from dxpass.passes.edit.rebind.root_moves import Moves, move_root_bindings
+from dxpass.passes.edit.rebind.moves import plan_moves
+from dxpass.passes.edit.rebind.root_moves import move_root_bindings
 
-_LISTED_AT_MOST = 20
+# Each resource that moves, as it was and as it will be.
+Moves = dict[Resource, Resource]
 
 
 @module_pass("rebind")
@@ -26,82 +25,25 @@ def rebind(module: Module, cx: Context, /, **settings: str) -> None:
     """Move resources, by register or by name: rebind<u0=u3:space1;Albedo=t7>.
 
     A register without a space is in space 0. All moves happen at once, so two resources can swap.
-    The code, the metadata, the reflection and any root signature move together.
+    space0=space5 moves a whole space, and t0-t3=t8 a run of registers. The code, the metadata, the
+    reflection and any root signature move together. A register that only the root signature binds
+    moves too, so the same moves keep a signature the same in all the shaders that share it.
     """
     if not module.typed_pointers:
         raise error_at(module, "rebind works on DXIL; run legalize before it")
     if not settings:
         raise error_at(module, "say what to move, as in rebind<u0=u3:space1;Albedo=t7>")
     resources = named_resources(module)
-    moves: Moves = {}
-    for source, destination in settings.items():
-        resource = _find(module, resources, source)
-        if resource in moves:
-            raise error_at(module, f"rebind is asked to move {resource.label} twice")
-        moves[resource] = _moved(module, resource, destination)
-    moves = {old: new for old, new in moves.items() if old != new}
-    if not moves:
-        return
+    plan = plan_moves(module, resources, settings)
+    moves = {old: new for old, new in plan.resources.items() if old != new}
     _refuse_overlaps(module, resources, moves)
-    shifts = _handles_to_shift(module, resources, moves)
-    move_root_bindings(module, moves)
+    shifts = _handles_to_shift(module, resources, moves) if moves else []
+    move_root_bindings(module, plan)
     for call, old in shifts:
         _shift_handle(call, old, moves[old])
-    edit_resource_records(
-        module,
-        {
-            old.node: {SPACE_FIELD: i32(new.space), LOWER_BOUND_FIELD: i32(new.lower_bound)}
-            for old, new in moves.items()
-            if old.node
-        },
-    )
-    if (known := reflection_of(module)).resources:
-        moved = [moves.get(resource, resource) for resource in resources]
-        edit_container(module).reflection = Reflection(moved, known.metadata)
-    cx.count("resources moved", len(moves))
-
-
-def _find(module: Module, resources: list[Resource], source: str) -> Resource:
-    found = [resource for resource in resources if resource.name == source]
-    if register := parse_register(source):
-        resource_class, space, number = register
-        found = [
-            r
-            for r in resources
-            if (r.resource_class, r.space) == (resource_class, space)
-            and r.lower_bound <= number <= r.upper_bound
-        ] or found
-        if found and found[0].lower_bound != number and found[0].name != source:
-            raise error_at(
-                module,
-                f"{source} is inside the array {found[0].label}, which can only move as a whole; "
-                f"write {found[0].register}=...",
-            )
-    if len(found) == 1:
-        return found[0]
-    listed = ", ".join([r.label for r in (found or resources)[:_LISTED_AT_MOST]]) or "none"
-    if found:
-        raise error_at(module, f"'{source}' stands for more than one resource: {listed}")
-    is_nameless = resources and not register and not any(r.name for r in resources)
-    hint = "; its names were stripped, so give the register" if is_nameless else ""
-    raise error_at(module, f"the shader has no resource '{source}' (it has {listed}){hint}")
-
-
-def _moved(module: Module, resource: Resource, destination: str) -> Resource:
-    register = parse_register(destination)
-    letter = resource.resource_class.letter
-    if register is None or register[0] is not resource.resource_class:
-        raise error_at(
-            module,
-            f"cannot move {resource.label} to '{destination}': it needs a '{letter}' register, "
-            f"such as {letter}3 or {letter}3:space1",
-        )
-    moved = resource._replace(space=register[1], lower_bound=register[2])
-    if moved.lower_bound >= UNBOUNDED or moved.upper_bound > UNBOUNDED:
-        raise error_at(module, f"at {destination}, {resource.label} runs past the last register")
-    if moved.space >= FIRST_RESERVED_SPACE:
-        raise error_at(module, f"spaces from {FIRST_RESERVED_SPACE} on are reserved for the system")
-    return moved
+    if moves:
+        write_resources(module, [moves.get(resource, resource) for resource in resources])
+        cx.count("resources moved", len(moves))
 
 
 def _refuse_overlaps(module: Module, resources: list[Resource], moves: Moves) -> None:

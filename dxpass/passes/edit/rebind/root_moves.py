@@ -1,98 +1,124 @@
-"""Makes root signatures follow resources that move.
+"""Makes root signatures follow registers that move.
 
 Each descriptor keeps its root parameter and its place in its table, so the application binds
 exactly as before.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import TypeVar
 
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.model.resources import UNBOUNDED, Resource
-from dxpass.dxil.model.target import target_of
-from dxpass.formats.container.binary import Fields, Part
-from dxpass.formats.container.parts.subobjects import set_subobject_root_signatures, subobjects_of
-from dxpass.formats.container.root_bindings import RootBinding, first_clash, root_bindings
-from dxpass.formats.container.root_signature import (
-    APPEND,
-    embedded_root_signature,
-    pack_root_signature,
-    set_root_signature,
-    unpack_root_signature,
+from dxpass.dxil.model.root_signature.bindings import (
+    RootBinding,
+    RootElement,
+    first_clash,
+    registers_of,
+    root_bindings,
 )
+from dxpass.dxil.model.root_signature.description import (
+    APPEND,
+    DescriptorRange,
+    DescriptorTable,
+    RootConstants,
+    RootDescriptor,
+    RootParameter,
+    RootSignature,
+    StaticSampler,
+)
+from dxpass.dxil.model.root_signature.storage import StoredSignature, edit_root_signatures
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Module
+from dxpass.passes.edit.rebind.moves import Plan
 
-# Each resource as it was, and as it will be.
-Moves = dict[Resource, Resource]
-
-
-def move_root_bindings(module: Module, moves: Moves) -> None:
-    """In the embedded root signature, or in those among a library's subobjects."""
-    if part := embedded_root_signature(module):
-        advice = "choose other registers, or run strip<rootsignature> first"
-        set_root_signature(module, _updated(module, part, moves, "the root signature", advice))
-    changed = {}
-    for index, subobject in enumerate(subobjects_of(module)):
-        if data := subobject.root_signature:
-            what = f"the {subobject.kind_name} '{subobject.name}'"
-            part = Part(what, data, module.origin)
-            changed[index] = _updated(module, part, moves, what, "choose other registers")
-    if changed:
-        set_subobject_root_signatures(module, changed)
+_Single = TypeVar("_Single", RootConstants, RootDescriptor, StaticSampler)
 
 
-def _updated(module: Module, part: Part, moves: Moves, what: str, advice: str) -> bytes:
-    signature = unpack_root_signature(part)
-    stage = target_of(module).stage
-    pieces: dict[int, list[Fields]] = {}
-    visible = [
-        b for b in root_bindings(signature) if stage is Stage.library or b.is_visible_to(stage)
-    ]
-    for binding in visible:
-        if inside := [old for old in moves if binding.covers(old)]:
-            pieces[id(binding.element)] = list(_split(binding, inside, moves))
-    for old, new in moves.items():
+def move_root_bindings(module: Module, plan: Plan) -> None:
+    """In each of the module's root signatures, or in none if one cannot follow."""
+
+    def moved(stored: StoredSignature) -> RootSignature:
+        signature = _Mover(module, plan, stored.stage).signature(stored.signature)
+        advice = "choose other registers"
+        if stored.subobject is None:
+            advice += ", or run strip<rootsignature> first"
+        if signature != stored.signature and (clash := first_clash(signature)):
+            raise error_at(
+                module,
+                f"cannot update {stored.label}: {clash[0]} and {clash[1]} would bind the same "
+                f"register; {advice}",
+            )
+        before, after = _visible(stored.signature, stored.stage), _visible(signature, stored.stage)
         # A resource that this signature does not bind must not land on another's descriptor.
-        if old.lower_bound != UNBOUNDED and not any(b.covers(old) for b in visible):
-            for binding in visible:
-                if binding.covers(new) and id(binding.element) not in pieces:
+        for old, new in plan.resources.items():
+            if old.lower_bound != UNBOUNDED and not any(b.covers(old) for b in before):
+                for binding in [binding for binding in after if binding.covers(new)]:
                     raise error_at(
                         module,
-                        f"cannot move {old.label}: in {what}, {binding} already binds "
+                        f"cannot move {old.label}: in {stored.label}, {binding} already binds "
                         f"{new.register}; {advice}",
                     )
-    if not pieces:
-        return part.data
+        return signature
 
-    def replaced(elements: list[Fields]) -> list[Fields]:
-        return [new for old in elements for new in pieces.get(id(old), [old])]
+    edit_root_signatures(module, moved)
 
-    for parameter in signature.parameters:
-        if "ranges" in parameter:
-            parameter["ranges"] = replaced(parameter["ranges"])
-    signature = signature._replace(
-        parameters=replaced(signature.parameters), samplers=replaced(signature.samplers)
-    )
-    if clash := first_clash(signature):
-        raise error_at(
-            module,
-            f"cannot update {what}: {clash[0]} and {clash[1]} would bind the same register; "
-            f"{advice}",
+
+def _visible(signature: RootSignature, stage: Stage) -> list[RootBinding]:
+    return [binding for binding in root_bindings(signature) if binding.is_visible_to(stage)]
+
+
+class _Mover:
+    def __init__(self, module: Module, plan: Plan, stage: Stage) -> None:
+        self._module, self._plan, self._stage = module, plan, stage
+
+    def signature(self, signature: RootSignature) -> RootSignature:
+        return signature._replace(
+            parameters=tuple(map(self._parameter, signature.parameters)),
+            samplers=tuple(self._single(sampler) for sampler in signature.samplers),
         )
-    return pack_root_signature(signature)
 
+    def _parameter(self, parameter: RootParameter) -> RootParameter:
+        if isinstance(parameter, DescriptorTable):
+            rows = [new for old in parameter.ranges for new in self._split(old, parameter)]
+            return parameter._replace(ranges=tuple(rows))
+        if isinstance(parameter, RootConstants):
+            return self._single(parameter)
+        return self._single(parameter)
 
-def _split(binding: RootBinding, inside: list[Resource], moves: Moves) -> Iterator[Fields]:
-    """The binding in runs, of which some have moved. Each starts where the one before ends."""
-    whole = binding.registers
-    runs: list[Resource] = []
-    start = whole.lower_bound
-    for old in sorted(inside, key=lambda resource: resource.lower_bound):
-        runs += [whole._replace(lower_bound=start, size=old.lower_bound - start), moves[old]]
-        start = old.upper_bound + 1
-    if start <= whole.upper_bound:
-        size = UNBOUNDED if whole.size == UNBOUNDED else whole.upper_bound + 1 - start
-        runs.append(whole._replace(lower_bound=start, size=size))
-    for position, run in enumerate(run for run in runs if run.size):
-        place = {"register": run.lower_bound, "space": run.space, "count": run.size}
-        yield binding.element | place | ({"offset": APPEND} if position else {})
+    def _single(self, element: _Single) -> _Single:
+        [run] = self._runs(element, element.visibility)
+        return element._replace(register=run.lower_bound, space=run.space)
+
+    def _split(self, row: DescriptorRange, table: DescriptorTable) -> Iterator[DescriptorRange]:
+        """One range for each run. In the table, each starts where the one before ends."""
+        offset = row.offset
+        for run in self._runs(row, table.visibility) if row.size else [registers_of(row)]:
+            yield row._replace(
+                register=run.lower_bound, space=run.space, size=run.size, offset=offset
+            )
+            offset = APPEND
+
+    def _runs(self, element: RootElement, visibility: int) -> list[Resource]:
+        """The element's registers at their new places, in as few runs as keep their order."""
+        whole = registers_of(element)
+        is_visible = RootBinding(whole, visibility, element).is_visible_to(self._stage)
+        moves = [
+            move
+            for move in self._plan.moves
+            if move.touches(whole) and (is_visible or not move.is_by_name)
+        ]
+        first, end = whole.lower_bound, whole.upper_bound + 1
+        cuts = {first, end}
+        cuts.update(at for move in moves for at in (move.first, move.last + 1) if first < at < end)
+        runs: list[Resource] = []
+        for start, stop in pairwise(sorted(cuts)):
+            is_endless = whole.size == UNBOUNDED and stop == end
+            run = whole._replace(lower_bound=start, size=UNBOUNDED if is_endless else stop - start)
+            run = self._plan.placed(self._module, run, moves)
+            last = runs[-1] if runs else None
+            if last and (last.space, last.upper_bound + 1) == (run.space, run.lower_bound):
+                runs[-1] = last._replace(size=UNBOUNDED if is_endless else last.size + run.size)
+            else:
+                runs.append(run)
+        return runs

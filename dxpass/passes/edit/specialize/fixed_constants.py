@@ -9,8 +9,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from dxpass.analysis.shader_reflection import ConstantBuffer
-from dxpass.dxil.cbuffer_layout import Member
 from dxpass.dxil.enums import ComponentType, ResourceClass
+from dxpass.dxil.layout.cbuffer import Member
 from dxpass.dxil.model.registers import parse_register
 from dxpass.dxil.model.resources import Resource
 from dxpass.ir.constants import const_float, int_value

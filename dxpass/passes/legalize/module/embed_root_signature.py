@@ -3,11 +3,11 @@
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
+from dxpass.dxil.clang.root_signatures import drop_clang_root_signatures, has_clang_root_signatures
 from dxpass.dxil.model.entry_points import entry_functions
+from dxpass.dxil.model.root_signature.storage import set_root_signature
 from dxpass.dxil.model.target import target_of
 from dxpass.ir.module import Module
-
-_CLANG_METADATA = "dx.rootsignatures"
 
 
 @module_pass("embed-root-signature")
@@ -16,13 +16,11 @@ def embed_root_signature(module: Module, cx: Context) -> None:
 
     The bytes go into !dx.rootSignature, which a container's writer moves to the RTS0 part.
     """
-    if _CLANG_METADATA not in module.named_metadata:
+    if not has_clang_root_signatures(module):
         return
-    from dxpass.formats.container.root_signature import pack_root_signature, set_root_signature
-    from dxpass.validate.root_elements import clang_root_signatures
-    from dxpass.validate.root_faults import coverage_faults
+    from dxpass.validate.root_faults import coverage_faults, sound_clang_signatures
 
-    target, stated = target_of(module), clang_root_signatures(module)
+    target, stated = target_of(module), sound_clang_signatures(module)
     attached = [stated[entry] for entry in entry_functions(module) if entry in stated]
     for signature, node in attached[:1]:
         if target.is_library:
@@ -36,12 +34,12 @@ def embed_root_signature(module: Module, cx: Context) -> None:
         used = list(filter(handles.uses, handles.resources))
         for fault in coverage_faults(signature, target.stage, used):
             cx.error(node, fault)
-        if signature.version >= 3:
+        if signature.version >= (1, 2):
             cx.warning(
                 node,
                 "a static sampler's flags need root signature 1.2, which Microsoft's validator "
                 "refuses up to version 1.10",
             )
-        set_root_signature(module, pack_root_signature(signature))
+        set_root_signature(module, signature)
         cx.count("root signatures embedded")
-    module.set_metadata(_CLANG_METADATA, None)
+    drop_clang_root_signatures(module)

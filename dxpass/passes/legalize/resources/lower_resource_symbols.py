@@ -4,7 +4,8 @@ from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.handle_builder import library_handle, library_symbol
-from dxpass.dxil.model.resources import Resource, write_resources
+from dxpass.dxil.model.resource_writer import write_resources
+from dxpass.dxil.model.resources import Resource
 from dxpass.dxil.model.target import target_of
 from dxpass.dxil.operations.calls import Op, op_of
 from dxpass.ir.builder import Builder

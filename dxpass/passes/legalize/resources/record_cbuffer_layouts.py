@@ -5,22 +5,17 @@ from itertools import pairwise
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.dxil.cbuffer_layout import LayoutReader, Member
 from dxpass.dxil.clang.handle_types import describe_handle
+from dxpass.dxil.layout.cbuffer import LayoutReader, Member
 from dxpass.dxil.model.annotations import (
-    ANNOTATIONS,
-    COMPONENT_TAG,
-    NAME_TAG,
-    OF_STRUCTS,
-    OFFSET_TAG,
-    USED_TAG,
+    FieldAnnotation,
+    StructAnnotation,
+    add_struct_annotations,
+    annotation_lists,
     members_struct,
     struct_annotations,
 )
-from dxpass.dxil.model.records import tagged_list
 from dxpass.dxil.model.target import target_of
-from dxpass.ir.constants import TRUE, undef
-from dxpass.ir.metadata import MDNode, MDOperand, md_tuple
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import StructType, Type, innermost
 
@@ -32,10 +27,9 @@ def record_cbuffer_layouts(module: Module, cx: Context) -> None:
     They become the container's reflection. It must run before `forward-handles`, which removes
     the members' variables.
     """
-    old = module.named_metadata.get(ANNOTATIONS, ())
-    known = struct_annotations(module, old)
+    known = struct_annotations(module, annotation_lists(module))
     layouts = LayoutReader(module, ())
-    notes: dict[Type, MDNode | None] = {}
+    notes: dict[Type, StructAnnotation | None] = {}
     for node in module.named_metadata.get("hlsl.cbs", ()):
         if node.operands and isinstance(holder := node.operands[0], GlobalVariable):
             buffer = describe_handle(holder.value_type, module.datalayout)
@@ -43,13 +37,15 @@ def record_cbuffer_layouts(module: Module, cx: Context) -> None:
                 _annotate(module, struct, layouts.members(buffer.element_type), notes)
     new = {type: note for type, note in notes.items() if note and type not in known}
     if new:
-        pairs = [item for type, note in new.items() for item in (undef(type), note)]
-        module.set_metadata(ANNOTATIONS, [md_tuple(OF_STRUCTS, *pairs), *old])
+        add_struct_annotations(module, new)
         cx.count("structs annotated", len(new))
 
 
 def _annotate(
-    module: Module, struct: StructType, members: Sequence[Member], notes: dict[Type, MDNode | None]
+    module: Module,
+    struct: StructType,
+    members: Sequence[Member],
+    notes: dict[Type, StructAnnotation | None],
 ) -> None:
     """Inner structs come first. One that the validator would find at fault gets None."""
     if struct in notes:
@@ -63,17 +59,11 @@ def _annotate(
         and all(member.size for member in members)
         and all(end <= start for (_, end), (start, _) in pairwise(spans))
     )
-    tags = [tagged_list(_member_tags(module, member)) for member in members]
-    notes[struct] = md_tuple(spans[-1][1], *tags) if is_sound else None
+    fields = tuple(_field(module, member) for member in members)
+    notes[struct] = StructAnnotation(spans[-1][1], fields) if is_sound else None
 
 
-def _member_tags(module: Module, member: Member) -> dict[int, MDOperand]:
+def _field(module: Module, member: Member) -> FieldAnnotation:
     variable = module.variables.get(member.name)
     is_used = variable is not None and variable.users and target_of(module).validator >= (1, 5)
-    tags: dict[int, MDOperand] = {
-        NAME_TAG: member.name or None,
-        OFFSET_TAG: member.offset,
-        COMPONENT_TAG: int(member.component) or None,
-        USED_TAG: TRUE if is_used else None,
-    }
-    return {tag: value for tag, value in tags.items() if value is not None}
+    return FieldAnnotation(member.name, member.offset, member.component, is_used=bool(is_used))

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dxpass.analysis.handles import HandleTracer
 from dxpass.dxil.clang.handle_types import cbuffer_size
 from dxpass.dxil.enums import ResourceKind
+from dxpass.dxil.model.resource_writer import write_resources
 from dxpass.dxil.model.resources import (
     Resource,
     binding_constant,
     declared_type,
     properties_constant,
-    write_resources,
 )
 from dxpass.dxil.model.target import Target
 from dxpass.dxil.operations.calls import Op, calls, emit, op_of

@@ -12,7 +12,8 @@ from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.linalg.matrix_types import TARGET_TYPES, is_matrix, read_matrix_types
 from dxpass.dxil.linalg.ops import COOPVEC_OPS, matrix_op_functions
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points
-from dxpass.dxil.model.resources import Resource, read_resources, write_resources
+from dxpass.dxil.model.resource_writer import write_resources
+from dxpass.dxil.model.resources import Resource, read_resources
 from dxpass.dxil.operations.calls import Op, calls, op_of
 from dxpass.dxil.operations.effects import erase_if_dead
 from dxpass.dxil.sizes import GROUPSHARED_BYTES

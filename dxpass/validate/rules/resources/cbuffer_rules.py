@@ -6,12 +6,13 @@ from collections.abc import Generator
 from itertools import pairwise
 
 from dxpass.dxil.enums import ResourceClass
+from dxpass.dxil.layout.rows import array_size, element_stride, matrix_size, scalar_size
+from dxpass.dxil.model.annotations import FieldAnnotation, annotation_lists, struct_annotations
 from dxpass.dxil.operations.table import Op
 from dxpass.dxil.sizes import ROW_BYTES
-from dxpass.ir.layout import align_up
+from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Module
 from dxpass.ir.types import ArrayType, StructType, Type
-from dxpass.validate.annotations import Member, struct_annotations
 from dxpass.validate.op_calls import Call
 from dxpass.validate.rule import WARNING, Fault, Faults, at_most, on_call, on_module
 from dxpass.validate.shader import Shader
@@ -19,7 +20,7 @@ from dxpass.validate.views import is_array
 
 _MAX_ROWS = 4096
 # Where a run of bytes starts and stops, and whose it is.
-_Span = tuple[int, int, Member]
+_Span = tuple[int, int, FieldAnnotation]
 
 
 @on_module
@@ -43,7 +44,7 @@ def constant_buffers_are_laid_out(module: Module, shader: Shader) -> Faults:
 class _Layouts:
     def __init__(self, shader: Shader) -> None:
         self._min_precision = shader.min_precision
-        self._annotations = struct_annotations(shader.module)
+        self._annotations = struct_annotations(shader.module, annotation_lists(shader.module))
         self._spans: dict[Type, list[_Span]] = {}
 
     def check(self, struct: Type) -> Faults:
@@ -52,48 +53,53 @@ class _Layouts:
         if annotation is None or struct in self._spans:
             return
         spans: list[_Span] = []
-        for member in annotation.members:
-            spans += yield from self._place(member, annotation.size)
+        for type, member in zip(struct.parts, annotation.fields):
+            spans += yield from self._place(type, member, annotation.size)
         spans.sort(key=lambda span: span[:2])
         for (_, stop, first), (start, _, second) in pairwise(spans):
             if start < stop:
                 message = f"'{first.name}' and '{second.name}' share byte {start}; move one"
-                yield "Sm.CBufferOffsetOverlap", message, second.node
+                yield "Sm.CBufferOffsetOverlap", message, _node(second)
                 spans = []
                 break
         self._spans[struct] = spans[: _MAX_ROWS * ROW_BYTES]
 
-    def _place(self, member: Member, room: int) -> Generator[Fault, None, list[_Span]]:
-        element, count, start = member.type, 1, member.offset
+    def _place(
+        self, type: Type, member: FieldAnnotation, room: int
+    ) -> Generator[Fault, None, list[_Span]]:
+        element, count, start = type, 1, member.offset or 0
         while isinstance(element, ArrayType):
             count *= element.count
             element = element.element
         size = self._size(member, element)
-        stride = align_up(size, ROW_BYTES)
-        stop = start + (count - 1) * stride + size
-        if element is not member.type and start % ROW_BYTES:
+        stride, stop = element_stride(size), start + array_size(count, size)
+        if element is not type and start % ROW_BYTES:
             message = f"'{member.name}' is an array; start it at a multiple of 16, not {start}"
-            yield "Sm.CBufferArrayOffsetAlignment", message, member.node
+            yield "Sm.CBufferArrayOffsetAlignment", message, _node(member)
             return []
         if stop > room:
             message = f"'{member.name}' ends at byte {stop} of {room}; move it, or raise the size"
-            yield "Sm.CBufferElementOverflow", message, member.node
+            yield "Sm.CBufferElementOverflow", message, _node(member)
             return []
         if element not in self._annotations:
-            return [(start, stop, member)] * (size > 0)
+            return [(start, stop, member)] if size > 0 else []
         yield from self.check(element)
         starts = [start + index * stride for index in range(min(count, _MAX_ROWS))]
         inner = self._spans[element]
         return [(at + low, at + high, member) for at in starts for low, high, _ in inner]
 
-    def _size(self, member: Member, element: Type) -> int:
+    def _size(self, member: FieldAnnotation, element: Type) -> int:
         if element in self._annotations:
             return self._annotations[element].size
         if isinstance(element, StructType):
-            return (member.matrix[0] - 1) * ROW_BYTES + member.matrix[1] * 4 if member.matrix else 0
-        name = member.component.name
-        is_half = name.endswith("16") and not self._min_precision
-        return (8 if name.endswith("64") else 2 if is_half else 4) * (element.lanes or 1)
+            # The validator takes every matrix to have four-byte elements.
+            return matrix_size(*member.matrix, 4) if member.matrix else 0
+        bits = next((n for n in (16, 64) if member.component.name.endswith(str(n))), 32)
+        return scalar_size(bits, not self._min_precision) * (element.lanes or 1)
+
+
+def _node(member: FieldAnnotation) -> MDNode | None:
+    return None if member.record is None else member.record.node
 
 
 @on_call(Op.CBufferLoad, Op.CBufferLoadLegacy)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from dxpass.ir.diagnostics import DxpassError, error_in_file
 
@@ -42,14 +42,13 @@ class Layout:
         return dict(zip(self._codes, struct.unpack(self._format, data)))
 
 
-class Part:
+class Part(NamedTuple):
     """Named bytes that start at `offset` in the file `origin`. Every read is checked."""
 
-    def __init__(self, name: str, data: bytes, origin: str = "", offset: int = 0) -> None:
-        self.name = name
-        self.data = data
-        self.origin = origin
-        self.offset = offset
+    name: str
+    data: bytes
+    origin: str = ""
+    offset: int = 0
 
     def error(self, at: int, message: str) -> DxpassError:
         return error_in_file(self.origin, message, self.offset + min(at, len(self.data)))

@@ -8,23 +8,21 @@ from typing import NamedTuple
 
 from dxpass.dxil.clang.handle_types import cbuffer_size, is_padding
 from dxpass.dxil.enums import ComponentType
-from dxpass.dxil.model.annotations import (
-    COMPONENT_TAG,
-    MATRIX_TAG,
-    NAME_TAG,
-    OFFSET_TAG,
-    struct_annotations,
+from dxpass.dxil.layout.rows import (
+    array_size,
+    element_stride,
+    matrix_size,
+    packed_offset,
+    scalar_size,
 )
+from dxpass.dxil.model.annotations import FieldAnnotation, struct_annotations
 from dxpass.dxil.model.entry_points import has_native_16bit
-from dxpass.dxil.model.records import Record, enum_member
 from dxpass.dxil.sizes import ROW_BYTES
-from dxpass.ir.layout import align_up
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import ArrayType, FloatType, StructType, TargetType, Type, scalar_bits
 from dxpass.ir.values import Value
 
-_ROW_MAJOR = 1
 _HLSL_NAMES = {
     **{"I1": "bool", "I32": "int", "U32": "uint", "F32": "float", "F64": "double"},
     **{"I16": "int16_t", "U16": "uint16_t", "F16": "half", "I64": "int64_t", "U64": "uint64_t"},
@@ -38,6 +36,7 @@ class Member(NamedTuple):
 
     `type_name` and `element_size` describe one element, under the array's `dimensions`. A struct
     has `members`. Anything else is `rows` by `columns` scalars, each of `scalar_size` bytes.
+    A bit-field is `bit_width` bits of the scalar at `offset`, from `bit_offset` up.
     """
 
     name: str
@@ -51,27 +50,30 @@ class Member(NamedTuple):
     columns: int = 1
     column_major: bool = False
     members: tuple[Member, ...] = ()
+    bit_offset: int = 0
+    bit_width: int = 0
 
     @property
     def stride(self) -> int:
         """The distance between an array's elements."""
-        return align_up(self.element_size, ROW_BYTES)
+        return element_stride(self.element_size)
 
     @property
     def size(self) -> int:
         """Up to the end of the last scalar."""
-        count = math.prod(self.dimensions)
-        return (count - 1) * self.stride + self.element_size if count else 0
+        return array_size(math.prod(self.dimensions), self.element_size)
 
     @property
     def declaration(self) -> str:
         """As in `float3 Axes[2]`."""
-        return f"{self.type_name} {self.name}".rstrip() + "".join(f"[{n}]" for n in self.dimensions)
+        suffix = "".join(f"[{count}]" for count in self.dimensions)
+        width = f" : {self.bit_width}" if self.bit_width else ""
+        return f"{self.type_name} {self.name}".rstrip() + suffix + width
 
     def scalar_offsets(self) -> Iterator[int]:
         """Where each scalar of one element is, row by row, counting from `offset`."""
         line = self.rows if self.column_major else self.columns
-        steps = (self.scalar_size, align_up(line * self.scalar_size, ROW_BYTES))
+        steps = (self.scalar_size, element_stride(line * self.scalar_size))
         down, across = steps if self.column_major else steps[::-1]
         return (row * down + at * across for row in range(self.rows) for at in range(self.columns))
 
@@ -104,43 +106,50 @@ class LayoutReader:
             type = type.types[0]
         elif _is_wrapper(type):
             type = type.parts[0]
-        record = self._annotations.get(type)
+        annotation = self._annotations.get(type)
+        fields = type.fields if isinstance(type, StructType) else ()
         end = 0
-        for index, field in enumerate(type.fields if isinstance(type, StructType) else ()):
-            if record is None and is_padding(field):
+        for index, field in enumerate(fields[: len(annotation.fields)] if annotation else fields):
+            if annotation is None and is_padding(field):
                 end += cbuffer_size(field)
                 continue
-            notes = record.child(index + 1, "a member's annotation") if record else None
+            notes = annotation.fields[index] if annotation else FieldAnnotation()
             member = self._member(field, notes)
-            if notes and OFFSET_TAG in notes.tags():
-                offset = notes.tagged_number(OFFSET_TAG)
+            if notes.offset is not None:
+                offset = notes.offset
             else:
                 offset = stated[index] if index < len(stated) else _packed_offset(member, end)
             end = offset + member.size
-            yield member._replace(offset=offset, name=next(names, member.name))
+            member = member._replace(offset=offset, name=next(names, member.name))
+            yield from self._bit_fields(member, field, notes) if notes.bit_fields else [member]
 
-    def _member(self, type: Type, notes: Record | None) -> Member:
-        tags = notes.tags() if notes else {}
-        name = notes.text(tags[NAME_TAG]) if notes and NAME_TAG in tags else ""
+    def _bit_fields(self, storage: Member, type: Type, notes: FieldAnnotation) -> Iterator[Member]:
+        bit = 0
+        for field in notes.bit_fields:
+            yield self._scalar(type, field)._replace(
+                name=field.name, offset=storage.offset, bit_offset=bit, bit_width=field.bit_width
+            )
+            bit += field.bit_width
+
+    def _member(self, type: Type, notes: FieldAnnotation) -> Member:
+        name = notes.name
         type, dimensions = _array_shape(type)
-        if notes and MATRIX_TAG in tags:
-            rows, columns, order = notes.child(tags[MATRIX_TAG], size=3).numbers()
+        if notes.matrix:
+            rows, columns, column_major = notes.matrix
             if isinstance(type, StructType):
                 type = _array_shape(type.fields[0] if type.fields else type)[0]
             else:
                 dimensions = dimensions[:-1]
-            lines, line = (rows, columns) if order == _ROW_MAJOR else (columns, rows)
             scalar = self._scalar(type.scalar, notes)
-            prefix = "row_major " if order == _ROW_MAJOR else ""
-            line_size = line * scalar.scalar_size
+            prefix = "" if column_major else "row_major "
             return scalar._replace(
                 name=name,
                 type_name=f"{prefix}{scalar.type_name}{rows}x{columns}",
-                element_size=(lines - 1) * align_up(line_size, ROW_BYTES) + line_size,
+                element_size=matrix_size(rows, columns, column_major, scalar.scalar_size),
                 dimensions=dimensions,
                 rows=rows,
                 columns=columns,
-                column_major=order != _ROW_MAJOR,
+                column_major=column_major,
             )
         if isinstance(type, StructType | TargetType):
             members = self.members(type)
@@ -155,14 +164,12 @@ class LayoutReader:
             columns=count,
         )
 
-    def _scalar(self, type: Type, notes: Record | None) -> Member:
+    def _scalar(self, type: Type, notes: FieldAnnotation) -> Member:
         bits = scalar_bits(type)
         plain = f"{'F' if isinstance(type, FloatType) else 'I'}{bits}"
-        component = ComponentType.__members__.get(plain, ComponentType.Invalid)
-        if notes and COMPONENT_TAG in notes.tags():
-            component = enum_member(ComponentType, notes.tagged_number(COMPONENT_TAG), component)
+        component = notes.component or ComponentType.__members__.get(plain, ComponentType.Invalid)
         names = _HLSL_NAMES if self._native_16bit else _HLSL_NAMES | _MINIMUM_PRECISION_NAMES
-        size = bits // 8 if bits == 64 or (bits == 16 and self._native_16bit) else 4
+        size = scalar_size(bits, self._native_16bit)
         type_name = names.get(component.name, type.text)
         return Member("", 0, type_name, size, component=component, scalar_size=size)
 
@@ -211,10 +218,8 @@ def _padded_array(type: Type) -> ArrayType | None:
 
 
 def _packed_offset(member: Member, end: int) -> int:
-    """Arrays and structs start a row. Nothing else crosses one unless it must."""
-    offset = align_up(end, member.scalar_size or ROW_BYTES)
-    starts_row = member.dimensions or offset % ROW_BYTES + member.size > ROW_BYTES
-    return align_up(offset, ROW_BYTES) if starts_row else offset
+    starts_row = member.dimensions or not member.scalar_size
+    return packed_offset(end, member.size, ROW_BYTES if starts_row else member.scalar_size)
 
 
 def _struct_name(type: Type) -> str:

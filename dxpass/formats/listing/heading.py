@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from dxpass.dxil.binding_table import BINDINGS_TITLE, COLUMN_TITLES, binding_row
-from dxpass.dxil.cbuffer_layout import LayoutReader, Member
 from dxpass.dxil.enums import ResourceKind, Semantic, Stage
 from dxpass.dxil.flags import features_of
+from dxpass.dxil.layout.cbuffer import LayoutReader, Member
+from dxpass.dxil.model.container_state import container_of, is_root_signature_only
 from dxpass.dxil.model.entry_points import entry_points, stored_flags
+from dxpass.dxil.model.reflection import named_resources, type_annotations
+from dxpass.dxil.model.root_signature.printer import versioned_text
+from dxpass.dxil.model.root_signature.storage import root_signature_of
 from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.model.target import target_of
 from dxpass.dxil.operations.calls import op_of
-from dxpass.formats.container.contents import container_of
-from dxpass.formats.container.reflection import named_resources, type_annotations
+from dxpass.formats.listing.binding_table import BINDINGS_TITLE, COLUMN_TITLES, binding_row
 from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
@@ -26,15 +28,18 @@ _OFFSET_COLUMN = 50
 
 
 def listing_text(module: Module) -> str:
+    """A file that holds only a root signature is listed in HLSL's root signature language."""
+    if is_root_signature_only(module) and (signature := root_signature_of(module)):
+        return versioned_text(signature) + "\n"
     lines: list[str] = []
-    for section in (_features, _signatures, _buffers, _bindings, _left_out):
+    for section in (_features, _signatures, _buffers, _bindings):
         try:
             lines += list(section(module))
         except DxpassError as error:
             # The text is how a user finds what is wrong with a module, so it must still print.
             lines += [f"Left out of this listing: {error.diagnostics[0].message}", ""]
     heading = "".join([f"; {printable(line)}".rstrip() + "\n" for line in lines])
-    return heading + module_text(module, _operation_comment)
+    return heading + module_text(module, _operation_comment) + container_of(module).describe(module)
 
 
 def _operation_comment(inst: Instruction) -> str:
@@ -119,13 +124,3 @@ def _member_lines(
 def _bindings(module: Module) -> list[str]:
     rows = [binding_row(resource) for resource in named_resources(module)]
     return _table(BINDINGS_TITLE, COLUMN_TITLES, rows) if rows else []
-
-
-def _left_out(module: Module) -> list[str]:
-    container = container_of(module)
-    lines = ["  the root signature"] if container.part("RTS0") else []
-    if container.part("RDAT") and "dx.subobjects" not in module.named_metadata:
-        from dxpass.formats.container.parts.subobjects import subobjects_of
-
-        lines += [f"  {item.kind_name} {item.name}" for item in subobjects_of(module)]
-    return ["In the container, but not in this text:", *lines, ""] if lines else []

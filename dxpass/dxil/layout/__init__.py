@@ -1,0 +1,1 @@
+"""How data is laid out in buffers."""

@@ -1,0 +1,1 @@
+"""Root signatures: their parts, their bytes, their language, and where a shader keeps them."""
