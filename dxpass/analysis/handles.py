@@ -8,7 +8,8 @@ from functools import cached_property
 
 from dxpass.analysis.pointers import variable_behind
 from dxpass.dxil.clang.bindings import binding_order, declared_resources, find_overlaps
-from dxpass.dxil.clang.handle_types import describe_handle, is_handle_type
+from dxpass.dxil.clang.handle_types import describe_handle_in, is_handle_type
+from dxpass.dxil.enums import ResourceClass
 from dxpass.dxil.model.resources import Resource, constant_words, read_properties, read_resources
 from dxpass.dxil.operations.calls import Op, calls, op_of
 from dxpass.ir.constants import ConstantInt, int_value
@@ -18,6 +19,8 @@ from dxpass.ir.types import I64
 from dxpass.ir.values import Value
 
 POINTER_INTRINSICS = ("llvm.dx.resource.getpointer", "llvm.dx.resource.getbasepointer")
+COMPARISON_SAMPLER = 1
+_COMPARING_INTRINSICS = ("llvm.dx.resource.samplecmp", "llvm.dx.resource.gather.cmp")
 _ATOMIC_INTRINSICS = ("llvm.dx.resource.atomic", "llvm.dx.interlocked")
 
 
@@ -55,7 +58,9 @@ class HandleTracer:
         if isinstance(handle, Instruction) and op_of(handle) is Op.AnnotateHandle:
             return read_properties(handle.operands[2])
         if handle not in self._sources and is_handle_type(handle.type):
-            return describe_handle(handle.type, self._module.datalayout)
+            described = describe_handle_in(self._module, handle.type)
+            compares = any(map(is_comparison, handle.users))
+            return _in_comparison_mode(described) if compares else described
         return self.resource_of(handle)
 
     def handles(self, resource: Resource) -> list[Value]:
@@ -96,6 +101,7 @@ class HandleTracer:
                     symbol=listed.symbol,
                     has_counter=listed.has_counter,
                     atomic64=listed.atomic64,
+                    sampler_kind=listed.sampler_kind,
                 )
             else:
                 self.resources.append(resource._replace(id=next_id[resource.resource_class]))
@@ -103,8 +109,10 @@ class HandleTracer:
         return makers
 
     def _note_usage(self, position: int) -> None:
-        """clang leaves it to the backend to say what has a counter or 64-bit atomics."""
+        """Clang leaves it to the backend to find counters, 64-bit atomics and comparisons."""
         resource = self.resources[position]
+        if any(map(is_comparison, self._uses[position])):
+            self.resources[position] = resource = _in_comparison_mode(resource)
         if resource.is_uav and self.counter_steps(resource):
             self.resources[position] = resource = resource._replace(has_counter=True)
         if resource.is_uav and any(map(is_wide_atomic, self._uses[position])):
@@ -165,6 +173,17 @@ def _carriers(value: Value, user: Instruction) -> list[Value] | None:
     if user.intrinsic in POINTER_INTRINSICS or op_of(user) is Op.AnnotateHandle:
         return [user]
     return None
+
+
+def is_comparison(inst: Instruction) -> bool:
+    """Whether this samples or gathers with a comparison, in clang's IR."""
+    return inst.intrinsic.startswith(_COMPARING_INTRINSICS)
+
+
+def _in_comparison_mode(resource: Resource) -> Resource:
+    """Clang gives a `SamplerComparisonState` the same type as a `SamplerState`."""
+    is_sampler = resource.resource_class is ResourceClass.Sampler
+    return resource._replace(sampler_kind=COMPARISON_SAMPLER) if is_sampler else resource
 
 
 def is_wide_atomic(inst: Instruction) -> bool:

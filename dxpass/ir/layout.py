@@ -33,7 +33,7 @@ class DataLayout:
         specs = re.findall(r"(?:^|-)([ifv])(\d{1,6}):(\d{1,6})", text or CLANG_LAYOUT)
         self._declared = {(kind, int(bits)): max(1, int(to) // 8) for kind, bits, to in specs}
         self._vectors_as_arrays = vectors_as_arrays
-        self._element_aligned = "ve" in text.split("-")
+        self.element_aligned = "ve" in text.split("-")
         self._known: dict[Type, tuple[int, int]] = {}
         self._offsets: dict[StructType, list[int]] = {}
 
@@ -70,7 +70,7 @@ class DataLayout:
             bits = (scalar_bits(type) or 8 * _POINTER_BYTES) * max(1, type.lanes)
             kind = "v" if type.lanes else "i" if isinstance(type, IntType) else "f"
             size = (bits + 7) // 8
-            if type.lanes and self._element_aligned:
+            if type.lanes and self.element_aligned:
                 return size, self.align_of(type.scalar)
             natural = 1 << (size - 1).bit_length()
             return size, self._declared.get(

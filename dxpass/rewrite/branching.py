@@ -33,11 +33,3 @@ def fan_out(inst: Instruction, tag: Value, versions: Sequence[tuple[int, Instruc
         results = [(version, version.parent) for _, version in versions]
         inst.replace_uses_with(Builder(tail, like=inst).phi(inst.type, results))
     inst.erase()
-
-
-def repeat_before(inst: Instruction, count: Value) -> tuple[Instruction, Value]:
-    """A loop of `count` rounds. Returns where its body goes, and the number of the round."""
-    with Builder.before(inst).loop(count) as number:
-        assert isinstance(number, Instruction)
-    assert number.next is not None
-    return number.next, number

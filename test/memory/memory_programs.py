@@ -48,8 +48,8 @@ class Place(NamedTuple):
 class Program:
     """One thread. Every index and condition comes from an input buffer, so none can be folded."""
 
-    def __init__(self, seed, steps=12):
-        self.rng = rng = random.Random(seed)
+    def begin(self, rng):
+        self.rng = rng
         self.clang = rng.choice([21, 22, 23])
         self.model = rng.choice(["6.6", "6.6", "6.9"])
         self.globals, self.body, self.metadata = [], [], []
@@ -57,6 +57,13 @@ class Program:
         self.inputs, self.expected, self.buffers = [0], bytearray(), {}
         self.count = 0
         self.block = "entry"
+        self.has_16bit = False
+        self.input = self.bind(INPUT, 0)
+        self.output = self.bind(OUTPUT, 0)
+
+    def __init__(self, seed, steps=12):
+        rng = random.Random(seed)
+        self.begin(rng)
         scalars = rng.choice([["i32"], ["float"], ["i32", "float"], ["i32", "float"], [*WIDTHS]])
         self.has_16bit = "half" in scalars
         if self.clang == 21:
@@ -68,8 +75,6 @@ class Program:
             Data("struct", (parts[1], Data("array", (parts[0],) * 2), parts[1])),
             parts[1],
         ]
-        self.input = self.bind(INPUT, 0)
-        self.output = self.bind(OUTPUT, 0)
         kinds = ["local", "static", "groupshared", "buffer", "cbuffer"]
         self.variables = [self.declare(kind, rng.choice(types)) for kind in rng.choices(kinds, k=3)]
         self.variables.append(self.declare("local", rng.choice(types)))
@@ -316,19 +321,20 @@ class Program:
 
     def results(self, module):
         """What legalized DXIL leaves in the buffers, and what it should."""
-        inputs = struct.pack(f"<{len(self.inputs)}i", *self.inputs)
-        output = _view(bytes(len(self.expected)))
-        views = {
-            Slot(ResourceClass.SRV, 0, 0): _view(inputs),
-            Slot(ResourceClass.UAV, 0, 0): output,
-        }
-        pairs = [(output, bytes(self.expected))]
-        for number, (variable, image) in self.buffers.items():
-            resource_class = ResourceClass.CBV if variable.kind == "cbuffer" else ResourceClass.UAV
-            views[Slot(resource_class, 0, number)] = view = _view(image)
-            pairs.append((view, image_of(variable)))
-        dispatch(module, views, (1, 1, 1), Options())
-        return [view.memory.data.tobytes() for view, _ in pairs], [data for _, data in pairs]
+        images = {number: (v.kind, image) for number, (v, image) in self.buffers.items()}
+        expected = [image_of(variable) for variable, _ in self.buffers.values()]
+        return dispatch_with(self, module, images), [bytes(self.expected), *expected]
+
+
+def dispatch_with(program, module, images):
+    """Run with a buffer or cbuffer on each of these registers. Gives the output, then theirs."""
+    inputs = struct.pack(f"<{len(program.inputs)}i", *program.inputs)
+    views = {Slot(ResourceClass.UAV, 0, 0): _view(bytes(len(program.expected)))}
+    for number, (kind, image) in images.items():
+        resource_class = ResourceClass.CBV if kind == "cbuffer" else ResourceClass.UAV
+        views[Slot(resource_class, 0, number)] = _view(image)
+    dispatch(module, {**views, Slot(ResourceClass.SRV, 0, 0): _view(inputs)}, (1, 1, 1), Options())
+    return [view.memory.data.tobytes() for view in views.values()]
 
 
 def assign(place, values):

@@ -63,7 +63,7 @@ def in_memory(type, clang):
     fields, offsets, indices, end = [], [], [], 0
     for member, laid in zip(type.members, members):
         if gap := round_up(end, _alignment(member)) - end:
-            fields.append(f"[{gap} x i8]")
+            fields += _gap(gap)
         offsets.append(end + gap)
         indices.append(len(fields))
         fields.append(laid.text)
@@ -72,8 +72,13 @@ def in_memory(type, clang):
             fields.append(f"[{laid.size // 3} x i8]")
             end += laid.size // 3
     if gap := round_up(end, _alignment(type)) - end:
-        fields.append(f"[{gap} x i8]")
+        fields += _gap(gap)
     return Laid(f"<{{ {', '.join(fields)} }}>", end + gap, tuple(offsets), tuple(indices))
+
+
+def _gap(size):
+    """Six bytes in one array would be storage for bit-fields."""
+    return [f"[{part} x i8]" for part in (size & 2, size & 4) if part]
 
 
 def _alignment(type):

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from byte_programs import ByteProgram
 from memory_programs import Program
 
 import dxpass
@@ -14,8 +15,16 @@ REGRESSIONS = (50, 108, 160, 218, 1088)
 
 @pytest.mark.parametrize("seed", sorted({*range(SEEDS), *REGRESSIONS}))
 def test_results_survive_legalize(seed):
-    program = Program(seed)
+    check(Program(seed))
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_every_byte_survives_legalize(seed):
+    check(ByteProgram(seed))
+
+
+def check(program):
     module = dxpass.parse(program.source())
-    dxpass.PassManager("legalize,verify").run(module)
+    dxpass.PassManager("legalize,verify,validate").run(module)
     actual, expected = program.results(module)
     assert actual == expected

@@ -21,7 +21,8 @@ INDEXED = f"""
 """
 
 
-def shader(choice, flag, attributes):
+def shader(choice, clang, attributes):
+    flag = "i1 false," if clang == 21 else ""
     bind = f"call {HANDLE} @llvm.dx.resource.handlefrombinding"
     return dxpass.parse(f"""
 target triple = "dxil-pc-shadermodel6.6-compute"
@@ -36,17 +37,19 @@ define void @main() #0 {{
   ret void
 }}
 attributes #0 = {{ {attributes} "hlsl.numthreads"="4,1,1" "hlsl.shader"="compute" }}
+!llvm.ident = !{{!0}}
+!0 = !{{!"clang version {clang}.1.0"}}
 """)
 
 
 @pytest.mark.parametrize(
-    ("choice", "flag", "attributes"),
-    [(MERGED_BY_CLANG_21, "i1 false,", ""), (INDEXED, "", "noinline optnone")],
+    ("choice", "clang", "attributes"),
+    [(MERGED_BY_CLANG_21, 21, ""), (INDEXED, 22, "noinline optnone")],
     ids=["merged by clang 21", "unoptimized array"],
 )
-def test_each_thread_writes_to_the_resource_that_it_chose(choice, flag, attributes):
+def test_each_thread_writes_to_the_resource_that_it_chose(choice, clang, attributes):
     buffers = {name: np.zeros(4, np.uint32) for name in ("u0", "u1", "u2")}
-    after = run(shader(choice, flag, attributes), buffers, groups=1)
+    after = run(shader(choice, clang, attributes), buffers, groups=1)
     assert {name: data.tolist() for name, data in after.items()} == {
         "u0": [7, 0, 7, 0],
         "u1": [0, 0, 0, 0],
@@ -57,4 +60,4 @@ def test_each_thread_writes_to_the_resource_that_it_chose(choice, flag, attribut
 @pytest.mark.parametrize("choice", [MERGED_BY_CLANG_21, INDEXED], ids=["select", "array"])
 def test_later_optimized_code_may_not_choose(choice):
     with pytest.raises(dxpass.DxpassError, match="no unique resource"):
-        dxpass.PassManager("legalize").run(shader(choice, "", ""))
+        dxpass.PassManager("legalize").run(shader(choice, 22, ""))

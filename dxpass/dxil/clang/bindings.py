@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dxpass.dxil.clang.handle_types import describe_handle
 from dxpass.dxil.enums import ResourceKind
+from dxpass.dxil.model.entry_points import has_native_16bit
 from dxpass.dxil.model.resources import UNBOUNDED, Resource
 from dxpass.ir.constants import bytes_value, int_value
 from dxpass.ir.diagnostics import error_at
@@ -38,8 +39,10 @@ def declared_resources(module: Module) -> Declarations:
     """Implicit bindings take the lowest free registers, in the order that clang numbered them."""
     found = Declarations({}, {}, [])
     implicit: dict[Resource, list[Instruction]] = {}
-    for call in module.intrinsic_calls(FROM_BINDING, FROM_IMPLICIT_BINDING):
-        resource = _declared_by(call, module)
+    calls = module.intrinsic_calls(FROM_BINDING, FROM_IMPLICIT_BINDING)
+    native_16bit = bool(calls) and has_native_16bit(module)
+    for call in calls:
+        resource = _declared_by(call, module, native_16bit)
         if resource is None:
             found.unknown.append(call)
         else:
@@ -74,13 +77,13 @@ def binding_order(resource: Resource) -> tuple[int, int, int, int]:
     return resource.resource_class, resource.space, resource.lower_bound, resource.size
 
 
-def _declared_by(call: Instruction, module: Module) -> Resource | None:
+def _declared_by(call: Instruction, module: Module, native_16bit: bool) -> Resource | None:
     """For an implicit binding, `id` holds clang's order number."""
     args = call.args
     types = [arg.type for arg in args]
     if types[:4] != [I32] * 4 or len(args) > 6 or (len(args) == 6 and types[4] is not I1):
         raise error_at(call, f"{call.intrinsic} takes four i32 values and a name")
-    described = describe_handle(call.type, module.datalayout)
+    described = describe_handle(call.type, module.datalayout, native_16bit)
     if described.kind is ResourceKind.Invalid:
         raise error_at(call, f"{call.type} is not a resource type that DXIL has")
     first, second, size = map(int_value, args[:3])

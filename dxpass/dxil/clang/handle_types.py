@@ -2,11 +2,14 @@
 
 from functools import lru_cache
 
+from dxpass.dxil.clang.buffer_layout import buffer_layout
 from dxpass.dxil.enums import ComponentType, ResourceClass, ResourceKind
+from dxpass.dxil.model.entry_points import has_native_16bit
 from dxpass.dxil.model.records import enum_member
 from dxpass.dxil.model.resources import Resource
 from dxpass.dxil.sizes import ROW_BYTES
 from dxpass.ir.layout import DataLayout, align_up
+from dxpass.ir.module import Module
 from dxpass.ir.types import (
     DOUBLE,
     FLOAT,
@@ -21,7 +24,6 @@ from dxpass.ir.types import (
     StructType,
     TargetType,
     Type,
-    VectorType,
     scalar_bits,
 )
 
@@ -52,8 +54,12 @@ def is_handle_type(type: Type) -> bool:
     return isinstance(type, TargetType) and type.name in _HANDLE_TYPES
 
 
+def describe_handle_in(module: Module, type: Type) -> Resource:
+    return describe_handle(type, module.datalayout, has_native_16bit(module))
+
+
 @lru_cache(maxsize=256)
-def describe_handle(type: Type, datalayout: str = "") -> Resource:
+def describe_handle(type: Type, datalayout: str = "", native_16bit: bool = True) -> Resource:
     """The resource, less its binding and name. Its kind is Invalid if the type is malformed."""
     invalid = Resource(ResourceClass.SRV, ResourceKind.Invalid)
     if not isinstance(type, TargetType) or type.name not in _HANDLE_TYPES:
@@ -85,51 +91,22 @@ def describe_handle(type: Type, datalayout: str = "") -> Resource:
     if kind is ResourceKind.StructuredBuffer:
         if element in (I8, VOID):
             return resource._replace(kind=ResourceKind.RawBuffer)
-        stride = packed_size(element)
+        layout = buffer_layout(datalayout, native_16bit)
+        stride = layout.size_of(element)
         alignment = (
             DataLayout(datalayout).align_of(element) if isinstance(element, StructType) else 1
         )
         # An element is aligned no further than the stride allows.
         alignment = min(alignment, stride & -stride or 1, ROW_BYTES)
-        return resource._replace(stride=stride, align_log2=alignment.bit_length() - 1)
+        return resource._replace(
+            stride=stride,
+            align_log2=alignment.bit_length() - 1,
+            element_type=layout.plain_type(element),
+        )
     if element.scalar not in _COMPONENTS or not kind.is_typed:
         return invalid
     component = _COMPONENTS[element.scalar][bool(given.get("signed"))]
     return resource._replace(component=component, component_count=element.lanes or 1)
-
-
-def is_padding(type: Type) -> bool:
-    """Whether clang added this member only to place the next one."""
-    if isinstance(type, TargetType):
-        return type.name == "dx.Padding"
-    return type is I8 or (isinstance(type, ArrayType) and type.element is I8)
-
-
-def packed_size(type: Type) -> int:
-    """The bytes that a type takes in a structured buffer, where only scalars are aligned."""
-    return _packed(type)[0]
-
-
-def packed_offsets(type: StructType) -> tuple[int, ...]:
-    return _packed(type)[2]
-
-
-@lru_cache(maxsize=1024)
-def _packed(type: Type) -> tuple[int, int, tuple[int, ...]]:
-    """Size, alignment and field offsets."""
-    if is_padding(type):
-        return 0, 1, ()
-    if isinstance(type, ArrayType | VectorType):
-        size, alignment, _ = _packed(type.element)
-        return size * type.count, alignment, ()
-    if not isinstance(type, StructType):
-        size = scalar_bits(type) // 8 or 4
-        return size, size, ()
-    offsets, end, widest = [], 0, 1
-    for size, alignment, _ in map(_packed, type.fields):
-        offsets.append(align_up(end, alignment))
-        end, widest = offsets[-1] + size, max(widest, alignment)
-    return align_up(end, widest), widest, tuple(offsets)
 
 
 @lru_cache(maxsize=1024)
@@ -142,4 +119,4 @@ def cbuffer_size(type: Type) -> int:
         return max(0, (type.count - 1) * align_up(size, ROW_BYTES) + size)
     if isinstance(type, StructType):
         return sum(map(cbuffer_size, type.fields))
-    return packed_size(type) if type is not I8 else 1
+    return (scalar_bits(type) // 8 or 4) * (type.lanes or 1)

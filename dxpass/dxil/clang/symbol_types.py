@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from dxpass.dxil.clang.handle_types import is_padding
+from dxpass.dxil.clang.buffer_layout import is_padding
 from dxpass.dxil.enums import ComponentType, ResourceKind
 from dxpass.dxil.model.resources import UNBOUNDED, Resource
 from dxpass.ir.types import (

@@ -6,7 +6,8 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from dxpass.dxil.clang.handle_types import cbuffer_size, is_padding
+from dxpass.dxil.clang.buffer_layout import is_padding
+from dxpass.dxil.clang.handle_types import cbuffer_size
 from dxpass.dxil.enums import ComponentType
 from dxpass.dxil.layout.rows import (
     array_size,

@@ -1,8 +1,10 @@
 """The stretch of `legalize` that takes handles and pointers out of clang's IR."""
 
-# Resources are declared before any clean-up, so that an unused one still counts and can overlap.
+# Unoptimized IR is simplified early, so that a resource that only dead code uses takes no register.
 LOWER_MEMORY = """
-    when<cbuffers>(record-cbuffer-layouts), forward-handles, when<locals>(promote-locals),
-    place-bindings, check-resources,
-    lower-pointer-access, flatten-memory, lower-load-status, lower-resource-ops
+    when<modern>(lower-constructors, when<changed>(inline)),
+    when<cbuffers>(record-cbuffer-layouts), forward-handles,
+    when<locals>(promote-locals, simplify), lower-pointer-access,
+    drop-unused-handles, place-bindings, check-resources,
+    flatten-memory, lower-load-status, lower-resource-ops
 """

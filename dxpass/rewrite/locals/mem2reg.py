@@ -13,22 +13,7 @@ from dxpass.ir.values import Value
 from dxpass.rewrite.locals.debug_info import Declarations, describe_value
 from dxpass.rewrite.phis import defined, remove_trivial_phis
 
-
-class _Dominance:
-    """Each block's dominance frontier, and the span of preorder numbers that it dominates."""
-
-    def __init__(self, tree: DominatorTree[Block]) -> None:
-        order = tree.preorder()
-        self.number = {block: index for index, block in enumerate(order)}
-        self.end: dict[Block, int] = {}
-        self.frontier: dict[Block, dict[Block, None]] = {block: {} for block in order}
-        for block in reversed(order):
-            children = tree.children[block]
-            self.end[block] = self.end[children[-1]] if children else self.number[block] + 1
-            for runner in block.predecessors:
-                while runner is not tree.parent[block] and block not in self.frontier[runner]:
-                    self.frontier[runner][block] = None
-                    runner = tree.parent[runner]
+Frontiers = dict[Block, list[Block]]
 
 
 class _Variable:
@@ -43,10 +28,10 @@ class _Variable:
         self.bounds: list[int] = []
         self.sources: list[Block | None] = []
 
-    def locate_definitions(self, dominance: _Dominance) -> None:
+    def locate_definitions(self, tree: DominatorTree[Block], frontiers: Frontiers) -> None:
         pending = list(self.last_stores)
         while pending:
-            for join in dominance.frontier[pending.pop()]:
+            for join in frontiers[pending.pop()]:
                 if join not in self.joins:
                     self.joins.add(join)
                     pending.append(join)
@@ -54,15 +39,15 @@ class _Variable:
         enclosing: list[Block] = []
 
         def close_up_to(number: int) -> None:
-            while enclosing and dominance.end[enclosing[-1]] <= number:
-                end = dominance.end[enclosing.pop()]
+            while enclosing and tree.span(enclosing[-1]).stop <= number:
+                end = tree.span(enclosing.pop()).stop
                 events.append((end, enclosing[-1] if enclosing else None))
 
-        for block in sorted({*self.joins, *self.last_stores}, key=dominance.number.__getitem__):
-            close_up_to(dominance.number[block])
-            events.append((dominance.number[block], block))
+        for block in sorted({*self.joins, *self.last_stores}, key=lambda b: tree.span(b).start):
+            close_up_to(tree.span(block).start)
+            events.append((tree.span(block).start, block))
             enclosing.append(block)
-        close_up_to(len(dominance.number))
+        close_up_to(len(frontiers))
         self.bounds = [number for number, _ in events]
         self.sources = [block for _, block in events]
 
@@ -70,12 +55,12 @@ class _Variable:
 class _Promotion:
     def __init__(self, tree: DominatorTree[Block]) -> None:
         self.tree = tree
-        self.dominance = _Dominance(tree)
+        self.frontiers = tree.frontiers()
         self.phis: list[tuple[Instruction, _Variable]] = []
 
     def at_start(self, variable: _Variable, block: Block) -> Value:
         if not variable.bounds:
-            variable.locate_definitions(self.dominance)
+            variable.locate_definitions(self.tree, self.frontiers)
         if block not in variable.joins:
             above = self.tree.parent.get(block)
             return self.at_end(variable, above) if above else undef(variable.alloca.value_type)
@@ -88,7 +73,7 @@ class _Promotion:
         return variable.phis[block]
 
     def at_end(self, variable: _Variable, block: Block) -> Value:
-        source = variable.sources[bisect_right(variable.bounds, self.dominance.number[block]) - 1]
+        source = variable.sources[bisect_right(variable.bounds, self.tree.span(block).start) - 1]
         if source is None:
             return undef(variable.alloca.value_type)
         store = variable.last_stores.get(source)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 
+from dxpass.dxil.clang.buffer_layout import is_padding
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import zero
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
-from dxpass.ir.types import I8, ArrayType, StructType, TargetType, Type, int_type, scalar_bits
+from dxpass.ir.types import ArrayType, StructType, Type, int_type, scalar_bits
 from dxpass.ir.values import Value
 
 # An offset in bytes, a type, and the indices that lead there.
@@ -31,25 +32,34 @@ def leaf_count(type: Type, known: dict[Type, int]) -> int:
 def leaves(
     type: Type, layout: DataLayout, offset: int = 0, path: tuple[int, ...] = ()
 ) -> Iterator[Leaf]:
-    """The members that are no structs or arrays, without those that clang adds as padding."""
+    """The members that are no structs or arrays, without `dx.Padding`."""
     if isinstance(type, ArrayType):
         stride = layout.size_of(type.element)
         for index in range(type.count):
             yield from leaves(type.element, layout, offset + index * stride, (*path, index))
     elif isinstance(type, StructType):
         for index, (field, start) in enumerate(zip(type.fields, layout.field_offsets(type))):
-            if not _is_padding(field, type):
+            if not is_padding(field):
                 yield from leaves(field, layout, offset + start, (*path, index))
     else:
         yield offset, type, path
 
 
-def _is_padding(field: Type, owner: StructType) -> bool:
-    if isinstance(field, TargetType):
-        return field.name == "dx.Padding"
-    # HLSL has no bytes, so its structs hold arrays of them for no other reason.
-    is_bytes = isinstance(field, ArrayType) and field.element is I8
-    return is_bytes and owner.name.startswith(("struct.", "class."))
+def with_gaps_filled(
+    slots: Iterable[tuple[int, Type]], size: int, layout: DataLayout
+) -> list[tuple[int, Type]]:
+    """These slots, and integers for all the other bytes below `size`."""
+    filled: list[tuple[int, Type]] = []
+    end = 0
+    for start, type in [*slots, (size, None)]:
+        for width in (4, 2, 1):
+            while end + width <= start:
+                filled.append((end, int_type(8 * width)))
+                end += width
+        if type is not None:
+            filled.append((start, type))
+            end = start + byte_width(type, layout)
+    return filled
 
 
 def is_bytewise(type: Type, layout: DataLayout) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from dxpass.analysis.local_access import MEMSET, Accesses, find_accesses
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import (
@@ -27,6 +29,7 @@ from dxpass.rewrite.locals.slots import (
     is_bytewise,
     leaf_count,
     leaves,
+    with_gaps_filled,
 )
 
 
@@ -84,14 +87,25 @@ def _choose_slots(
     is_blank = initializer is None or isinstance(initializer, Undef) or is_zero(initializer)
     is_untyped = is_blank and all(type is I8 for _, type in declared)
     chosen = _disjoint([view[:2] for view in views], layout) if is_untyped else declared
+    if accesses.transfers and not is_untyped:
+        # A copy moves the bytes between members too. Unless something reads those, they die later.
+        members = [(at, type) for at, type in declared if type is not I8]
+        chosen = with_gaps_filled(members, layout.size_of(variable.value_type), layout)
     slots = Slots(chosen, layout, variable.name)
+    if not is_untyped and not accesses.transfers and not _are_covered(views, slots, layout):
+        chosen = with_gaps_filled(declared, layout.size_of(variable.value_type), layout)
+        slots = Slots(chosen, layout, variable.name)
     if is_untyped and not all(slots.covers(at, _length(call)) for call, at in accesses.transfers):
         return None
     if not all(slots.can_view(at, type) for at, type, _ in views):
         return None
-    # What lies between the slots is lost, which matters only if it can be both written and read.
+    # What lies outside the slots is lost, which matters only if it can be both written and read.
     in_gaps = {kind for at, type, kind in views if not slots.covers(at, byte_width(type, layout))}
     return None if len(in_gaps) + bool(accesses.transfers) > 1 else slots
+
+
+def _are_covered(views: Iterable[tuple[int, Type, str]], slots: Slots, layout: DataLayout) -> bool:
+    return all(slots.covers(at, byte_width(type, layout)) for at, type, _ in views)
 
 
 def _disjoint(views: list[tuple[int, Type]], layout: DataLayout) -> list[tuple[int, Type]]:
@@ -165,7 +179,7 @@ def _initialize(slots: Slots, initializer: Constant, layout: DataLayout) -> None
         return
     paths = {(at, type): path for at, type, path in leaves(initializer.type, layout)}
     for at, alloca in slots.allocas.items():
-        # Only bytes that are all zero have slots other than their leaves.
+        # Only gaps, and bytes that are all zero, have slots other than their leaves.
         path = paths.get((at, alloca.value_type))
         value = zero(alloca.value_type) if path is None else nested_member(initializer, path)
         Builder.after(alloca).store(value, alloca)

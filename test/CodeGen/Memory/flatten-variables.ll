@@ -8,7 +8,7 @@ target triple = "dxil-pc-shadermodel6.6-library"
 ; CHECK-DAG: @grid = external addrspace(3) global [24 x float], align 4
 ; CHECK-DAG: @cells.0 = external addrspace(3) global [4 x double], align 8
 ; CHECK-DAG: @cells.1 = external addrspace(3) global [8 x float], align 4
-; CHECK-DAG: @cells.2 = external addrspace(3) global [4 x i32], align 4
+; CHECK-DAG: @cells.2 = external addrspace(3) global [8 x i32], align 4
 ; CHECK-DAG: @colors = internal constant [6 x i32] [i32 1, i32 2, i32 3, i32 4, i32 5, i32 6], align 4
 ; CHECK-DAG: @table = internal constant [3 x i32] [i32 9, i32 200, i32 31], align 4
 ; CHECK-DAG: @seen = internal global i32 1, align 4
@@ -31,6 +31,7 @@ define void @constant_offset() {
 ; CHECK-LABEL: @members(
 ; CHECK-NEXT: getelementptr inbounds [4 x double], ptr addrspace(3) @cells.0, i32 0, i32 %i
 ; CHECK: store float
+; CHECK: store i32
 ; CHECK: [[FIRST:%[^ ]+]] = mul i32 %i, 2
 ; CHECK-NEXT: [[SECOND:%[^ ]+]] = add i32 [[FIRST]], 1
 ; CHECK-NEXT: getelementptr inbounds [8 x float], ptr addrspace(3) @cells.1, i32 0, i32 [[SECOND]]

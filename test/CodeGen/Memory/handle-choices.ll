@@ -22,7 +22,8 @@ define void @selected(i1 %c, i32 %i) {
 ; CHECK: store i32 3, ptr %array
 ; CHECK: store i32 2, ptr %second
 ; CHECK: [[INDEX:%[^ ]+]] = load i32, ptr %slot
-; CHECK-NEXT: %h = call {{.*}}handlefrombinding{{.*}}(i32 0, i32 0, i32 4, i32 [[INDEX]], ptr null)
+; CHECK-NEXT: [[MARKED:%[^ ]+]] = call i32 @llvm.dx.resource.nonuniformindex(i32 [[INDEX]])
+; CHECK-NEXT: %h = call {{.*}}handlefrombinding{{.*}}(i32 0, i32 0, i32 4, i32 [[MARKED]], ptr null)
 define void @local_array(i32 %i) {
   %array = alloca [2 x target("dx.RawBuffer", i32, 1, 0)]
   %a = call target("dx.RawBuffer", i32, 1, 0) @llvm.dx.resource.handlefrombinding(i32 0, i32 0, i32 4, i32 3, ptr null)

@@ -17,6 +17,7 @@
 ; CHECK: Resource 'Idle' (u0): UAV, RawBuffer, count 2
 ; CHECK: Resource 'Queue' (u2): UAV, StructuredBuffer, stride 16, count 1, counter
 
+target datalayout = "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64-v48:16:16-v96:32:32-v192:64:64"
 target triple = "dxil-pc-shadermodel6.6-compute"
 
 %struct.Body = type { <3 x float>, [4 x i8], float }
@@ -38,5 +39,7 @@ define void @main() "hlsl.shader"="compute" "hlsl.numthreads"="1,1,1" {
   %slot = call i32 @llvm.dx.resource.updatecounter(target("dx.RawBuffer", %struct.Body, 1, 0) %queue, i8 1)
   %to = call ptr @llvm.dx.resource.getpointer(target("dx.RawBuffer", %struct.Body, 1, 0) %queue, i32 %slot)
   store float %x, ptr %to
+  %word = call ptr @llvm.dx.resource.getpointer.p0.tdx.RawBuffer_i8_1_0t(target("dx.RawBuffer", i8, 1, 0) %idle, i32 0)
+  store i32 0, ptr %word
   ret void
 }

@@ -43,15 +43,13 @@ from dxpass.passes.legalize.memory._storage.contents import leaf_types
 from dxpass.passes.legalize.memory._storage.pointees import Pointees, accessed_type
 
 
-@module_pass("type-pointers")
+@module_pass("type-pointers", applies_to="modern")
 def type_pointers(module: Module, cx: Context) -> None:
     """Give pointers their pointee types, and the module DXIL's triple and data layout.
 
     A parameter's pointee comes from its attributes, its uses or its callers. Run `flatten-memory`
     first: byte offsets mean something else under DXIL's layout.
     """
-    if module.typed_pointers:
-        return
     target = target_of(module)
     layout = NATIVE_16BIT_LAYOUT if has_native_16bit(module) else MIN_PRECISION_LAYOUT
     users = [

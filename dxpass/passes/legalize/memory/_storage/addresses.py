@@ -13,7 +13,7 @@ from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Module
 from dxpass.ir.types import I8, I32, PointerType, Type, scalar_bits
 from dxpass.ir.values import Value
-from dxpass.passes.legalize.memory._storage.offsets import Offset, Site
+from dxpass.passes.legalize.memory._storage.offsets import Offset
 
 STEPS = frozenset({*ADDRESSING, "freeze"})
 CHOICES = ("phi", "select")
@@ -55,7 +55,7 @@ def ends_of(roots: Iterable[Value]) -> list[Instruction]:
     return list({end: None for root in roots for end in Uses(root).ends})
 
 
-def byte_step(site: Site, pointer: Value, offset: Value) -> Value:
+def byte_step(site: Builder, pointer: Value, offset: Value) -> Value:
     """A pointer some bytes further on, until its accesses are rewritten."""
     if offset is i32(0):
         return pointer
@@ -80,7 +80,7 @@ class Addresses:
             if step.opcode == "getelementptr":
                 offset += self._distance(step)
             if len(offset.terms) > _MOST_TERMS and isinstance(step, Instruction):
-                offset = offset.summed(Site.of(step))
+                offset = offset.summed(Builder.before(step))
             self._known[step] = root, offset
         return root, offset
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from dxpass.dxil.clang.handle_types import is_padding, packed_offsets, packed_size
+from dxpass.dxil.clang.buffer_layout import WORD_BYTES, BufferLayout
 from dxpass.dxil.enums import ATOMIC_BINOPS
+from dxpass.ir.builder import Builder
 from dxpass.ir.constants import const_int, i32, poison
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.layout import DataLayout
 from dxpass.ir.types import (
     I1,
     I32,
@@ -24,7 +26,8 @@ from dxpass.ir.types import (
     vector_type,
 )
 from dxpass.ir.values import Value
-from dxpass.passes.legalize.memory._storage.offsets import Offset, Site
+from dxpass.passes.legalize.memory._storage.bit_fields import extract_bits, insert_bits, word_around
+from dxpass.passes.legalize.memory._storage.offsets import Offset
 from dxpass.passes.legalize.memory._storage.shapes import (
     Shape,
     Shapes,
@@ -36,35 +39,29 @@ from dxpass.passes.legalize.memory._storage.shapes import (
 )
 from dxpass.passes.legalize.memory._storage.transfers import Cell
 
-# The cells of accesses at constant offsets, which most accesses to one element type share.
-KnownCells = dict[tuple[Shape, int, int, Type], list[Cell]]
 
-
-class ResourceShapes(Shapes):
-    """No resource holds single bytes. Clang gives one to an empty struct."""
-
-    def is_padding(self, member: Type) -> bool:
-        return is_padding(member)
-
-
-class PackedShapes(ResourceShapes):
+class PackedShapes(Shapes):
     """From clang's data layout to a structured buffer's."""
 
+    def __init__(self, layout: DataLayout, packed: BufferLayout) -> None:
+        super().__init__(layout)
+        self.packed = packed
+
     def target_stride(self, type: ArrayType | VectorType) -> int:
-        return packed_size(type.element)
+        return self.packed.size_of(type.element)
 
     def target_offsets(self, type: StructType) -> Iterable[int]:
-        return packed_offsets(type)
+        return self.packed.field_offsets(type)
 
     def _build(self, type: Type) -> Shape:
         shape = super()._build(type)
         # Padding at the end of the source would be the next value's place in the target.
-        shape.same = shape.same and shape.size == packed_size(type)
+        shape.same = shape.same and shape.size == self.packed.size_of(type)
         return shape
 
 
 def scalar_cells(
-    shape: Shape, site: Site, offset: Offset, start: int, type: Type
+    shape: Shape, site: Builder, offset: Offset, start: int, type: Type
 ) -> Iterator[Cell]:
     """The scalars of `shape` that a value overlaps, each placed at its target offset."""
     scalar, width = type.scalar, width_of(type)
@@ -85,7 +82,7 @@ def _is_atomic(inst: Instruction | None) -> bool:
     return inst is not None and inst.opcode in ("atomicrmw", "cmpxchg")
 
 
-def _chosen_place(site: Site, spots: list[Spot]) -> Offset:
+def _chosen_place(site: Builder, spots: list[Spot]) -> Offset:
     # Padding is read too, for nothing, so it needs a place that is there.
     places = [(spot, spot.target.value(site) if spot.shape.type else i32(0)) for spot in spots]
     return Offset(0, ((choose(site, places), 1),))
@@ -95,11 +92,11 @@ class _Buffer:
     def __init__(self, pointer: Instruction) -> None:
         self.pointer = pointer
 
-    def coordinates(self, site: Site, cell: Cell) -> list[Value]:
+    def coordinates(self, site: Builder, cell: Cell) -> list[Value]:
         """The handle, the index and the offset."""
         return [*self.pointer.args[:2], poison(I32)]
 
-    def atomic(self, site: Site, cell: Cell, inst: Instruction, values: list[Value]) -> Value:
+    def atomic(self, site: Builder, cell: Cell, inst: Instruction, values: list[Value]) -> Value:
         handle, index, offset = self.coordinates(site, cell)
         type = values[0].type
         if inst.opcode == "cmpxchg":
@@ -112,29 +109,76 @@ class _Buffer:
                 raise error_at(inst, f"DXIL has no atomic {operation} on a resource")
             code = i32(ATOMIC_BINOPS.index(operation))
             name, args = "binop", [handle, code, index, offset, value]
-        overloads = [type, handle.type, *[index.type] * bool(index.type.lanes)]
+        overloads = [type, handle.type, index.type] if index.type.lanes else [type, handle.type]
         return site.intrinsic(f"llvm.dx.resource.atomic.{name}", type, args, overloads)
 
 
-class RawBuffer(_Buffer):
-    """One element of a structured buffer, or without a shape, a byte-address buffer."""
+class _BitsCell(Cell):
+    """Bytes within one word, which a buffer can move only as a whole."""
 
-    def __init__(self, pointer: Instruction, shape: Shape | None, known: KnownCells) -> None:
-        super().__init__(pointer)
-        self.shape = shape
-        self._known = known
+    __slots__ = ()
 
-    def cells(self, site: Site, offset: Offset, start: int, type: Type) -> list[Cell]:
-        if self.shape is None:
-            return self._byte_cells(site, offset + start, start, type)
+
+class StructuredElement:
+    """What the pointers into the structured buffers of one element type share."""
+
+    def __init__(self, type: Type, shapes: PackedShapes) -> None:
+        self.type = type
+        self.shape = shapes.of(type)
+        self.uses_bit_fields = False
+        self._packed = shapes.packed
+        # The cells of accesses at constant offsets, which are most of them.
+        self._known: dict[tuple[int, int, Type], list[Cell]] = {}
+
+    def cells(self, site: Builder, offset: Offset, start: int, type: Type) -> list[Cell]:
         if offset.terms or _is_atomic(site.following):
-            return _runs(scalar_cells(self.shape, site, offset, start, type))
-        key = (self.shape, offset.constant, start, type)
+            return self._find_cells(site, offset, start, type)
+        key = (offset.constant, start, type)
         if key not in self._known:
-            self._known[key] = _runs(scalar_cells(self.shape, site, offset, start, type))
+            self._known[key] = self._find_cells(site, offset, start, type)
         return self._known[key]
 
-    def _byte_cells(self, site: Site, offset: Offset, start: int, type: Type) -> list[Cell]:
+    def _find_cells(self, site: Builder, offset: Offset, start: int, type: Type) -> list[Cell]:
+        cells: list[Cell] = []
+        for cell in scalar_cells(self.shape, site, offset, start, type):
+            if not self._packed.is_part_of_word(cell.type, self.type):
+                cells.append(cell)
+                continue
+            self.uses_bit_fields = True
+            if cells and _shares_word(cells[-1], cell):
+                first = cells.pop()
+                joined = int_type(scalar_bits(first.type) + scalar_bits(cell.type))
+                cell = Cell(first.start, joined, first.place)
+            kind = Cell if cell.type is I32 else _BitsCell
+            cells.append(kind(cell.start, cell.type, cell.place, cell.present))
+        return _runs(cells)
+
+
+def _shares_word(first: Cell, second: Cell) -> bool:
+    place = second.place
+    starts_word = place.period % WORD_BYTES or place.constant % WORD_BYTES == 0
+    return isinstance(first, _BitsCell) and not starts_word and _adjoins(first, second)
+
+
+class RawBuffer(_Buffer):
+    """One element of a structured buffer, or without an element, a byte-address buffer."""
+
+    def __init__(self, pointer: Instruction, element: StructuredElement | None) -> None:
+        super().__init__(pointer)
+        self._element = element
+        self.shape = element.shape if element else None
+
+    def cells(self, site: Builder, offset: Offset, start: int, type: Type) -> list[Cell]:
+        if self._element is None:
+            return self._byte_cells(site, offset + start, start, type)
+        return self._element.cells(site, offset, start, type)
+
+    def atomic(self, site: Builder, cell: Cell, inst: Instruction, values: list[Value]) -> Value:
+        if isinstance(cell, _BitsCell):
+            raise error_at(inst, f"DXIL has no atomics on {cell.type}")
+        return super().atomic(site, cell, inst, values)
+
+    def _byte_cells(self, site: Builder, offset: Offset, start: int, type: Type) -> list[Cell]:
         if scalar_bits(type) in (16, 32, 64):
             return [Cell(start, type.scalar if type.lanes == 1 else type, offset)]
         size = width_of(type) * (type.lanes or 1)
@@ -143,20 +187,27 @@ class RawBuffer(_Buffer):
         step = 2 if size % 4 else 4
         return [Cell(start + at, int_type(8 * step), offset + at) for at in range(0, size, step)]
 
-    def coordinates(self, site: Site, cell: Cell) -> list[Value]:
+    def coordinates(self, site: Builder, cell: Cell) -> list[Value]:
         handle, index = self.pointer.args[:2]
         offset = cell.place.value(site)
         if self.shape is None:
             return [handle, site.offset(index, offset), poison(I32)]
         return [handle, index, offset]
 
-    def load(self, site: Site, cell: Cell) -> Value:
+    def load(self, site: Builder, cell: Cell) -> Value:
+        if isinstance(cell, _BitsCell):
+            place, shift = word_around(site, cell.place)
+            return extract_bits(site, self.load(site, Cell(0, I32, place)), shift, cell.type)
         args = self.coordinates(site, cell)
         result, overloads = struct_type((cell.type, I1)), (cell.type, args[0].type)
         loaded = site.intrinsic("llvm.dx.resource.load.rawbuffer", result, args, overloads)
         return site.extract_value(loaded, 0)
 
-    def store(self, site: Site, cell: Cell, value: Value) -> Instruction:
+    def store(self, site: Builder, cell: Cell, value: Value) -> Instruction:
+        if isinstance(cell, _BitsCell):
+            place, shift = word_around(site, cell.place)
+            cell = Cell(0, I32, place)
+            value = insert_bits(site, self.load(site, cell), shift, value)
         args = [*self.coordinates(site, cell), value]
         overloads = (args[0].type, cell.type)
         return site.intrinsic("llvm.dx.resource.store.rawbuffer", VOID, args, overloads)
@@ -174,10 +225,14 @@ def _runs(cells: Iterable[Cell]) -> list[Cell]:
 
 
 def _continues(run: Cell, cell: Cell) -> bool:
+    are_whole = not isinstance(run, _BitsCell) and not isinstance(cell, _BitsCell)
+    return are_whole and run.type.scalar is cell.type and _adjoins(run, cell)
+
+
+def _adjoins(run: Cell, cell: Cell) -> bool:
     size = width_of(run.type) * (run.type.lanes or 1)
     return (
-        run.type.scalar is cell.type
-        and run.start + size == cell.start
+        run.start + size == cell.start
         and run.present is cell.present is None
         and (run.place.constant + size, run.place.terms) == (cell.place.constant, cell.place.terms)
     )
@@ -190,7 +245,7 @@ class TypedBuffer(_Buffer):
         super().__init__(pointer)
         self.element = element
 
-    def cells(self, site: Site, offset: Offset, start: int, type: Type) -> list[Cell]:
+    def cells(self, site: Builder, offset: Offset, start: int, type: Type) -> list[Cell]:
         """A cell's place is None for the element, or the run-time number of one lane."""
         if not offset.terms or not self.element.lanes:
             return [Cell(0 if offset.terms else -offset.constant, self.element, None)]
@@ -206,24 +261,24 @@ class TypedBuffer(_Buffer):
         index = self.pointer.args[1].type
         return [*types, index] if index.lanes else list(types)
 
-    def _load_element(self, site: Site) -> Value:
+    def _load_element(self, site: Builder) -> Value:
         args, result = self.pointer.args[:2], struct_type((self.element, I1))
         overloads = self._overloads(self.element, args[0].type)
         loaded = site.intrinsic("llvm.dx.resource.load.typedbuffer", result, args, overloads)
         return site.extract_value(loaded, 0)
 
-    def load(self, site: Site, cell: Cell) -> Value:
+    def load(self, site: Builder, cell: Cell) -> Value:
         element = self._load_element(site)
         return element if cell.place is None else site.extract_element(element, cell.place)
 
-    def store(self, site: Site, cell: Cell, value: Value) -> Instruction:
+    def store(self, site: Builder, cell: Cell, value: Value) -> Instruction:
         if cell.place is not None:
             value = site.insert_element(self._load_element(site), value, cell.place)
         args = [*self.pointer.args[:2], value]
         overloads = self._overloads(args[0].type, self.element)
         return site.intrinsic("llvm.dx.resource.store.typedbuffer", VOID, args, overloads)
 
-    def atomic(self, site: Site, cell: Cell, inst: Instruction, values: list[Value]) -> Value:
+    def atomic(self, site: Builder, cell: Cell, inst: Instruction, values: list[Value]) -> Value:
         if self.element.lanes > 1:
             raise error_at(inst, f"an atomic needs a resource of scalars, not of {self.element}")
         return super().atomic(site, cell, inst, values)

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from math import gcd
 
-from dxpass.dxil.clang.handle_types import cbuffer_size, is_padding
+from dxpass.dxil.clang.buffer_layout import is_padding
+from dxpass.dxil.clang.handle_types import cbuffer_size
 from dxpass.dxil.sizes import ROW_BYTES
+from dxpass.ir.builder import Builder
 from dxpass.ir.diagnostics import DxpassError, error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout, align_up
 from dxpass.ir.types import (
+    I32,
     ArrayType,
     StructType,
     TargetType,
@@ -19,10 +22,18 @@ from dxpass.ir.types import (
     struct_type,
 )
 from dxpass.ir.values import Value
-from dxpass.passes.legalize.memory._storage.buffer_storage import ResourceShapes, scalar_cells
-from dxpass.passes.legalize.memory._storage.offsets import Offset, Site
+from dxpass.passes.legalize.memory._storage.bit_fields import extract_bits, word_around
+from dxpass.passes.legalize.memory._storage.buffer_storage import scalar_cells
+from dxpass.passes.legalize.memory._storage.offsets import Offset
 from dxpass.passes.legalize.memory._storage.resource_roots import is_target
-from dxpass.passes.legalize.memory._storage.shapes import Member, Record, Repeat, Shape, width_of
+from dxpass.passes.legalize.memory._storage.shapes import (
+    Member,
+    Record,
+    Repeat,
+    Shape,
+    Shapes,
+    width_of,
+)
 from dxpass.passes.legalize.memory._storage.transfers import Cell
 
 
@@ -36,7 +47,7 @@ def placed_members(contents: Type, layout: DataLayout) -> list[tuple[int, Type]]
     return [member for member in members if not is_padding(member[1])]
 
 
-class RowShapes(ResourceShapes):
+class RowShapes(Shapes):
     """Clang 21 addresses a member as if it were a variable, and lists the true offsets apart."""
 
     def _build(self, type: Type) -> Shape:
@@ -63,11 +74,15 @@ class ConstantBuffer:
         self.shape = shape
         self.base = base
 
-    def cells(self, site: Site, offset: Offset, start: int, type: Type) -> Iterable[Cell]:
+    def cells(self, site: Builder, offset: Offset, start: int, type: Type) -> Iterable[Cell]:
         return scalar_cells(self.shape, site, offset, start, type)
 
-    def load(self, site: Site, cell: Cell) -> Value:
+    def load(self, site: Builder, cell: Cell) -> Value:
         width = width_of(cell.type)
+        if width == 1:
+            place, shift = word_around(site, self.base + cell.place)
+            word = self.load(site, Cell(0, I32, place + self.base * -1))
+            return extract_bits(site, word, shift, cell.type)
         if width not in (2, 4, 8):
             raise error_at(site.following, f"a constant buffer cannot give {cell.type}")
         row, rest = (self.base + cell.place).divide(ROW_BYTES, site)
@@ -88,17 +103,17 @@ class ConstantBuffer:
             value = site.select(meant, site.extract_value(loaded, at // width), value)
         return value
 
-    def _load_row(self, site: Site, index: Value, type: Type) -> Value:
+    def _load_row(self, site: Builder, index: Value, type: Type) -> Value:
         handle, fields = self.pointer.args[0], [type] * (ROW_BYTES // width_of(type))
         name = f"llvm.dx.resource.load.cbufferrow.{len(fields)}"
         return site.intrinsic(name, struct_type(fields), [handle, index], [*fields, handle.type])
 
-    def store(self, site: Site, cell: Cell, value: Value) -> Instruction:
+    def store(self, site: Builder, cell: Cell, value: Value) -> Instruction:
         raise _read_only(site)
 
-    def atomic(self, site: Site, cell: Cell, inst: Instruction, values: list[Value]) -> Value:
+    def atomic(self, site: Builder, cell: Cell, inst: Instruction, values: list[Value]) -> Value:
         raise _read_only(site)
 
 
-def _read_only(site: Site) -> DxpassError:
+def _read_only(site: Builder) -> DxpassError:
     return error_at(site.following, "this writes to a constant buffer, which is read-only")

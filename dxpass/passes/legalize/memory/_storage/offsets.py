@@ -2,41 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from math import gcd
-from typing import Any, TypeVar
 
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import i32
-from dxpass.ir.instructions import Instruction
-from dxpass.ir.module import Block
 from dxpass.ir.types import I32
 from dxpass.ir.values import Value
 
-T = TypeVar("T")
 Terms = tuple[tuple[Value, int], ...]
-
-
-class Site(Builder):
-    """A builder for one access, whose pieces share what they compute."""
-
-    __slots__ = ("_shared",)
-
-    def __init__(
-        self, block: Block, following: Instruction | None = None, like: Instruction | None = None
-    ) -> None:
-        super().__init__(block, following, like)
-        self._shared: dict[object, Any] = {}
-
-    @classmethod
-    def of(cls, inst: Instruction) -> Site:
-        return cls(inst.parent, inst, inst)
-
-    def once(self, key: object, make: Callable[[], T]) -> T:
-        if key not in self._shared:
-            self._shared[key] = make()
-        made: T = self._shared[key]
-        return made
 
 
 class Offset:
@@ -75,7 +48,7 @@ class Offset:
         terms = tuple([(value, stride // size) for value, stride in self.terms])
         return Offset(self.constant // size, terms, self.chosen)
 
-    def divide(self, size: int, site: Site) -> tuple[Offset, Offset]:
+    def divide(self, size: int, site: Builder) -> tuple[Offset, Offset]:
         """Quotient and remainder, worked out at run time only if the strides do not tell."""
         unit = gcd(self.period, size)
         if unit == size:
@@ -91,19 +64,19 @@ class Offset:
         inside = Offset(self.constant % unit, ((remainder, unit),), self.chosen)
         return Offset(0, ((quotient, 1),)), inside
 
-    def summed(self, site: Site) -> Offset:
+    def summed(self, site: Builder) -> Offset:
         """The same offset with a single term."""
         steps = Offset(0, self.terms).steps(self.period).value(site)
         return Offset(self.constant, ((steps, self.period),), self.chosen)
 
-    def value(self, site: Site) -> Value:
+    def value(self, site: Builder) -> Value:
         """As an `i32`."""
         if not self.terms:
             return i32(self.constant)
         varying = site.once(self.terms, lambda: self._sum(site))
         return site.once((varying, "+", self.constant), lambda: site.offset(varying, self.constant))
 
-    def _sum(self, site: Site) -> Value:
+    def _sum(self, site: Builder) -> Value:
         total: Value = i32(0)
         for value, stride in self.terms:
             total = site.offset(total, site.scale(site.resize(value, I32, signed=True), stride))

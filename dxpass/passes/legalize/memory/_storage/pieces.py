@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
+from dxpass.ir.builder import Builder
 from dxpass.ir.constants import (
     Constant,
     ConstantFloat,
@@ -19,7 +20,6 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.types import FloatType, Type, int_type
 from dxpass.ir.values import Value
-from dxpass.passes.legalize.memory._storage.offsets import Site
 from dxpass.passes.legalize.memory._storage.shapes import width_of
 
 # A scalar or vector, after the number of the byte that it starts at.
@@ -43,7 +43,7 @@ def from_bits(type: Type, bits: int) -> Constant:
     return const_int(type, bits)
 
 
-def reinterpret(site: Site, value: Value, type: Type) -> Value:
+def reinterpret(site: Builder, value: Value, type: Type) -> Value:
     """A scalar as another scalar of the same width."""
     if isinstance(value, ConstantInt | ConstantFloat):
         return from_bits(type, bits_of(value))
@@ -55,7 +55,7 @@ def reinterpret(site: Site, value: Value, type: Type) -> Value:
 class Pieces:
     """Pieces that do not overlap. The bytes between them read as zero."""
 
-    def __init__(self, site: Site, layout: DataLayout, pieces: Iterable[Piece]) -> None:
+    def __init__(self, site: Builder, layout: DataLayout, pieces: Iterable[Piece]) -> None:
         self._site = site
         self._layout = layout
         self._pieces = sorted(pieces, key=lambda piece: piece[0])

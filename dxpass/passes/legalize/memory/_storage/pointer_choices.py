@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from dxpass.analysis.handles import POINTER_INTRINSICS
+from dxpass.analysis.pointers import base_of
 from dxpass.dxil.operations.effects import erase_if_dead
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Undef, Zero, i32, undef
+from dxpass.ir.diagnostics import error_at
 from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction, erase_all
 from dxpass.ir.intrinsics import LIFETIME_MARKERS
@@ -16,12 +18,14 @@ from dxpass.ir.types import I32, PointerType, Type
 from dxpass.ir.values import Value
 from dxpass.passes.legalize.memory._storage.addresses import (
     CHOICES,
+    COPIES,
     STEPS,
     Addresses,
     Uses,
+    accessed_pointer,
     byte_step,
 )
-from dxpass.passes.legalize.memory._storage.offsets import Offset, Site
+from dxpass.passes.legalize.memory._storage.offsets import Offset
 from dxpass.passes.legalize.memory._storage.resource_roots import (
     call_again,
     is_target,
@@ -62,7 +66,7 @@ def resolve_pointer_choices(module: Module, seeds: Iterable[Instruction]) -> lis
     """
     web = _Web(Addresses(module), seeds)
     web.rebuild()
-    return web.roots
+    return [root for root in web.roots if not isinstance(root, Zero)]
 
 
 def _is_choice(value: Value) -> bool:
@@ -108,19 +112,20 @@ class _Web:
         for choice in self._choices:
             for source in self._sources(choice):
                 readers.setdefault(source, []).append(choice)
-        self.roots = [r for r in readers if r not in origins and not isinstance(r, Undef | Zero)]
+        self.roots = [r for r in readers if r not in origins and not isinstance(r, Undef)]
         for root in self.roots:
             number = self._numbers.setdefault(_origin_key(root), len(self._examples))
             if number == len(self._examples):
                 self._examples.append(root)
             origins[root] = {number}
-            _hoist_alloca(root)
             pending = [root]
             while pending:
                 for reader in readers.get(pending.pop(), ()):
                     if number not in origins[reader]:
                         origins[reader].add(number)
                         pending.append(reader)
+            if isinstance(root, Instruction) and root.opcode == "alloca":
+                _hoist_alloca(root, (each for each in self._choices if number in origins[each]))
         return origins
 
     def rebuild(self) -> None:
@@ -148,11 +153,11 @@ class _Web:
     def _fill(self, choice: Instruction) -> None:
         traced = [self._addresses.trace(option) for option in options_of(choice)]
         if choice.opcode == "phi":
-            by_block = {block: Site.of(block.terminator) for block in choice.targets}
+            by_block = {block: Builder.before(block.terminator) for block in choice.targets}
             sites = [by_block[block] for block in choice.targets]
         else:
             first = self._twins.get((choice, min(self._origins[choice], default=0)), [choice])
-            sites = [Site.of(first[0])] * 2
+            sites = [Builder.before(first[0])] * 2
         for number in sorted(self._origins[choice]):
             twins = self._twins[choice, number]
             given = [self._given(*place, number, site) for place, site in zip(traced, sites)]
@@ -161,7 +166,7 @@ class _Web:
         if choice in self._tags:
             fill_twin(self._tags[choice], choice, [self._tag(root) for root, _ in traced])
 
-    def _given(self, root: Value, offset: Offset, number: int, site: Site) -> list[Value]:
+    def _given(self, root: Value, offset: Offset, number: int, site: Builder) -> list[Value]:
         """What one option gives the twins of an origin; nothing if it has another origin."""
         if number not in self._origins.get(root, ()):
             return []
@@ -175,7 +180,7 @@ class _Web:
         return self._tags.get(root) or (i32(min(numbers)) if numbers else undef(I32))
 
     def _pointers(self, choice: Instruction) -> Options:
-        site = Site(choice.parent, Builder.after(choice).following, choice)
+        site = Builder(choice.parent, Builder.after(choice).following, choice)
         found = []
         for number in sorted(self._origins[choice]):
             root = self._examples[number]
@@ -190,7 +195,7 @@ class _Web:
         return found
 
 
-def _bytes(offset: Offset, site: Site) -> Value:
+def _bytes(offset: Offset, site: Builder) -> Value:
     """Addresses do not wrap. Saying so lets the strides be found again."""
     before = site.following.prev if site.following else None
     value = offset.value(site)
@@ -202,11 +207,19 @@ def _bytes(offset: Offset, site: Site) -> Value:
     return value
 
 
-def _hoist_alloca(root: Value) -> None:
-    if isinstance(root, Instruction) and root.opcode == "alloca":
-        entry = root.function.blocks[0]
-        root.detach()
-        entry.insert(root, entry.first)
+def _hoist_alloca(alloca: Instruction, choices: Iterable[Instruction]) -> None:
+    """Move it to the entry block, which is wrong only if a loop can keep an earlier one alive."""
+    block = alloca.parent
+    repeats = block.users and block in postorder(block.successors, lambda each: each.successors)
+    if repeats and any(choice.opcode == "phi" for choice in choices):
+        raise error_at(
+            alloca,
+            "this alloca is in a loop, and a phi may carry its address into the next round; "
+            "DXIL has one copy of each local variable",
+        )
+    entry = alloca.function.blocks[0]
+    alloca.detach()
+    entry.insert(alloca, entry.first)
 
 
 def _repeat_uses(choice: Instruction, tag: Value, options: Options) -> list[Value]:
@@ -220,9 +233,16 @@ def _repeat_uses(choice: Instruction, tag: Value, options: Options) -> list[Valu
             if user.intrinsic in LIFETIME_MARKERS:
                 user.erase()
                 continue
+            possible = options
+            if accessed_pointer(user) is pointer or user.intrinsic in COPIES:
+                # Nothing may be accessed through null.
+                possible = [o for o in options if not isinstance(base_of(o[1]), Zero)] or options
+            if len(possible) == 1:
+                user.set_operands([possible[0][1] if x is pointer else x for x in user.operands])
+                continue
             versions = [
                 (number, user.clone([option if x is pointer else x for x in user.operands]))
-                for number, option in options
+                for number, option in possible
             ]
             if user.opcode in STEPS:
                 made += [Builder.before(user).insert(version) for _, version in versions]

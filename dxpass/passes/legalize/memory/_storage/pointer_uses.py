@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from dxpass.analysis.pointers import base_of
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.operations.effects import erase_if_dead
-from dxpass.ir.constants import FALSE, TRUE
+from dxpass.ir.builder import Builder
+from dxpass.ir.constants import FALSE, TRUE, Zero
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
 from dxpass.ir.types import PointerType
 from dxpass.ir.values import Argument, Value
 from dxpass.passes.legalize.memory._storage.addresses import CHOICES, COPIES, Addresses, ends_of
 from dxpass.passes.legalize.memory._storage.lane_accesses import narrow_load, narrow_store
-from dxpass.passes.legalize.memory._storage.offsets import Site
 from dxpass.passes.legalize.memory._storage.shapes import Shape
 
 
@@ -22,11 +23,13 @@ def simplify_uses(
     roots: Iterable[Value],
     shape_of: Callable[[Value], Shape | None],
     lanes: int = 1,
+    *,
+    keeps_gaps: bool = True,
 ) -> list[Value]:
     """Remove the choices, comparisons and block copies of pointers from these roots.
 
-    Returns those that are still used, and the other roots that took part. `shape_of` and `lanes`
-    are for `expand_copy`.
+    Returns those that are still used, and the other roots that took part. The other
+    arguments are for `expand_copy`.
     """
     found = dict.fromkeys(roots)
     ends = ends_of(found)
@@ -34,6 +37,11 @@ def simplify_uses(
         from dxpass.passes.legalize.memory._storage.pointer_choices import resolve_pointer_choices
 
         found |= dict.fromkeys(resolve_pointer_choices(module, choices))
+        # A choice of null leaves comparisons that no root leads to.
+        for function in module.definitions():
+            for inst in function.instructions():
+                if inst.opcode == "icmp" and all(map(_is_near_null, inst.operands)):
+                    _compare_offsets(inst, Addresses(module))
         ends = ends_of(found)
     for end in ends:
         if end.opcode == "icmp" and end.block is not None:
@@ -46,7 +54,7 @@ def simplify_uses(
         addresses = Addresses(module)
         for copy in copies:
             found |= {addresses.trace(pointer)[0]: None for pointer in copy.operands[:2]}
-            expand_copy(copy, addresses, shape_of, lanes)
+            expand_copy(copy, addresses, shape_of, lanes, keeps_gaps=keeps_gaps)
     return [root for root in found if root.users]
 
 
@@ -64,13 +72,17 @@ def _narrow_accesses(ends: list[Instruction]) -> None:
 def _compare_offsets(compare: Instruction, addresses: Addresses) -> None:
     operands = compare.operands
     (root, left), (other, right) = map(addresses.trace, operands)
-    site = Site.of(compare)
-    if root is other:
+    site = Builder.before(compare)
+    if root is other or (isinstance(root, Zero) and isinstance(other, Zero)):
         signed = compare.predicate.replace("u", "s")
         compare.replace_with(site.compare(signed, left.value(site), right.value(site)))
     elif compare.predicate in ("eq", "ne") and not any(map(_may_alias, (root, other))):
         compare.replace_with(TRUE if compare.predicate == "ne" else FALSE)
     erase_if_dead(*operands)
+
+
+def _is_near_null(value: Value) -> bool:
+    return isinstance(value.type, PointerType) and isinstance(base_of(value), Zero)
 
 
 def _may_alias(root: Value) -> bool:

@@ -6,14 +6,14 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from math import gcd
 
-from dxpass.dxil.clang.handle_types import is_padding
+from dxpass.dxil.clang.buffer_layout import padding_fields
+from dxpass.ir.builder import Builder
 from dxpass.ir.constants import FALSE, TRUE
 from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.limits import MAX_EXPANSION
 from dxpass.ir.types import (
     I1,
-    I8,
     I32,
     ArrayType,
     StructType,
@@ -23,7 +23,7 @@ from dxpass.ir.types import (
     scalar_bits,
 )
 from dxpass.ir.values import Value
-from dxpass.passes.legalize.memory._storage.offsets import Offset, Site
+from dxpass.passes.legalize.memory._storage.offsets import Offset
 
 # A scalar's type, or None for padding; how far into it a place is; whether that is certain.
 Hit = tuple[Type | None, int, bool]
@@ -32,11 +32,6 @@ Hit = tuple[Type | None, int, bool]
 def width_of(scalar: Type) -> int:
     """In bytes. Handles and pointers take four."""
     return (scalar_bits(scalar) + 7) // 8 or 4
-
-
-def is_filler(member: Type) -> bool:
-    """Whether a member of a variable is padding. A lone byte may be data there."""
-    return member is not I8 and is_padding(member)
 
 
 class Shape:
@@ -157,9 +152,6 @@ class Shapes:
             self._known[type] = self._build(type)
         return self._known[type]
 
-    def is_padding(self, member: Type) -> bool:
-        return is_filler(member)
-
     def target_stride(self, type: ArrayType | VectorType) -> int:
         return self.layout.size_of(type.element)
 
@@ -170,10 +162,11 @@ class Shapes:
         size = self.layout.size_of(type)
         if isinstance(type, StructType):
             places = zip(type.fields, self.layout.field_offsets(type), self.target_offsets(type))
+            padding = padding_fields(type, self.layout)
             members = [
                 Member(self.of(field), source, target, index)
                 for index, (field, source, target) in enumerate(places)
-                if not self.is_padding(field)
+                if index not in padding
             ]
             return Record(type, members, size)
         if isinstance(type, ArrayType | VectorType):
@@ -201,7 +194,7 @@ class Spot:
 
 
 def locate(
-    shape: Shape, offset: Offset, site: Site, stop: Callable[[Shape, Offset], bool]
+    shape: Shape, offset: Offset, site: Builder, stop: Callable[[Shape, Offset], bool]
 ) -> list[Spot]:
     """Descend to scalars and padding, or to where `stop` says."""
     period = offset.period
@@ -240,7 +233,7 @@ def _reachable_members(record: Record, offset: Offset) -> list[Member]:
     return members if offset.chosen else [m for m in members if m.shape.type] or members
 
 
-def choose(site: Site, options: Iterable[tuple[Spot, Value]]) -> Value:
+def choose(site: Builder, options: Iterable[tuple[Spot, Value]]) -> Value:
     """The value that goes with the spot that is meant."""
     (_, chosen), *others = options
     for spot, value in others:
@@ -250,7 +243,7 @@ def choose(site: Site, options: Iterable[tuple[Spot, Value]]) -> Value:
     return chosen
 
 
-def presence(site: Site, spots: list[Spot]) -> Value | None:
+def presence(site: Builder, spots: list[Spot]) -> Value | None:
     """Whether the spot that is meant is no padding; None if none of them is."""
     present = choose(site, [(spot, TRUE if spot.shape.type else FALSE) for spot in spots])
     return None if present is TRUE else present

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
+from dxpass.dxil.clang.buffer_layout import is_padding, padding_fields
 from dxpass.dxil.operations.effects import erase_if_dead
+from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Constant, Undef, constant_member, int_value, zero
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
@@ -26,9 +28,9 @@ from dxpass.ir.types import (
     vector_type,
 )
 from dxpass.ir.values import Value
-from dxpass.passes.legalize.memory._storage.offsets import Offset, Site
+from dxpass.passes.legalize.memory._storage.offsets import Offset
 from dxpass.passes.legalize.memory._storage.pieces import Piece, Pieces, reinterpret
-from dxpass.passes.legalize.memory._storage.shapes import is_filler, width_of
+from dxpass.passes.legalize.memory._storage.shapes import width_of
 
 
 class Cell:
@@ -48,14 +50,14 @@ class Cell:
 
 
 class Storage(Protocol):
-    def cells(self, site: Site, offset: Offset, start: int, type: Type) -> Iterable[Cell]:
+    def cells(self, site: Builder, offset: Offset, start: int, type: Type) -> Iterable[Cell]:
         """The cells that a scalar or vector overlaps, `start` bytes after `offset`."""
 
-    def load(self, site: Site, cell: Cell) -> Value: ...
+    def load(self, site: Builder, cell: Cell) -> Value: ...
 
-    def store(self, site: Site, cell: Cell, value: Value) -> Instruction: ...
+    def store(self, site: Builder, cell: Cell, value: Value) -> Instruction: ...
 
-    def atomic(self, site: Site, cell: Cell, inst: Instruction, values: list[Value]) -> Value:
+    def atomic(self, site: Builder, cell: Cell, inst: Instruction, values: list[Value]) -> Value:
         """Do what `inst` does, with these integers as its values, and give what was there."""
 
 
@@ -73,10 +75,14 @@ def stored_type(type: Type, layout: DataLayout) -> Type:
 
 
 def members_of(type: Type, layout: DataLayout) -> Iterable[tuple[int, int]]:
-    """The index and start of each member of an aggregate, less its padding."""
+    """The index and start of each member of an aggregate, less padding and empty ones."""
     if isinstance(type, StructType):
-        starts = enumerate(layout.field_offsets(type))
-        return [(index, at) for index, at in starts if not is_filler(type.fields[index])]
+        padding = padding_fields(type, layout)
+        return [
+            (index, at)
+            for index, at in enumerate(layout.field_offsets(type))
+            if index not in padding and layout.size_of(type.fields[index])
+        ]
     assert isinstance(type, ArrayType)
     stride = layout.size_of(type.element)
     return enumerate(range(0, stride * type.count, stride)) if stride else ()
@@ -99,7 +105,7 @@ def parts_of(access: Instruction, layout: DataLayout) -> list[tuple[int, Type, t
         elif isinstance(type, StructType | ArrayType):
             for index, at in members_of(type, layout):
                 yield from walk(member_type(type, index), start + at, *path, index)
-        elif not (is_filler(type) or (is_initializer and isinstance(type, TargetType))):
+        elif not (is_padding(type) or (is_initializer and isinstance(type, TargetType))):
             raise error_at(access, f"DXIL cannot keep a value of type {type} in memory")
 
     return list(walk(whole, 0))
@@ -150,13 +156,13 @@ class Transfers:
         return len(self._accesses)
 
     def _cells(
-        self, site: Site, storage: Storage, offset: Offset, spans: Iterable[tuple[int, Type]]
+        self, site: Builder, storage: Storage, offset: Offset, spans: Iterable[tuple[int, Type]]
     ) -> list[Cell]:
         found = [cell for start, type in spans for cell in storage.cells(site, offset, start, type)]
         return list({(cell.start, cell.type): cell for cell in found}.values())
 
     def _load(self, load: Instruction, storage: Storage, offset: Offset) -> None:
-        site, layout = Site.of(load), self._layout
+        site, layout = Builder.before(load), self._layout
         parts = parts_of(load, layout)
         spans = [(start, stored_type(type, layout)) for start, type, _ in parts]
         cells = self._cells(site, storage, offset, spans)
@@ -189,7 +195,7 @@ class Transfers:
                     self._results.append((user, pieces.take(shift // 8, user.type)))
 
     def _store(self, store: Instruction, storage: Storage, offset: Offset) -> None:
-        site, layout, value = Site.of(store), self._layout, store.operands[0]
+        site, layout, value = Builder.before(store), self._layout, store.operands[0]
         if isinstance(value, Undef):
             return
         given = [
@@ -209,7 +215,7 @@ class Transfers:
                     self._guarded.append((made, cell.present))
 
     def _atomic(self, inst: Instruction, storage: Storage, offset: Offset) -> None:
-        site, type = Site.of(inst), inst.operands[-1].type
+        site, type = Builder.before(inst), inst.operands[-1].type
         cells = self._cells(site, storage, offset, [(0, type)])
         if [(cell.start, _extent(cell.type)) for cell in cells] != [(0, width_of(type))]:
             raise error_at(inst, f"this atomic {type} is not one whole scalar of its variable")
@@ -228,7 +234,7 @@ def _extent(type: Type) -> int:
     return width_of(type) * (type.lanes or 1)
 
 
-def _widen(site: Site, value: Value, stored: Type) -> Value:
+def _widen(site: Builder, value: Value, stored: Type) -> Value:
     if stored.lanes not in (0, value.type.lanes):
         return site.cast("bitcast", value, stored)
     if value.type.lanes and not stored.lanes:
@@ -236,7 +242,7 @@ def _widen(site: Site, value: Value, stored: Type) -> Value:
     return value if value.type is stored else site.resize(value, stored)
 
 
-def _narrow(site: Site, value: Value, type: Type) -> Value:
+def _narrow(site: Builder, value: Value, type: Type) -> Value:
     if value.type.lanes not in (0, type.lanes):
         return site.cast("bitcast", value, type)
     if type.lanes and not value.type.lanes:
@@ -245,7 +251,7 @@ def _narrow(site: Site, value: Value, type: Type) -> Value:
     return value if value.type is type else site.resize(value, type)
 
 
-def _member(site: Site, aggregate: Value, path: tuple[int, ...]) -> Value:
+def _member(site: Builder, aggregate: Value, path: tuple[int, ...]) -> Value:
     while path and isinstance(aggregate, Constant):
         aggregate, path = constant_member(aggregate, path[0]), path[1:]
     return site.extract_value(aggregate, *path) if path else aggregate

@@ -7,6 +7,7 @@ from dxpass.core.passes import module_pass
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.model.target import Target, target_of
 from dxpass.dxil.vector_forms import has_native_form, may_carry
+from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import ArrayType, PointerType, Type, scalar_bits
@@ -34,12 +35,23 @@ def flatten_memory(module: Module, cx: Context) -> None:
         target = target_of(module)
         roots += [variable for variable in variables if not _is_legal(variable.value_type, target)]
     else:
+        _refuse_pointer_tables(module)
         arguments = [arg for function in functions for arg in function.args]
         roots += [*variables, *[arg for arg in arguments if isinstance(arg.type, PointerType)]]
     if roots:
         from dxpass.passes.legalize.memory.flatten_memory.flattening import Flattening
 
         Flattening(module, cx).run(roots)
+
+
+def _refuse_pointer_tables(module: Module) -> None:
+    """An address in an initializer would outlive the variable that it points into."""
+    for variable in module.variables.values():
+        if variable.users and any(
+            isinstance(t, PointerType) for t in leaf_types(variable.value_type)
+        ):
+            message = f"@{variable.name} holds a pointer, which DXIL cannot keep in memory"
+            raise error_at(variable, message)
 
 
 def _is_data(variable: GlobalVariable) -> bool:

@@ -11,10 +11,11 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from math import gcd
 
+from dxpass.ir.builder import Builder
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.types import I8, I16, I32, Type, array_type, int_type
 from dxpass.ir.values import Value
-from dxpass.passes.legalize.memory._storage.offsets import Offset, Site
+from dxpass.passes.legalize.memory._storage.offsets import Offset
 from dxpass.passes.legalize.memory._storage.pieces import lane_starts
 from dxpass.passes.legalize.memory._storage.shapes import width_of
 from dxpass.passes.legalize.memory._storage.transfers import Cell
@@ -81,7 +82,7 @@ class Columns(VariableStorage):
         """The old offset of each element of a part."""
         return [row * self.period + start for row in range(part.rows) for start in part.starts]
 
-    def cells(self, site: Site, offset: Offset, start: int, type: Type) -> Iterator[Cell]:
+    def cells(self, site: Builder, offset: Offset, start: int, type: Type) -> Iterator[Cell]:
         for at in lane_starts(start, type, self._layout):
             end = at + width_of(type)
             while at < end and (offset.terms or 0 <= offset.constant + at < self._size):

@@ -7,9 +7,10 @@ from dxpass.dxil.enums import MAX_NATIVE_LANES
 from dxpass.dxil.model.entry_points import has_native_16bit
 from dxpass.dxil.model.target import target_of
 from dxpass.dxil.operations.effects import erase_if_dead
+from dxpass.ir.builder import Builder
 from dxpass.ir.constants import int_value
 from dxpass.ir.diagnostics import error_at
-from dxpass.ir.instructions import Instruction
+from dxpass.ir.instructions import Instruction, erase_all
 from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.module import Global, GlobalVariable, Module
 from dxpass.ir.types import (
@@ -25,7 +26,8 @@ from dxpass.ir.types import (
 from dxpass.ir.values import Argument, Value
 from dxpass.passes.legalize.memory._storage.addresses import Addresses, Uses, accessed_pointer
 from dxpass.passes.legalize.memory._storage.contents import collapsed, holds_handles
-from dxpass.passes.legalize.memory._storage.offsets import Offset, Site
+from dxpass.passes.legalize.memory._storage.offsets import Offset
+from dxpass.passes.legalize.memory._storage.pieces import lane_starts
 from dxpass.passes.legalize.memory._storage.pointees import attribute_type
 from dxpass.passes.legalize.memory._storage.pointer_uses import simplify_uses
 from dxpass.passes.legalize.memory._storage.shapes import Shape, Shapes, width_of
@@ -80,6 +82,7 @@ class Flattening:
         self._native_16bit = module.typed_pointers or has_native_16bit(module)
         self._declarations = find_declarations(module)
         self._leftovers: list[Value] = []
+        self._padding_stores: list[Instruction] = []
         self._replaced: dict[Variable, list[Variable]] = {}
 
     def run(self, roots: list[Value]) -> None:
@@ -95,6 +98,8 @@ class Flattening:
             elif isinstance(root, GlobalVariable | Instruction) and self._type_of(root):
                 self._flatten(root, usage)
         self._cx.count("accesses rewritten", self._transfers.rewrite())
+        self._leftovers += [item for store in self._padding_stores for item in store.operands]
+        erase_all(self._padding_stores)
         erase_if_dead(*self._leftovers)
         self._retire()
 
@@ -171,7 +176,7 @@ class Flattening:
         storage = TypedVariable(root, type, self._shapes.of(type))
         self._add(usage, storage)
         for escape in usage.escapes:
-            site, operands = Site.of(escape), list(escape.operands)
+            site, operands = Builder.before(escape), list(escape.operands)
             for index, operand in enumerate(operands):
                 source, offset = self._addresses.trace(operand)
                 if isinstance(operand.type, PointerType) and source is (old or root):
@@ -181,7 +186,33 @@ class Flattening:
                     operands[index] = site.cast("bitcast", pointer, operand.type)
             escape.set_operands(operands)
 
+    def _drop_unread_padding(self, variable: Variable, usage: _Usage) -> None:
+        """Copies move the bytes between members too. Those need no room if nothing reads them."""
+        type = self._type_of(variable)
+        if type is None or not self._may_have_padding(type):
+            return
+        shape, padding_stores = self._shapes.of(type), dict[Instruction, None]()
+        for access, offset in usage.accesses:
+            holders = {
+                holder
+                for start, part, _ in parts_of(access, self._layout)
+                for lane in lane_starts(offset.constant + start, part, self._layout)
+                for at in range(lane, lane + width_of(part))
+                for holder, _, _ in shape.hits(at, offset.period)
+            }
+            if None in holders and access.opcode != "store":
+                return
+            if holders == {None}:
+                padding_stores[access] = None
+        usage.accesses = [pair for pair in usage.accesses if pair[0] not in padding_stores]
+        self._padding_stores += padding_stores
+
+    def _may_have_padding(self, type: Type) -> bool:
+        element = innermost(type)
+        return not scalar_bits(element) or element.lanes == 3
+
     def _split(self, old: Variable, type: Type, usage: _Usage) -> None:
+        self._drop_unread_padding(old, usage)
         size, element = self._layout.size_of(type), innermost(type).scalar
         count = _scalar_count(collapsed(type))
         dense = (

@@ -34,7 +34,6 @@ from dxpass.passes.legalize.memory._storage.addresses import (
 )
 from dxpass.passes.legalize.memory._storage.cbuffer_storage import placed_members
 from dxpass.passes.legalize.memory._storage.contents import holds_handles, leaf_types
-from dxpass.passes.legalize.memory._storage.offsets import Site
 from dxpass.passes.legalize.memory._storage.resource_roots import (
     binding_of,
     call_again,
@@ -47,15 +46,13 @@ from dxpass.rewrite.symbols import erase_symbols
 _KEEP_ALIVE_LISTS = ("llvm.compiler.used", "llvm.used")
 
 
-@module_pass("forward-handles")
+@module_pass("forward-handles", applies_to="modern")
 def forward_handles(module: Module, cx: Context) -> None:
     """Bring the handles that global variables hold into each function that uses them.
 
     A resource's variable becomes a local one, for `promote-locals` to remove. A constant buffer's
     members become pointers from its handle.
     """
-    if module.typed_pointers:
-        return
     holders = [v for v in module.variables.values() if holds_handles(v.value_type)]
     if holders:
         _remove_holders(module, cx, holders)
@@ -123,9 +120,9 @@ def _forward_cbuffers(module: Module, cx: Context) -> list[GlobalVariable]:
     return list(spent)
 
 
-def _site_after(value: Value) -> Site:
+def _site_after(value: Value) -> Builder:
     assert isinstance(value, Instruction)
-    return Site(value.parent, value.next, value)
+    return Builder(value.parent, value.next, value)
 
 
 def _fixed_binding(value: Value) -> Instruction | None:
@@ -148,7 +145,7 @@ def _handle_at_start(holder: GlobalVariable, function: Function, reader: Instruc
     return handle
 
 
-def _member_pointer(site: Site, handle: Value, offset: int) -> Value:
+def _member_pointer(site: Builder, handle: Value, offset: int) -> Value:
     type = pointer_type(None, CBUFFER_ADDRSPACE)
     if is_target(handle.type.parts[0], "dx.Layout"):
         args = [handle, i32(offset)]
@@ -164,7 +161,7 @@ def _users_by_function(variable: GlobalVariable) -> dict[Function, list[Instruct
     return found
 
 
-def _redirect(site: Site, users: list[Instruction], old: GlobalVariable, new: Value) -> None:
+def _redirect(site: Builder, users: list[Instruction], old: GlobalVariable, new: Value) -> None:
     """Constant expressions on `old` become instructions, at `site`."""
     if new.type is not old.type:
         new = site.cast("addrspacecast", new, old.type)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from dxpass.dxil.operations.effects import erase_if_dead
+from dxpass.ir.builder import Builder
 from dxpass.ir.constants import i32, int_value, poison
 from dxpass.ir.instructions import Instruction, erase_all
 from dxpass.ir.module import Module
 from dxpass.ir.types import TargetType, Type, scalar_bits
 from dxpass.ir.values import Value
 from dxpass.passes.legalize.memory._storage.addresses import CHOICES, Addresses, byte_step
-from dxpass.passes.legalize.memory._storage.offsets import Site
 from dxpass.passes.legalize.memory._storage.pointer_choices import fill_twin, options_of, twin_of
 from dxpass.passes.legalize.memory._storage.shapes import Shapes
 
@@ -24,7 +24,7 @@ def retype_handle_copies(module: Module, loads: list[tuple[Instruction, Type]]) 
     shapes = Shapes(addresses.layout)
     cargo: dict[Value, Cargo] = {}
     for load, variable_type in loads:
-        site, pointer = Site.of(load), load.operands[0]
+        site, pointer = Builder.before(load), load.operands[0]
         found = shapes.of(variable_type).cut(addresses.trace(pointer)[1], _size(load.type))
         for start, type in found:
             if isinstance(type, TargetType):
@@ -46,7 +46,7 @@ def retype_handle_copies(module: Module, loads: list[tuple[Instruction, Type]]) 
         if isinstance(value, Instruction) and value.opcode in CHOICES:
             _fill_twins(value, handles, cargo)
     for store in stores:
-        site, (value, pointer) = Site(store.parent, store.next, store), store.operands
+        site, (value, pointer) = Builder(store.parent, store.next, store), store.operands
         for start, handle in cargo[value].items():
             site.store(handle, byte_step(site, pointer, i32(start)))
         if len(cargo[value]) * _HANDLE_BYTES == _size(value.type):

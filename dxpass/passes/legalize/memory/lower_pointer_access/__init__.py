@@ -5,6 +5,7 @@ from __future__ import annotations
 from dxpass.analysis.handles import POINTER_INTRINSICS
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
+from dxpass.dxil.clang.buffer_layout import BufferLayout
 from dxpass.dxil.operations.effects import erase_if_dead
 from dxpass.ir.constants import int_value
 from dxpass.ir.diagnostics import error_at
@@ -20,6 +21,7 @@ from dxpass.ir.types import (
     PointerType,
     StructType,
     TargetType,
+    Type,
     scalar_bits,
 )
 from dxpass.ir.values import Value
@@ -30,10 +32,9 @@ from dxpass.passes.legalize.memory._storage.addresses import (
     accessed_pointer,
 )
 from dxpass.passes.legalize.memory._storage.buffer_storage import (
-    KnownCells,
     PackedShapes,
     RawBuffer,
-    ResourceShapes,
+    StructuredElement,
     TypedBuffer,
 )
 from dxpass.passes.legalize.memory._storage.cbuffer_storage import (
@@ -51,15 +52,13 @@ from dxpass.passes.legalize.memory._storage.transfers import Transfers
 _WIDEST_ACCESS = 4
 
 
-@module_pass("lower-pointer-access")
+@module_pass("lower-pointer-access", applies_to="modern")
 def lower_pointer_access(module: Module, cx: Context) -> None:
     """Turn loads, stores, copies and atomics through a resource's pointer into resource calls.
 
     Offsets move from clang's data layout to the buffer's own. A choice among handles becomes a
     choice of the index in one binding call; a choice among different resources is an error.
     """
-    if module.typed_pointers:
-        return
     for call in module.intrinsic_calls(*POINTER_INTRINSICS):
         if not isinstance(call.type, PointerType):
             raise error_at(call, f"{call.intrinsic} gives a pointer, not {call.type}")
@@ -77,7 +76,11 @@ def lower_pointer_access(module: Module, cx: Context) -> None:
         return
     resources = _Resources(module)
     simplify_uses(
-        module, module.intrinsic_calls(*POINTER_INTRINSICS), resources.shape, _WIDEST_ACCESS
+        module,
+        module.intrinsic_calls(*POINTER_INTRINSICS),
+        resources.shape,
+        _WIDEST_ACCESS,
+        keeps_gaps=False,
     )
     _resolve_handles(module, cx)
 
@@ -100,6 +103,12 @@ def lower_pointer_access(module: Module, cx: Context) -> None:
                 cx.error(end, f"{user} takes a pointer into a resource, which DXIL does not have")
     cx.raise_errors()
     cx.count("accesses lowered", transfers.rewrite())
+    for type, pointer in resources.unexplained_bytes():
+        cx.warning(
+            pointer,
+            f"the byte members of {type} are laid out as bit-fields; if one stands for an empty "
+            "struct, remove that member, since DXC gives it no room",
+        )
     erase_if_dead(*leftovers)
     module.erase_uncalled(
         [f for f in module.functions.values() if f.intrinsic in POINTER_INTRINSICS]
@@ -125,10 +134,11 @@ def _resolve_handles(module: Module, cx: Context) -> None:
 class _Resources:
     def __init__(self, module: Module) -> None:
         self._layout = DataLayout.of(module)
-        self._plain = ResourceShapes(self._layout)
-        self._packed = PackedShapes(self._layout)
+        self._plain = Shapes(self._layout)
+        self._packed = PackedShapes(self._layout, BufferLayout.of(module))
         self._rows = RowShapes(self._layout)
-        self._cells: KnownCells = {}
+        # Each element type of a structured buffer, with the first pointer into one.
+        self._elements: dict[Type, tuple[StructuredElement, Instruction]] = {}
 
     def shape(self, root: Value) -> Shape | None:
         if not isinstance(root, Instruction) or root.intrinsic not in POINTER_INTRINSICS:
@@ -149,11 +159,24 @@ class _Resources:
         if handle.name == "dx.CBuffer" and indices in ([], [I32]):
             return self._cbuffer(pointer, handle)
         if handle.name == "dx.RawBuffer" and indices == [I32]:
-            shape = None if contents in (I8, VOID) else self._packed.of(contents)
-            return RawBuffer(pointer, shape, self._cells), Offset()
+            element = None if contents in (I8, VOID) else self._element(pointer, contents)
+            return RawBuffer(pointer, element), Offset()
         if [index.scalar for index in indices] != [I32] or scalar_bits(contents) < 16:
             raise error_at(pointer, f"{pointer.intrinsic} cannot address an element of {handle}")
         return TypedBuffer(pointer, contents), Offset()
+
+    def _element(self, pointer: Instruction, type: Type) -> StructuredElement:
+        if type not in self._elements:
+            self._elements[type] = StructuredElement(type, self._packed), pointer
+        return self._elements[type][0]
+
+    def unexplained_bytes(self) -> list[tuple[Type, Instruction]]:
+        """The element types whose byte members no access has shown to be bit-fields."""
+        return [
+            (type, pointer)
+            for type, (element, pointer) in self._elements.items()
+            if self._packed.packed.has_bytes(type) and not element.uses_bit_fields
+        ]
 
     def _cbuffer(self, pointer: Instruction, handle: TargetType) -> tuple[ConstantBuffer, Offset]:
         """A second argument is the byte offset of a member."""

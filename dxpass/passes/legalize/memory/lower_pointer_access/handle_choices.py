@@ -106,7 +106,7 @@ class _Coder:
         binding = binding_of(source)
         if binding is None:
             return source
-        varying = node in self._flow.non_uniform
+        varying = node in self._flow.non_uniform and _is_array(binding)
         args = [TRUE if varying and arg.type is I1 else arg for arg in binding.args]
         index: Value = i32(0)
         if _is_array(binding):

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from math import gcd
 
 from dxpass.core.context import Context
 from dxpass.dxil.clang.bindings import NON_UNIFORM_INDEX
-from dxpass.dxil.model.target import module_flag
+from dxpass.dxil.clang.producer import clang_version, is_unoptimized
+from dxpass.dxil.operations.effects import is_lane_dependent
 from dxpass.ir.constants import TRUE, Undef, Zero, bytes_value
 from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import GlobalVariable, Module
-from dxpass.ir.types import I1, TargetType
+from dxpass.ir.types import TargetType
 from dxpass.ir.values import Argument, Value
 from dxpass.passes.legalize.memory._storage.addresses import CHOICES, Addresses, Uses
 from dxpass.passes.legalize.memory._storage.pointer_choices import options_of
@@ -20,6 +22,9 @@ from dxpass.passes.legalize.memory._storage.resource_roots import (
     index_argument,
     resource_key,
 )
+
+# Up to this release, clang's optimizer merges the accesses that two branches make to two resources.
+_LAST_TO_MERGE_HANDLES = 21
 
 
 class HandleFlow:
@@ -32,7 +37,6 @@ class HandleFlow:
     def __init__(
         self, module: Module, choices: list[Instruction], locals: list[Instruction]
     ) -> None:
-        self._module = module
         self.inputs: dict[Value, list[Value]] = {c: list(options_of(c)) for c in choices}
         self.stores: list[Instruction] = []
         addresses = Addresses(module)
@@ -51,8 +55,17 @@ class HandleFlow:
         sources = [s for s in readers if s not in self.inputs and not isinstance(s, Undef | Zero)]
         for source in sources:
             self._spread(source, readers)
-        varying = filter(_is_non_uniform, sources)
+        # Each lane may choose for itself, even where every option has a uniform index.
+        varying = [*filter(_is_non_uniform, sources), *filter(self._may_differ_by_lane, self.live)]
         self.non_uniform = set(postorder(varying, lambda node: readers.get(node, ())))
+
+    def _may_differ_by_lane(self, node: Instruction) -> bool:
+        """Whether it picks among several handles. The optimizer merges accesses under a divergent
+        branch, so the author's `NonUniformResourceIndex` marks cannot be relied on here."""
+        options = self.inputs[node]
+        if node.opcode == "load":
+            options = [handle for place in options for handle in self.inputs[place]]
+        return len({option for option in options if not isinstance(option, Undef | Zero)}) > 1
 
     def _link_places(self, local: Instruction, addresses: Addresses) -> None:
         """Make each load depend on the stores that may reach it."""
@@ -86,38 +99,39 @@ class HandleFlow:
 
     def check(self, cx: Context) -> None:
         """Raises DxpassError at each node where resources first meet that may not."""
-        unoptimized = bool(module_flag(self._module, "dx.disable_optimizations")) or any(
-            "optnone" in function.attributes.function for function in self._module.definitions()
-        )
         faults: set[Value] = set()
+        implied = _implied_choices(cx.module)
         for node in self.live:
-            if not self._is_allowed(node, unoptimized):
+            if not self._is_allowed(node, implied):
                 if faults.isdisjoint(self.inputs[node]):
                     cx.error(node, _describe_fault(node, list(self.origins[node].values())))
                 faults.add(node)
         cx.raise_errors()
 
-    def _is_allowed(self, node: Instruction, unoptimized: bool) -> bool:
+    def _is_allowed(self, node: Instruction, implied: Collection[str]) -> bool:
         sources = list(self.origins[node].values())
-        bindings = [binding for binding in map(binding_of, sources) if binding]
-        if len(bindings) < len(sources):
+        if not all(map(binding_of, sources)):
             # What no binding call made cannot be made again: it must be at hand on every path.
             given = [self.origins.get(item, item is sources[0]) for item in self.inputs[node]]
             at_hand = isinstance(sources[0], Argument) or (node.opcode in CHOICES and all(given))
             return len(sources) == 1 and at_hand
-        # HLSL forbids a choice among resources, so one is let through only where the author may
-        # not have made it: a loop that is yet to be unrolled, or branches that clang 21 merged.
-        if unoptimized:
-            return len(sources) < 2 or node.opcode == "load"
-        return len(sources) < 2 or all(map(_is_from_clang_21, bindings))
+        if len(sources) < 2:
+            return True
+        # Repeating each use under a switch keeps its result, unless the use needs the other lanes.
+        return node.opcode in implied and not any(map(is_lane_dependent, node.users))
+
+
+def _implied_choices(module: Module) -> Collection[str]:
+    """The opcodes that may choose among resources even though the HLSL source does not."""
+    if is_unoptimized(module):
+        # Loops over a local array of resources are yet to be unrolled.
+        return ("load",)
+    version = clang_version(module)
+    return (*CHOICES, "load") if version is not None and version <= _LAST_TO_MERGE_HANDLES else ()
 
 
 def _is_multiple(distance: int, period: int) -> bool:
     return distance % period == 0 if period else distance == 0
-
-
-def _is_from_clang_21(binding: Instruction) -> bool:
-    return len(binding.args) == 6 and binding.args[4].type is I1
 
 
 def _is_non_uniform(handle: Value) -> bool:

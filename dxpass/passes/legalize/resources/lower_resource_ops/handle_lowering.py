@@ -1,6 +1,7 @@
 """Makes a DXIL handle for each of clang's."""
 
 from dxpass.analysis.handles import HandleTracer
+from dxpass.analysis.pointers import base_of
 from dxpass.dxil.clang.bindings import (
     FROM_BINDING,
     FROM_HEAP,
@@ -16,9 +17,9 @@ from dxpass.dxil.operations.calls import Op, emit
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import TRUE, Constant
 from dxpass.ir.diagnostics import error_at
+from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
-from dxpass.ir.opcodes import PURE
 from dxpass.ir.types import I32
 from dxpass.ir.values import Value
 from dxpass.rewrite.resource_table import as_stored
@@ -79,12 +80,20 @@ def _why_untraceable(handle: Value) -> str:
 
 
 def _computed_from(sources: list[Instruction]) -> set[Value]:
-    found: set[Value] = set(sources)
-    pending = list(sources)
-    while pending:
-        for user in pending.pop().users:
-            computes = user.opcode in PURE or user.opcode == "phi" or user.intrinsic
-            if computes and user not in found and not user.intrinsic.startswith("llvm.dx.resource"):
-                found.add(user)
-                pending.append(user)
+    """The values that these flow into, through arithmetic, variables and calls."""
+    return set(postorder(list[Value](sources), _dependents))
+
+
+def _dependents(value: Value) -> list[Value]:
+    found: list[Value] = []
+    for user in value.users:
+        if user.opcode == "store":
+            # The variable stands for all that it holds, so every load from it follows.
+            found.append(base_of(user.operands[1]))
+        elif user.opcode == "ret":
+            found += user.function.calls()
+        elif user.callee is not None and user.callee.blocks:
+            found += [param for param, arg in zip(user.callee.args, user.args) if arg is value]
+        elif not user.intrinsic.startswith("llvm.dx.resource"):
+            found.append(user)
     return found

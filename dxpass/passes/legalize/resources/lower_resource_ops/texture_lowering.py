@@ -1,5 +1,6 @@
 """Lowers the intrinsics that sample, gather and load from textures."""
 
+from dxpass.analysis.handles import COMPARISON_SAMPLER, is_comparison
 from dxpass.dxil.enums import ResourceKind, Stage
 from dxpass.dxil.model.target import version_text
 from dxpass.dxil.operations.calls import Op, OpInfo, emit
@@ -77,6 +78,10 @@ def _operands(access: Access, op: OpInfo, name: str, value: Value) -> dict[str, 
         handle, sampler = access.handles.lower(value, access.call)
         if sampler.kind is not ResourceKind.Sampler:
             raise access.error("takes a sampler after the texture")
+        # Only the level of detail may be asked of a sampler in either mode.
+        is_filtering = op is not Op.CalculateLOD and not is_comparison(access.call)
+        if is_filtering and sampler.sampler_kind == COMPARISON_SAMPLER:
+            raise access.error("does not compare, so it cannot use a comparison sampler")
         return {name: handle}
     slots = [p for p in op.parameters if p.name == name or p.name[:-1] == name]
     if name == "offset" and is_zero(value):
