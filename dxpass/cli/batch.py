@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dxpass.cli.streams import BAD_INPUT, report, write_stderr
+from dxpass.cli.streams import report, write_stderr
 from dxpass.ir.text.spelling import printable
 from dxpass.pipeline.batch.plan import plan_batch
 from dxpass.pipeline.batch.runner import Outcome, run_tasks
@@ -28,8 +28,8 @@ _LEAST_CLUSTER_WORKERS = 16
 
 def run_batch_command(
     job: Job, inputs: Sequence[str], output_dir: str, jobs: int | None, scheduler: str | None
-) -> int:
-    """The exit status. Without `jobs`, there is a worker for each processor."""
+) -> list[Outcome]:
+    """Reports the outcomes and gives them. Without `jobs`, each processor gets a worker."""
     started = time.perf_counter()
     order = order_for(job)
     tasks = plan_batch(inputs, output_dir, job.filetype)
@@ -58,7 +58,7 @@ def run_batch_command(
         if executor:
             executor.shutdown(cancel_futures=True)
     _summarize(outcomes, time.perf_counter() - started)
-    return 0 if all(outcome.ok for outcome in outcomes) else BAD_INPUT
+    return outcomes
 
 
 def _process_pool(workers: int) -> Executor:

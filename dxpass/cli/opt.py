@@ -12,9 +12,10 @@ import click
 from dxpass import __version__
 from dxpass.cli.command import LLVMCommand
 from dxpass.cli.one_shader import run_one
-from dxpass.cli.streams import write_output
+from dxpass.cli.streams import BAD_INPUT, write_output
 from dxpass.dxil.model.target import NEWEST_MODEL, Version, parse_triple, version_text
 from dxpass.formats.codec import FILETYPES, filetype_of
+from dxpass.ir.diagnostics import Diagnostic, DxpassError
 from dxpass.pipeline.job import Job
 from dxpass.pipeline.llvm_names import LLVM_NAMES
 from dxpass.pipeline.manager import Observer
@@ -65,6 +66,7 @@ def _triple(ctx: click.Context, param: click.Parameter, text: str | None) -> str
 @click.option("--disable-output", is_flag=True, help="Write nothing.")
 @click.option("--disable-validation", is_flag=True, help="Write without validating.")
 @click.option("--Werror", "werror", is_flag=True, help="Make warnings errors.")
+@click.option("--sarif", metavar="FILE", help="Also write the diagnostics here, as SARIF 2.1.0.")
 @click.option("--mtriple", callback=_triple, metavar="TRIPLE", help="The stage and shader model.")
 @click.option("--shader-model", callback=_version, metavar="6.N", help="The model to target.")
 @click.option("--validator-version", callback=_version, metavar="1.N", help="The one to target.")
@@ -109,6 +111,8 @@ def main(inputs: tuple[str, ...], output: str, **options: Any) -> None:
         warnings_as_errors=options["werror"],
         validate=not options["disable_validation"],
     )
+    if options["sarif"] not in (None, "-") and _is_among(options["sarif"], inputs):
+        raise click.UsageError("--sarif names an input, which the log would replace")
     if options["print_passes"]:
         from dxpass.cli.pass_list import pass_list
 
@@ -118,11 +122,39 @@ def main(inputs: tuple[str, ...], output: str, **options: Any) -> None:
     elif options["output_dir"] is not None:
         _run_many(job, inputs, output, options)
     elif len(inputs) > 1 or options["scheduler"] or any(map(os.path.isdir, inputs)):
-        raise click.UsageError("several inputs, a folder and --scheduler need --output-dir")
+        if job.filetype is not None:
+            message = "several inputs, a folder and --scheduler need --output-dir"
+            raise click.UsageError(f"{message} or -disable-output")
+        _run_many(job, inputs, output, options)
     elif job.filetype in ("bc", "obj") and output == "-" and sys.stdout.isatty():
         raise click.UsageError("binary output would garble the terminal; use -o or a pipe")
     else:
-        run_one(job, inputs[0] if inputs else "-", output, _observers(options))
+        _run_single(job, inputs[0] if inputs else "-", output, options)
+
+
+def _run_single(job: Job, path: str, output: str, options: dict[str, Any]) -> None:
+    if options["sarif"] == output and job.filetype is not None:
+        raise click.UsageError("--sarif and the output need different files")
+    try:
+        warnings = run_one(job, path, output, _observers(options))
+    except DxpassError as error:
+        try:
+            _write_sarif(options["sarif"], error.diagnostics)
+        except DxpassError as unwritten:
+            error.diagnostics += unwritten.diagnostics
+        raise
+    _write_sarif(options["sarif"], warnings)
+
+
+def _is_among(path: str, paths: tuple[str, ...]) -> bool:
+    return os.path.realpath(path) in map(os.path.realpath, paths)
+
+
+def _write_sarif(path: str | None, diagnostics: list[Diagnostic]) -> None:
+    if path is not None:
+        from dxpass.cli.sarif import write_sarif
+
+        write_sarif(path, diagnostics)
 
 
 def _run_many(job: Job, inputs: tuple[str, ...], output: str, options: dict[str, Any]) -> None:
@@ -132,9 +164,11 @@ def _run_many(job: Job, inputs: tuple[str, ...], output: str, options: dict[str,
         raise click.UsageError("--output-dir takes files and folders, and no -o")
     if _observers(options):
         raise click.UsageError("the options that watch passes work on one shader at a time")
-    sys.exit(
-        run_batch_command(job, inputs, options["output_dir"], options["jobs"], options["scheduler"])
-    )
+    # With nothing to write, no folder is passed over as the one for results.
+    folder = os.devnull if options["output_dir"] is None else options["output_dir"]
+    outcomes = run_batch_command(job, inputs, folder, options["jobs"], options["scheduler"])
+    _write_sarif(options["sarif"], [each for outcome in outcomes for each in outcome.diagnostics])
+    sys.exit(0 if all(outcome.ok for outcome in outcomes) else BAD_INPUT)
 
 
 def _observers(options: dict[str, Any]) -> list[Observer]:

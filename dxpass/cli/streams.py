@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from dxpass.cli import INTERRUPTED
 from dxpass.formats.files import read_file, read_stream, write_file
-from dxpass.ir.diagnostics import Diagnostic, DxpassError, error_in_file
+from dxpass.ir.diagnostics import Diagnostic, DxpassError, error_in_file, without_repeats
 from dxpass.pipeline.grammar import PipelineError
 
 STDIN_NAME = "<stdin>"
@@ -44,7 +44,7 @@ def report(diagnostics: Iterable[Diagnostic]) -> None:
     """Errors are capped for each rule apart, so that a flood of one hides no other."""
     lines = []
     errors: Counter[str] = Counter()
-    for diagnostic in diagnostics:
+    for diagnostic in without_repeats(diagnostics):
         if diagnostic.severity == "error":
             errors[diagnostic.code] += 1
             if errors[diagnostic.code] > _MOST_ERRORS:

@@ -35,13 +35,19 @@ class Location(NamedTuple):
 
 
 class Diagnostic(NamedTuple):
-    """`severity` is `error`, `warning` or `remark`. `code` is the validation rule, if any."""
+    """`severity` is `error`, `warning` or `remark`. `code` is the name of the rule, if any.
+
+    `source` is the place in the shader's source and the calls inlined around it, innermost first.
+    `related` holds notes that have places of their own.
+    """
 
     severity: str
     message: str
     location: Location = Location()
     code: str = ""
     notes: tuple[str, ...] = ()
+    source: tuple[Location, ...] = ()
+    related: tuple[Diagnostic, ...] = ()
 
     def __str__(self) -> str:
         place = f"{self.location}: " if self.location.file else ""
@@ -49,7 +55,8 @@ class Diagnostic(NamedTuple):
         lines = [f"{place}{self.severity}: {printable(self.message)}{rule}"]
         if self.location.excerpt:
             lines += _excerpt_lines(self.location.excerpt, self.location.column)
-        return "\n".join(lines + [f"note: {printable(note)}" for note in self.notes])
+        lines += [f"note: {printable(note)}" for note in self.notes]
+        return "\n".join([*lines, *map(str, self.related)])
 
 
 def _excerpt_lines(excerpt: str, column: int) -> list[str]:
@@ -65,7 +72,7 @@ class DxpassError(Exception):
     def __init__(self, diagnostics: Iterable[Diagnostic] | str) -> None:
         if isinstance(diagnostics, str):
             diagnostics = [Diagnostic("error", diagnostics)]
-        self.diagnostics = list(dict.fromkeys(diagnostics))
+        self.diagnostics = without_repeats(diagnostics)
         super().__init__(self.diagnostics)
 
     def __str__(self) -> str:
@@ -127,21 +134,63 @@ def diagnose(
         location = Location(module.origin, excerpt=f"  {place!r}" if function else "")
         if function:
             context.append(f"in function @{spell_name(function.name)}")
-    if isinstance(place, Instruction) and (source := source_position(place)):
-        context.append(f"compiled from {source}")
-    return Diagnostic(severity, message, location, code, (*notes, *context))
+    chain = source_chain(place) if isinstance(place, Instruction) else ()
+    if chain:
+        context += [f"compiled from {own_line(chain)}", *inlining_notes(chain)]
+    return Diagnostic(severity, message, location, code, (*notes, *context), chain)
+
+
+def source_chain(inst: Instruction) -> tuple[Location, ...]:
+    """Its place in the shader's source, then each call that was inlined to bring it here."""
+    chain: list[Location] = []
+    seen = set()
+    node: object = inst.metadata.get("dbg")
+    while isinstance(node, MDNode) and node not in seen:
+        seen.add(node)
+        line, column, scope = node.get("line"), node.get("column"), node.get("scope")
+        file = scope.get("file") if isinstance(scope, MDNode) else None
+        name = file.get("filename") if isinstance(file, MDNode) else None
+        if isinstance(line, int) and line:
+            chain.append(
+                Location(str(name or "<source>"), line, column if isinstance(column, int) else 0)
+            )
+        node = node.get("inlinedAt")
+    return tuple(chain)
+
+
+def own_line(chain: Sequence[Location]) -> Location:
+    """The innermost place of a chain that is in the outermost one's file, and so in no header."""
+    return next(place for place in chain if place.file == chain[-1].file)
 
 
 def source_position(inst: Instruction) -> str:
-    """`file:line:column` in the shader's source, if the instruction has debug info."""
-    location = inst.metadata.get("dbg")
-    if location is None or not location.get("line"):
-        return ""
-    scope = location.get("scope")
-    file = scope.get("file") if isinstance(scope, MDNode) else None
-    name = file.get("filename") if isinstance(file, MDNode) else None
-    parts = (name or "<source>", location.get("line"), location.get("column"))
-    return ":".join(str(part) for part in parts if part)
+    """`file:line:column` of the user's own line, if the instruction has debug info."""
+    chain = source_chain(inst)
+    return str(own_line(chain)) if chain else ""
+
+
+def inlining_notes(chain: Sequence[Location]) -> list[str]:
+    """Where the code is, if that is in a header."""
+    return [f"inlined there from {chain[0]}"] if chain and own_line(chain) != chain[0] else []
+
+
+def without_repeats(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """One for all the copies that inlining or unrolling made of a piece of source.
+
+    Where a header's code is at fault, notes list the other lines of the user's that reach it.
+    """
+    copies: dict[object, list[Diagnostic]] = {}
+    for each in diagnostics:
+        said = each.severity, each.message, each.code, each.location.file
+        copies.setdefault((said, each.source[0]) if each.source else each, []).append(each)
+    merged = []
+    for first, *others in copies.values():
+        if first.source and others:
+            lines = dict.fromkeys(own_line(each.source) for each in (first, *others))
+            also = [f"also reached from {line}" for line in list(lines)[1:]]
+            first = first._replace(notes=tuple(dict.fromkeys([*first.notes, *also])))
+        merged.append(first)
+    return merged
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

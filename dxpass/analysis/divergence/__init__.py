@@ -50,9 +50,12 @@ class Uniformity:
         """Whether it is the same for all the threads of one such scope."""
         return self.scope_of(value) <= scope
 
-    def why(self, value: Value) -> list[Reason]:
-        """The steps from it back to where the difference starts; empty if there is none."""
-        return self._solution.reasons(value)
+    def why(self, value: Value, most: int | None = None) -> list[Reason]:
+        """The steps from it back to where the difference starts; empty if there is none.
+
+        If there are more than `most`, those before the last are left out.
+        """
+        return self._solution.reasons(value, most)
 
     def cause_of(self, value: Value) -> Reason | None:
         """What directly makes it differ, in constant time."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from dxpass.ir.instructions import Instruction
@@ -84,42 +85,48 @@ class Graph:
         return solution
 
 
+class _Trail(NamedTuple):
+    """Where a difference starts, and the last step worth telling, with the node before it."""
+
+    start: Reason
+    step: tuple[Reason, Node] | None
+
+
 class Solution:
     """It lists only the nodes that differ within a dispatch."""
 
     def __init__(self) -> None:
         self.scopes: dict[Node, Scope] = {}
         self.causes: dict[Node, Node | Reason] = {}
-        self._nearest: dict[Node, Reason] = {}
 
     def scope_of(self, node: Node) -> Scope:
         return self.scopes.get(node, Scope.DISPATCH)
 
-    def reasons(self, node: Node) -> list[Reason]:
+    def reasons(self, node: Node, most: int | None) -> list[Reason]:
+        if node not in self.causes:
+            return []
         found: list[Reason] = []
-        while node in self.causes:
-            cause = self.causes[node]
-            if isinstance(cause, Reason):
-                return [*found, cause]
-            if step := self._step(cause, node):
-                found.append(step)
-            node = cause
-        return found
+        step = self._trails[node].step
+        while step and (most is None or len(found) + 1 < most):
+            found.append(step[0])
+            step = self._trails[step[1]].step
+        return [*found, self._trails[node].start]
 
     def nearest_reason(self, node: Node) -> Reason | None:
-        passed = []
-        while node in self.causes and node not in self._nearest:
-            passed.append(node)
-            cause = self.causes[node]
+        trail = self._trails.get(node)
+        return trail and (trail.step[0] if trail.step else trail.start)
+
+    @cached_property
+    def _trails(self) -> dict[Node, _Trail]:
+        found: dict[Node, _Trail] = {}
+        # A cause was settled before its effects, so it is listed before them.
+        for node, cause in self.causes.items():
             if isinstance(cause, Reason):
-                self._nearest[node] = cause
-            elif step := self._step(cause, node):
-                self._nearest[node] = step
+                found[node] = _Trail(cause, None)
+            elif reason := self._step(cause, node):
+                found[node] = _Trail(found[cause].start, (reason, cause))
             else:
-                node = cause
-        found = self._nearest.get(node)
-        if found:
-            self._nearest.update(dict.fromkeys(passed, found))
+                found[node] = found[cause]
         return found
 
     def _step(self, cause: Node, effect: Node) -> Reason | None:

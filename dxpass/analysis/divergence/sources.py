@@ -160,6 +160,16 @@ def scope_from_group_shape(inst: Instruction, threads: Threads) -> Scope | None:
     return Scope.DISPATCH if step and step >= extent else None
 
 
+def is_unique_in_group(value: Value, threads: Threads) -> bool:
+    """Whether it is an ID that no two threads of a group, or lanes of a wave, share."""
+    op = operation_behind(value) if isinstance(value, Instruction) else None
+    if isinstance(value, Instruction) and op and op.varies is Varies.THREAD_ID:
+        return op is Op.FlattenedThreadIdInGroup or _extent(value, threads) == (
+            threads.group_size or 0
+        )
+    return op is Op.WaveGetLaneIndex
+
+
 def _axis(thread_id: Instruction) -> int | None:
     if operation_behind(thread_id) is Op.FlattenedThreadIdInGroup or not thread_id.args:
         return None

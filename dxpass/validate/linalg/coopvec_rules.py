@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from dxpass.dxil.linalg.components import Component
+from dxpass.dxil.linalg.components import Component, is_packed
 from dxpass.dxil.linalg.coopvec import (
     COOPVEC_LAYOUTS,
     INPUT_INTERPRETATIONS,
     MEMORY_INTERPRETATIONS,
+    PACKED_INTERPRETATIONS,
 )
 from dxpass.dxil.linalg.matrix_types import HOST_OUTER_PRODUCT_LAYOUT, Layout
 from dxpass.dxil.operations.calls import Op, OpInfo, op_of
@@ -86,6 +87,13 @@ def _product_faults(call: Instruction, op: OpInfo) -> Iterator[Fault]:
             yield _UNSIGNED, f"{vector.type} cannot be unsigned; make {flag} false"
     if op is Op.MatVecMulAdd:
         yield from _interpretation(call, op, "biasInterpretation", MEMORY_INTERPRETATIONS)
+    rows, depth = (int_value(op.arg(call, name)) or 0 for name in ("matrixM", "matrixK"))
+    given = op.arg(call, "inputVector").type
+    packed = PACKED_INTERPRETATIONS.get(int_value(op.arg(call, "inputInterpretation")) or 0)
+    fits = is_packed(given, packed, depth) if packed else given.lanes == depth
+    if not fits or call.type.lanes != rows:
+        # DXC had no rule for this, so the fault has no name.
+        yield "", f"{op}: a {rows}x{depth} matrix cannot take {given} to {call.type}"
 
 
 def _outer_product_faults(call: Instruction, op: OpInfo) -> Iterator[Fault]:

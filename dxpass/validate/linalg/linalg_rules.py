@@ -26,7 +26,7 @@ from dxpass.dxil.operations.calls import Op, OpInfo
 from dxpass.ir.constants import Undef, int_value
 from dxpass.ir.diagnostics import Diagnostic, diagnose
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.types import FloatType, Type
+from dxpass.ir.types import I32, FloatType, Type
 from dxpass.ir.values import Value
 
 LINALG_RULES = (
@@ -75,6 +75,13 @@ def _shape_text(shape: tuple[int, int]) -> str:
     return f"{shape[0]}x{shape[1]}"
 
 
+def _matrix_text(matrix: MatrixType) -> str:
+    """As HLSL declares it."""
+    component, use = name_of(ComponentType, matrix.component), name_of(Use, matrix.use)
+    scope = name_of(Scope, matrix.scope)
+    return f"Matrix<{component}, {matrix.rows}, {matrix.columns}, {use}, {scope}>"
+
+
 class CallCheck:
     def __init__(
         self,
@@ -89,11 +96,13 @@ class CallCheck:
         self.properties_of = properties_of
         self.found: list[Diagnostic] = []
 
+    def labelled_values(self) -> dict[str, Value]:
+        operands = {f"the {name} operand": self.arg(name) for name in self.op.positions}
+        return {"the result": self.call, **operands}
+
     def run(self) -> list[Diagnostic]:
-        values: dict[str, Value] = {"the result": self.call}
-        values |= {f"the {name} operand": self.arg(name) for name in self.op.positions}
         matrices = []
-        for label, value in values.items():
+        for label, value in self.labelled_values().items():
             if isinstance(value, Undef):
                 self.require(False, _UNDEF, f"{label} is undef; give it a value")
             if is_matrix(value.type):
@@ -112,7 +121,14 @@ class CallCheck:
 
     def require(self, holds: bool, rule: str, message: str) -> None:
         if not holds:
-            self.found.append(diagnose("error", self.call, f"{self.op}: {message}", code=rule))
+            notes = [
+                f"{label} is a {_matrix_text(matrix)}"
+                for label, value in self.labelled_values().items()
+                if (matrix := self.types.get(value.type))
+            ]
+            self.found.append(
+                diagnose("error", self.call, f"{self.op}: {message}", None, rule, notes)
+            )
 
     def constant(self, parameter: str) -> int | None:
         number = int_value(self.arg(parameter))
@@ -250,19 +266,33 @@ class CallCheck:
             self.component("the input vector", code)
         # DXC counts the words of an unknown type as it does those of bytes.
         component = COMPONENTS.get(code or 0, COMPONENTS[ComponentType.U8])
-        self.length(_INPUT_LENGTH, "input", self.arg("inputVector"), component.lanes_for(columns))
-        self.length(_OUTPUT_LENGTH, "result", self.call, rows)
+        vector = self.arg("inputVector")
+        reading = f" of {name_of(ComponentType, code)}" if code is not None else ""
+        if component.per_lane > 1:
+            reading += f", packed {component.per_lane} to an i32"
+            if vector.type.scalar is not I32:
+                reading += f"; Convert its {vector.type.scalar} elements first"
+        wanted = component.lanes_for(columns)
+        self.length(
+            _INPUT_LENGTH, "input", vector, matrix, wanted, f" for {columns} elements{reading}"
+        )
+        self.length(_OUTPUT_LENGTH, "result", self.call, matrix, rows)
         scalar = self.call.type.scalar
         signed = self.constant("isOutputSigned") != 0 or not isinstance(scalar, FloatType)
         self.require(signed, _UNSIGNED_FLOAT, f"a {scalar} result needs isOutputSigned to be true")
         if self.op is Op.LinAlgMatVecMulAdd:
             bias = self.arg("biasVector")
-            self.length(_OUTPUT_LENGTH, "bias", bias, rows)
+            self.length(_OUTPUT_LENGTH, "bias", bias, matrix, rows)
             message = f"the bias holds {bias.type.scalar}; convert it to the result's {scalar}"
             self.require(bias.type.scalar is scalar, _BIAS_TYPE, message)
 
-    def length(self, rule: str, role: str, vector: Value, wanted: int) -> None:
-        message = f"the {role} vector has {vector.type.lanes} lanes, and the matrix needs {wanted}"
+    def length(
+        self, rule: str, role: str, vector: Value, matrix: _Matrix, wanted: int, why: str = ""
+    ) -> None:
+        message = (
+            f"the {role} vector, {vector.type}, has {vector.type.lanes} lanes, "
+            f"and the {_shape_text(matrix.type.shape)} matrix needs {wanted}{why}"
+        )
         self.require(vector.type.lanes == wanted, rule, message)
 
 

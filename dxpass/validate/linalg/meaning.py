@@ -8,7 +8,6 @@ from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.dxil.enums import ResourceKind
 from dxpass.dxil.linalg.components import COMPONENTS, Component, is_packed
-from dxpass.dxil.linalg.coopvec import PACKED_INTERPRETATIONS
 from dxpass.dxil.linalg.matrix_types import Layout, MatrixType, Scope, is_matrix, read_matrix_types
 from dxpass.dxil.linalg.ops import matrix_op_calls
 from dxpass.dxil.operations.calls import Op, OpInfo, op_of
@@ -94,12 +93,6 @@ def _faults(call: Instruction, op: OpInfo, types: Mapping[Type, MatrixType]) -> 
     elif op is Op.LinAlgMatVecMul or op is Op.LinAlgMatVecMulAdd:
         inputs = COMPONENTS[numbers[op.parameters[3].name] or 0]
         yield from _length_faults(op.arg(call, "inputVector").type, inputs, matrices[0].columns)
-    elif op is Op.MatVecMul or op is Op.MatVecMulAdd:
-        vector_type, rows, depth = call.operands[1].type, numbers["matrixM"], numbers["matrixK"]
-        packed = PACKED_INTERPRETATIONS.get(numbers["inputInterpretation"] or 0)
-        fits = is_packed(vector_type, packed, depth or 0) if packed else vector_type.lanes == depth
-        if not fits or call.type.lanes != rows:
-            yield f"a {rows}x{depth} matrix cannot take {vector_type} to {call.type}"
 
 
 def _memory_faults(scalar: Type, matrix: MatrixType, stored: Component) -> Iterator[str]:

@@ -29,7 +29,7 @@ define void @main() {
   call void @dx.op.linAlgMatrixStoreToDescriptor.mC9M4N4U2S1(i32 -2147483628, %dx.types.LinAlgMatrixC9M4N4U2S1 %c, %dx.types.Handle %srv, i32 0, i32 32, i32 0, i32 128)
   ; CHECK: error: {{.*}}has use A, and needs Accumulator{{.*}}[Instr.LinAlgMatrixUseMismatch]
   call void @dx.op.linAlgMatrixAccumulateToDescriptor.mC9M4N8U0S1(i32 -2147483621, %dx.types.LinAlgMatrixC9M4N8U0S1 %a, %dx.types.Handle %uav, i32 0, i32 32, i32 0, i32 128)
-  ; CHECK: error: {{.*}}input vector has 8 lanes, and the matrix needs 2{{.*}}[Instr.LinAlgMatrixDimKVecKMismatch]
+  ; CHECK: error: {{.*}}input vector, <8 x {{.*}}>, has 8 lanes, and the {{.*}} matrix needs 2 for 8 elements of {{.*}}, packed 4 to an i32{{.*}}[Instr.LinAlgMatrixDimKVecKMismatch]
   ; CHECK: error: {{.*}}isOutputSigned{{.*}}[Instr.LinAlgMatrixUnsignedFloatTypeNotAllowed]
   %y = call <4 x float> @dx.op.linAlgMatVecMul.v4f32.mC9M4N8U0S0.v8i32(i32 -2147483623, %dx.types.LinAlgMatrixC9M4N8U0S0 %t, i1 false, <8 x i32> zeroinitializer, i32 19)
   ret void

@@ -1,0 +1,35 @@
+"""The HLSL text that DXC embeds in a module with debug info."""
+
+import re
+
+from dxpass.ir.diagnostics import Location
+from dxpass.ir.module import Module
+
+
+class SourceText:
+    """Gives places in the source the lines that they lie in, where the module has them."""
+
+    def __init__(self, module: Module) -> None:
+        files = [node.operands for node in module.named_metadata.get("dx.source.contents", ())]
+        self._texts = {
+            _plain(file[0]): file[1]
+            for file in files
+            if len(file) == 2 and isinstance(file[0], str) and isinstance(file[1], str)
+        }
+        self._lines: dict[str, list[str]] = {}
+
+    def with_excerpt(self, place: Location) -> Location:
+        name = _plain(place.file)
+        if name not in self._lines:
+            self._lines[name] = re.split(r"\r\n?|\n", self._texts.get(name, ""))
+        text = "".join(self._lines[name][place.line - 1 : place.line])
+        # Compilers count a line's bytes, and a caret or an editor its characters.
+        before = text.encode(errors="surrogateescape")[: max(place.column - 1, 0)]
+        if len(before) != place.column - 1:
+            return place
+        column = len(before.decode(errors="surrogateescape")) + 1
+        return place._replace(column=column, excerpt=text.rstrip())
+
+
+def _plain(path: str) -> str:
+    return path.replace("\\", "/").removeprefix("./")
