@@ -10,6 +10,7 @@ from dxpass.dxil.enums import CBUFFER_ADDRSPACE, GROUPSHARED_ADDRSPACE
 from dxpass.dxil.operations.calls import OpInfo, op_of
 from dxpass.dxil.operations.effects import has_side_effects, is_lane_dependent, is_pure
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.module import GlobalVariable
 from dxpass.ir.types import PointerType
 from dxpass.ir.values import Value
@@ -71,7 +72,7 @@ def effects_of(inst: Instruction) -> Effects:
         return Effects(memory, memory)
     if inst.opcode == "fence":
         return Effects(Memory.All, Memory.All)
-    if inst.callee is None or is_pure(inst) or inst.intrinsic.startswith("llvm.dbg."):
+    if inst.callee is None or is_pure(inst) or is_debug_intrinsic(inst.intrinsic):
         return _NONE
     op, writes = op_of(inst), has_side_effects(inst)
     memory = _memory_of_operation(op, inst, writes) if op else Memory.All

@@ -21,6 +21,7 @@ from dxpass.ir.constants import (
     zero,
 )
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.metadata import MDNode, MDOperand
 from dxpass.ir.module import Block, Function, Global, GlobalVariable, Module
 from dxpass.ir.types import FunctionType, Type, rename_structs
@@ -224,7 +225,7 @@ def clone_function(function: Function, name: str = "") -> Function:
     Cloner().copy_body(function, made)
     made.update(linkage="internal", line=function.line)
     for inst in made.instructions():
-        if inst.intrinsic.startswith("llvm.dbg."):
+        if is_debug_intrinsic(inst.intrinsic):
             inst.erase()
         elif "dbg" in inst.metadata:
             inst.set_metadata("dbg", None)

@@ -13,12 +13,13 @@ from dxpass.dxil.model.reflection import (
 from dxpass.dxil.model.resource_writer import write_resources
 from dxpass.dxil.model.resources import declared_type, read_resources
 from dxpass.dxil.model.target import module_flag, target_of
+from dxpass.ir.intrinsics import DEBUG_PREFIX, is_debug_intrinsic
 from dxpass.ir.metadata import MDNode, reachable_nodes
 from dxpass.ir.module import Function, Module
 from dxpass.ir.references import globals_in
 from dxpass.ir.types import StructType, Type, scalar_bits
 
-_DEBUG_METADATA = ("llvm.dbg.", "dx.source.", "dx.binding.table")
+_DEBUG_METADATA = (DEBUG_PREFIX, "dx.source.", "dx.binding.table")
 _DEBUG_FLAGS = (("Dwarf Version",), ("Debug Info Version",))
 _LAID_OUT_KINDS = (ResourceKind.CBuffer, ResourceKind.TBuffer, ResourceKind.StructuredBuffer)
 
@@ -30,7 +31,7 @@ def has_debug_info(module: Module) -> bool:
 def strip_debug_info(module: Module) -> None:
     """Source text, variables, locations, and the globals that only they referred to."""
     for function in list(module.functions.values()):
-        if function.name.startswith("llvm.dbg."):
+        if is_debug_intrinsic(function.name):
             for call in function.calls():
                 call.erase()
             module.erase(function)

@@ -10,6 +10,7 @@ from dxpass.dxil.model.semantics import (
     Role,
 )
 from dxpass.dxil.model.target import DXIL_TRIPLE, NEWEST_MODEL, version_text
+from dxpass.ir.intrinsics import DEBUG_PREFIX
 from dxpass.ir.module import Module
 from dxpass.validate.annotations import untagged_lists
 from dxpass.validate.rule import WARNING, Faults, on_module
@@ -21,7 +22,7 @@ _KNOWN_NAMES = {
     *("llvm.ident", "llvm.module.flags"),
 }
 # Writing a container moves these out of the module that the validator sees.
-_MOVED_PREFIXES = ("llvm.dbg.", "dx.source.", "dx.binding.table", "dx.rootSignature", "dx.subobj")
+_MOVED_PREFIXES = (DEBUG_PREFIX, "dx.source.", "dx.binding.table", "dx.rootSignature", "dx.subobj")
 _UNCOMPARED_FLAGS = (
     OPTION_FLAGS & ~Flag.ResMayNotAlias | Flag.ROVs | Flag.Level9ComparisonFiltering | Flag.Reserved
 )
