@@ -62,6 +62,17 @@ def test_the_pass_list_is_current():
     assert generator["page"]() == generator["PAGE"].read_text("utf-8"), "run the generator"
 
 
+def test_the_api_reference_is_current_and_complete():
+    generator = runpy.run_path(os.fspath(ROOT / "tools" / "generate_api_reference.py"))
+    assert generator["page"]() == generator["PAGE"].read_text("utf-8"), "run the generator"
+    assert [
+        f"{module}.{name}"
+        for module, names in generator["public_names"]().items()
+        for name, value in names.items()
+        if generator["is_documented_kind"](value) and not generator["docstring"](value)
+    ] == []
+
+
 def test_the_tutorial_shows_the_plugin_as_it_is():
     plugin = (ROOT / "examples" / "count_blocks.py").read_text("utf-8")
     assert plugin in (ROOT / "docs" / "writing-a-pass.md").read_text("utf-8")

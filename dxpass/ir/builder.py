@@ -52,7 +52,7 @@ def _index(index: Value | int) -> Value:
 
 
 class Builder:
-    """New instructions take the source line and debug location of the one it was placed by.
+    """Makes instructions at an insertion point, with the debug location of the one it stands by.
 
     Where an operand may be a Python number, it becomes a constant of the fitting type. `when`,
     `if_else` and `loop` add blocks, so walk `function.instructions()` or a copy of
@@ -80,6 +80,7 @@ class Builder:
 
     @classmethod
     def before(cls, inst: Instruction) -> Builder:
+        """A builder that writes just before `inst`."""
         return cls(inst.parent, inst, inst)
 
     @classmethod
@@ -98,6 +99,7 @@ class Builder:
         return cls(block, following, following)
 
     def insert(self, inst: Instruction, name: str = "") -> Instruction:
+        """Place an unattached instruction here."""
         inst.name = name
         if not inst.line:
             inst.line = self.line
@@ -119,6 +121,7 @@ class Builder:
     def binary(
         self, opcode: str, left: Value, right: Value | float, flags: tuple[str, ...] = ()
     ) -> Instruction:
+        """An arithmetic or bitwise instruction, by its opcode, such as `add` or `fmul`."""
         if not isinstance(right, Value):
             right = const_number(left.type, right)
         return self.insert(Instruction(opcode, left.type, (left, right), flags))
@@ -163,6 +166,7 @@ class Builder:
         return self.cast("sext" if signed else "zext", value, to)
 
     def select(self, condition: Value, if_true: Value, if_false: Value) -> Instruction:
+        """`if_true` where the condition holds, and else `if_false`."""
         return self.insert(Instruction("select", if_true.type, (condition, if_true, if_false)))
 
     def phi(self, type: Type, incoming: Iterable[tuple[Value, Block]] = ()) -> Instruction:
@@ -173,19 +177,23 @@ class Builder:
         return self.block.insert(inst, self.block.first)
 
     def extract_element(self, vector: Value, index: Value | int) -> Instruction:
+        """One lane of a vector."""
         operands = (vector, _index(index))
         return self.insert(Instruction("extractelement", vector.type.scalar, operands))
 
     def insert_element(self, vector: Value, element: Value, index: Value | int) -> Instruction:
+        """The vector with one lane replaced."""
         operands = (vector, element, _index(index))
         return self.insert(Instruction("insertelement", vector.type, operands))
 
     def shuffle(self, left: Value, right: Value, lanes: Sequence[int]) -> Instruction:
+        """A vector of these lanes, which count through `left` and then `right`."""
         mask = const_aggregate(vector_type(I32, len(lanes)), map(i32, lanes))
         type = vector_type(left.type.scalar, len(lanes))
         return self.insert(Instruction("shufflevector", type, (left, right, mask)))
 
     def vector(self, elements: Sequence[Value]) -> Value:
+        """A vector of these values: a constant if they all are."""
         type = vector_type(elements[0].type, len(elements))
         constants = [element for element in elements if isinstance(element, Constant)]
         if len(constants) == len(elements):
@@ -200,6 +208,7 @@ class Builder:
         return undef(type) if self.module.typed_pointers else poison(type)
 
     def extract_value(self, aggregate: Value, *indices: int) -> Instruction:
+        """A member of a struct or array value."""
         type = aggregate.type
         for index in indices:
             type = member_type(type, index)
@@ -208,6 +217,7 @@ class Builder:
         return self.insert(inst)
 
     def insert_value(self, aggregate: Value, member: Value, *indices: int) -> Instruction:
+        """The struct or array value with one member replaced."""
         inst = Instruction("insertvalue", aggregate.type, (aggregate, member))
         inst.indices = indices
         return self.insert(inst)
@@ -226,6 +236,7 @@ class Builder:
         indices: Iterable[Value | int],
         flags: tuple[str, ...] = (),
     ) -> Instruction:
+        """A `getelementptr` from a pointer to a `source`."""
         assert isinstance(pointer.type, PointerType)
         steps = [_index(index) for index in indices]
         type = self.module.pointer_to(indexed_type(source, steps), pointer.type.addrspace)
@@ -234,21 +245,25 @@ class Builder:
         return self.insert(inst)
 
     def load(self, type: Type, pointer: Value, align: int = 0) -> Instruction:
+        """Read a value of this type."""
         inst = Instruction("load", type, (pointer,))
         inst.align = align
         return self.insert(inst)
 
     def store(self, value: Value, pointer: Value, align: int = 0) -> Instruction:
+        """Write a value."""
         inst = Instruction("store", VOID, (value, pointer))
         inst.align = align
         return self.insert(inst)
 
     def atomic_rmw(self, operation: str, pointer: Value, value: Value) -> Instruction:
+        """An atomic update such as `add` or `umax`, which gives the old value."""
         inst = Instruction("atomicrmw", value.type, (pointer, value))
         inst.predicate, inst.ordering = operation, ("seq_cst",)
         return self.insert(inst)
 
     def cmpxchg(self, pointer: Value, expected: Value, new: Value) -> Instruction:
+        """An atomic compare-and-exchange, which gives the old value and whether it matched."""
         inst = Instruction("cmpxchg", struct_type((new.type, I1)), (pointer, expected, new))
         inst.ordering = ("seq_cst", "seq_cst")
         return self.insert(inst)
@@ -256,6 +271,7 @@ class Builder:
     def call(
         self, callee: Function, args: Iterable[Value], flags: tuple[str, ...] = ()
     ) -> Instruction:
+        """Call a function. `dxpass.dxil.emit` calls a DXIL operation."""
         return self.insert(
             Instruction("call", callee.value_type.result, tuple(args), flags, callee)
         )
@@ -268,18 +284,22 @@ class Builder:
         return self.call(self.module.declare(mangled_name(base, *overloads), type), args)
 
     def jump(self, target: Block) -> Instruction:
+        """End the block with an unconditional branch."""
         return self._terminate("br", (), (target,))
 
     def branch(self, condition: Value, if_true: Block, if_false: Block) -> Instruction:
+        """End the block with a conditional branch."""
         return self._terminate("br", (condition,), (if_true, if_false))
 
     def switch(
         self, value: Value, default: Block, cases: Sequence[tuple[Value, Block]]
     ) -> Instruction:
+        """End the block with a `switch`. Each case is a constant and its block."""
         operands = (value, *[case for case, _ in cases])
         return self._terminate("switch", operands, (default, *[block for _, block in cases]))
 
     def ret(self, value: Value | None = None) -> Instruction:
+        """End the block with a return."""
         return self._terminate("ret", () if value is None else (value,), ())
 
     @contextmanager

@@ -26,6 +26,8 @@ _FLOAT_FORMATS = {16: "<e", 32: "<f", 64: "<d"}
 
 
 class Constant(Value):
+    """A value that is known before the shader runs. Equal constants are one object."""
+
     __slots__ = ("__weakref__",)
 
     def __init__(self, type: Type) -> None:
@@ -151,6 +153,7 @@ def const_number(type: Type, value: float) -> Constant:
 
 
 def undef(type: Type) -> Undef:
+    """The undefined value of a type."""
     made: Undef = _interned(Undef, type)
     return made
 

@@ -89,6 +89,7 @@ class Instruction(LocalValue):
 
     @property
     def function(self) -> Function:
+        """The function that it is in."""
         return self.parent.function
 
     @property
@@ -120,6 +121,7 @@ class Instruction(LocalValue):
                 module._note_edit(function, self)
 
     def set_operands(self, operands: Iterable[Value]) -> None:
+        """Replace all operands."""
         new = tuple(operands)
         for operand in self.operands:
             operand.users.pop(self, None)
@@ -132,6 +134,7 @@ class Instruction(LocalValue):
         self.touch()
 
     def set_operand(self, index: int, value: Value) -> None:
+        """Replace one operand."""
         operands = list(self.operands)
         operands[index] = value
         self.set_operands(operands)
@@ -147,6 +150,7 @@ class Instruction(LocalValue):
             self.touch()
 
     def set_callee(self, callee: Function) -> None:
+        """Make a call go to another function."""
         if self.callee is not None and self.callee not in self.operands:
             del self.callee.users[self]
         self.callee = callee
@@ -165,11 +169,13 @@ class Instruction(LocalValue):
             self.touch()
 
     def set_incoming(self, incoming: Iterable[tuple[Value, Block]]) -> None:
+        """Replace a phi's entries, each a value and the block that it comes from."""
         pairs = list(incoming)
         self.targets = tuple([block for _, block in pairs])
         self.set_operands([value for value, _ in pairs])
 
     def set_metadata(self, kind: str, node: MDNode | None) -> None:
+        """Attach a metadata node, or with None remove it."""
         attached = {**self.metadata, kind: node}
         self.update(metadata={key: item for key, item in attached.items() if item is not None})
 

@@ -16,7 +16,7 @@ from dxpass.ir.values import Argument, MetadataValue, Value
 
 
 class Block(Value):
-    """Its `users` are the terminators that lead to it."""
+    """A basic block. Iterate over it for its instructions. Its `users` are the branches to it."""
 
     __slots__ = ("first", "function", "last")
 
@@ -31,6 +31,7 @@ class Block(Value):
         return (inst for inst in self.instructions() if inst.block is self)
 
     def instructions(self) -> list[Instruction]:
+        """A snapshot of its instructions."""
         found = []
         inst = self.first
         while inst is not None:
@@ -39,6 +40,7 @@ class Block(Value):
         return found
 
     def phis(self) -> list[Instruction]:
+        """The phis at its top."""
         found = []
         inst = self.first
         while inst is not None and inst.opcode == "phi":
@@ -48,6 +50,7 @@ class Block(Value):
 
     @property
     def terminator(self) -> Instruction:
+        """The branch or return that ends it."""
         assert self.last is not None and self.last.opcode in TERMINATORS, "unfinished block"
         return self.last
 
@@ -164,6 +167,8 @@ class Global(Constant):
 
 
 class GlobalVariable(Global):
+    """A variable of the module. Its value is its address, and `value_type` is what it holds."""
+
     __slots__ = ("initializer", "is_constant", "value_type")
 
     def __init__(self, module: Module, name: str, value_type: Type, addrspace: int) -> None:
@@ -174,7 +179,10 @@ class GlobalVariable(Global):
 
 
 class Function(Global):
-    """A declaration while it has no blocks. Its `users` include its calls."""
+    """A function, which is a declaration while it has no `blocks`. `str` gives its text.
+
+    `args` are its parameters, and its `users` include its calls.
+    """
 
     __slots__ = (
         "_last_position",
@@ -282,7 +290,9 @@ class SideState(Protocol):
 
 
 class Module:
-    """`typed_pointers` tells the dialects apart: DXIL (LLVM 3.7) has them, modern IR does not.
+    """A shader or a library. `str` gives its text.
+
+    `typed_pointers` tells the dialects apart: DXIL (LLVM 3.7) has them, modern IR does not.
 
     `functions`, `variables` and `named_metadata` are by name, in order. Change them through the
     methods here. `version` rises with every change, and `metadata_version` with every change
@@ -368,6 +378,7 @@ class Module:
         return pointer_type(pointee if self.typed_pointers else None, addrspace)
 
     def definitions(self) -> list[Function]:
+        """The functions that have a body."""
         return [function for function in self.functions.values() if function.blocks]
 
     def intrinsic_calls(self, *names: str) -> list[Instruction]:
@@ -387,6 +398,7 @@ class Module:
     def add_function(
         self, name: str, type: FunctionType, attributes: Attributes = NO_ATTRIBUTES
     ) -> Function:
+        """Add a declaration. Blocks make it a definition. A name that is taken gets a suffix."""
         function = Function(self, self.unique_name(name), type)
         function.attributes = attributes
         self.functions[function.name] = function
@@ -403,6 +415,7 @@ class Module:
         return self.add_function(name, type, attributes)
 
     def add_variable(self, name: str, value_type: Type, addrspace: int = 0) -> GlobalVariable:
+        """Add a global variable. A name that is taken gets a suffix."""
         variable = GlobalVariable(self, self.unique_name(name), value_type, addrspace)
         self.variables[variable.name] = variable
         self.touch_metadata()

@@ -10,7 +10,10 @@ from dxpass.ir.text.spelling import quote, spell_name
 
 
 class Type:
-    """`scalar` is a vector's element and any other type itself; `lanes` is 0 for non-vectors."""
+    """A type. Equal types are one object, so compare them with `is`.
+
+    `scalar` is a vector's element and any other type itself; `lanes` is 0 for non-vectors.
+    """
 
     __slots__ = ("__weakref__", "depth", "has_named_struct", "lanes", "parts", "scalar", "text")
 
@@ -135,11 +138,13 @@ def pointer_type(pointee: Type | None, addrspace: int = 0) -> PointerType:
 
 
 def vector_type(element: Type, count: int) -> VectorType:
+    """`<count x element>`."""
     made: VectorType = _interned(VectorType, element, count)
     return made
 
 
 def array_type(element: Type, count: int) -> ArrayType:
+    """`[count x element]`."""
     made: ArrayType = _interned(ArrayType, element, count)
     return made
 
@@ -153,6 +158,7 @@ def struct_type(
 
 
 def function_type(result: Type, params: Iterable[Type], variadic: bool = False) -> FunctionType:
+    """The type of a function with this result and these parameters."""
     made: FunctionType = _interned(FunctionType, result, tuple(params), variadic)
     return made
 

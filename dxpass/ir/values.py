@@ -26,6 +26,7 @@ class Value:
         self.users: dict[Instruction, None] = {}
 
     def replace_uses_with(self, new: Value) -> None:
+        """Make every user use `new` instead."""
         for user in list(self.users):
             user.set_operands([new if old is self else old for old in user.operands])
 
@@ -40,7 +41,8 @@ class LocalValue(Value):
     debug_uses: list[MetadataValue] | None
 
     def replace_uses_with(self, new: Value) -> None:
-        """Faster than `set_operands`, which would register every other operand again."""
+        """Make every user, and every debug intrinsic, use `new` instead."""
+        # This is faster than `set_operands`, which would register every other operand again.
         if self.debug_uses:
             self.move_debug_uses(new)
         if new is self or not self.users:

@@ -1,12 +1,9 @@
-"""The `verify` pass."""
+"""Runs the IR verifier as a step of a pipeline."""
 
-from dxpass.core.context import Context
-from dxpass.core.passes import module_pass
-from dxpass.ir import verifier
-from dxpass.ir.module import Module
+from dxpass import Context, Module, ir, module_pass
 
 
 @module_pass("verify")
 def verify(module: Module, cx: Context) -> None:
     """Check that the IR is well formed: types, dominance, phis and terminators."""
-    verifier.verify(module)
+    ir.verify(module)
