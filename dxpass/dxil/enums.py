@@ -40,6 +40,8 @@ PROFILE_PREFIXES = {
 
 
 class ResourceClass(IntEnum):
+    """The kind of register that a resource takes: `t`, `u`, `b` or `s`."""
+
     SRV = 0
     UAV = 1
     CBV = 2
@@ -52,6 +54,8 @@ class ResourceClass(IntEnum):
 
 
 class ResourceKind(IntEnum):
+    """A resource's shape, such as a 2D texture or a structured buffer."""
+
     Invalid = 0
     Texture1D = 1
     Texture2D = 2

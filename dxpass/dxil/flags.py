@@ -21,6 +21,8 @@ def _flag(bit: int, key: str, feature_bit: int | None, description: str) -> int:
 
 
 class Flag:
+    """The shader flags. Each is its bit in an entry point's mask."""
+
     DisableOptimizations = _flag(0, "no-optimization", None, "Disable shader optimizations")
     DisableMathRefactoring = _flag(1, "no-math-refactoring", None, "Disable math refactoring")
     Doubles = _flag(2, "doubles", 0, "Double-precision floating point")

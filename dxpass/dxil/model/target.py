@@ -91,6 +91,7 @@ def write_versions(module: Module, target: Target) -> None:
 
 
 def set_validator_version(module: Module, version: Version) -> None:
+    """Set the version of the validator that the module is written for, as in `(1, 8)`."""
     if "dx.valver" not in module.named_metadata or target_of(module).validator != version:
         module.set_metadata("dx.valver", [md_tuple(*version)])
 

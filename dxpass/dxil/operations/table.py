@@ -16,6 +16,8 @@ TRACERS = "library,raygeneration,closesthit,miss"
 
 # fmt: off
 class Op:
+    """The DXIL operations, by name. `Op.FMad.parameters` lists what one takes."""
+
     TempRegLoad = OpInfo(0, "tempRegLoad", "hfwi", "ro", 0, ANY, "$o", "index:u32", Varies.LANE)
     TempRegStore = OpInfo(1, "tempRegStore", "hfwi", "", 0, ANY, "v", "index:u32 value:$o", Varies.OPERANDS)
     MinPrecXRegLoad = OpInfo(2, "minPrecXRegLoad", "hw", "ro", 0, ANY, "$o", "regIndex:pf32 index:i32 component:u8", Varies.LANE)
