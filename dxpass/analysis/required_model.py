@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dxpass.analysis.calls import callees
 from dxpass.analysis.flags.types import scan_function
 from dxpass.analysis.operation_models import Need, needs_of_call
+from dxpass.analysis.quad_layout import FIRST_WITH_SQUARE_QUADS, square_quad_calls
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
@@ -15,9 +16,10 @@ from dxpass.dxil.enums import ResourceKind, Semantic, Stage
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points, has_native_16bit
 from dxpass.dxil.model.resources import Resource, read_resources
-from dxpass.dxil.model.target import OLDEST_MODEL, Version, target_of
+from dxpass.dxil.model.target import OLDEST_MODEL, STAGE_MODELS, Version, target_of, written_model
 from dxpass.dxil.operations.calls import is_op_function, op_of
-from dxpass.dxil.operations.families import COMPONENTS_OF_16_BITS, DISPATCHED_STAGES, RAY_STAGES
+from dxpass.dxil.operations.families import COMPONENTS_OF_16_BITS, DISPATCHED_STAGES
+from dxpass.dxil.operations.traits import Trait
 from dxpass.dxil.vector_forms import CARRYING_STAGES
 from dxpass.ir.diagnostics import Place
 from dxpass.ir.dominance import postorder
@@ -27,10 +29,6 @@ from dxpass.ir.module import Function, Module
 from dxpass.ir.opcodes import BINARY, COMPARES, NUMERIC_CASTS
 from dxpass.ir.types import I64
 
-_STAGE_MODELS = {
-    **dict.fromkeys((Stage.library, *RAY_STAGES), (6, 3)),
-    **{Stage.mesh: (6, 5), Stage.amplification: (6, 5), Stage.node: (6, 8)},
-}
 _SEMANTIC_MODELS = {
     **{Semantic.ViewID: (6, 1), Semantic.Barycentrics: (6, 1), Semantic.ShadingRate: (6, 4)},
     **{Semantic.StartVertexLocation: (6, 8), Semantic.StartInstanceLocation: (6, 8)},
@@ -40,6 +38,8 @@ _KIND_MODELS = {
     ResourceKind.FeedbackTexture2D: (6, 5),
     ResourceKind.FeedbackTexture2DArray: (6, 5),
 }
+_DENORMAL_MODE, _HELPER_LANES = "fp32-denorm-mode", "waveops-include-helper-lanes"
+ATTRIBUTE_MODELS = {_DENORMAL_MODE: (6, 2), _HELPER_LANES: (6, 7)}
 _ARITHMETIC = BINARY | COMPARES | NUMERIC_CASTS
 
 
@@ -78,11 +78,19 @@ def requirements(module: Module, cx: Context, above: Version) -> list[Requiremen
     fixed: list[tuple[Need, Place]] = []
     stage = target_of(module).stage
     if stage is Stage.library:
-        fixed.append((("a library", _STAGE_MODELS[stage], None), module))
+        fixed.append((("a library", STAGE_MODELS[stage], None), module))
     for entry in entries:
         fixed += [(need, entry.function) for need in _of_entry(entry) if entry.function]
     for resource in read_resources(module):
         fixed += [(need, resource.node) for need in _of_resource(resource)]
+    for function in module.definitions():
+        fixed += [(need, function) for need in _of_attributes(function, cx)]
+    if above < FIRST_WITH_SQUARE_QUADS <= written_model(module):
+        reason = "a quad operation on 2x2 squares of a thread group"
+        fixed += [
+            ((reason, FIRST_WITH_SQUARE_QUADS, None), call)
+            for call in square_quad_calls(module, cx)
+        ]
     found += [_requirement(need, place) for need, place in fixed]
     if above < (6, 6):
         found += _of_groupshared_atomics(module)
@@ -120,8 +128,8 @@ def _of_calls(
 
 
 def _of_entry(entry: EntryPoint) -> Iterator[Need]:
-    if entry.stage in _STAGE_MODELS and entry.stage is not Stage.library:
-        yield f"the {entry.stage.name} stage", _STAGE_MODELS[entry.stage], None
+    if entry.stage in STAGE_MODELS and entry.stage is not Stage.library:
+        yield f"the {entry.stage.name} stage", STAGE_MODELS[entry.stage], None
     if entry.wave_size and entry.wave_size[1] not in (0, entry.wave_size[0]):
         yield "a range of wave sizes", (6, 8), None
     elif any(entry.wave_size):
@@ -131,6 +139,30 @@ def _of_entry(entry: EntryPoint) -> Iterator[Need]:
     for element in [element for signature in entry.signatures for element in signature]:
         if element.semantic in _SEMANTIC_MODELS:
             yield f"the semantic {element.name}", _SEMANTIC_MODELS[element.semantic], None
+
+
+def _of_attributes(function: Function, cx: Context) -> Iterator[Need]:
+    """An attribute that changes no result can be dropped."""
+    mode = function.attributes.string(_DENORMAL_MODE)
+    if mode is not None:
+        floor = OLDEST_MODEL if mode == "any" else None
+        yield f"the denormal mode '{mode}'", ATTRIBUTE_MODELS[_DENORMAL_MODE], floor
+    if function.attributes.string(_HELPER_LANES) is not None:
+        floor = None if _may_use_waves(function, cx) else OLDEST_MODEL
+        yield "WaveOpsIncludeHelperLanes", ATTRIBUTE_MODELS[_HELPER_LANES], floor
+
+
+def _may_use_waves(root: Function, cx: Context) -> bool:
+    """A function that another library defines might."""
+    edges = cx.get(callees, root.module)
+    for function in postorder([root], lambda caller: edges.get(caller, ())):
+        for inst in function.instructions():
+            if op := op_of(inst):
+                if Trait.wave in op.traits:
+                    return True
+            elif inst.callee and not inst.callee.blocks and not inst.intrinsic:
+                return True
+    return False
 
 
 def _of_resource(resource: Resource) -> Iterator[Need]:
@@ -156,9 +188,9 @@ def _of_16bit_types(module: Module, entries: list[EntryPoint]) -> Iterator[Requi
         causes = scan_function(function, vectors_count=True).causes
         places += [inst for flags, inst in causes if flags & Flag.LowPrecisionPresent][:1]
     for resource in read_resources(module):
-        places += [resource.node] * bool(resource.stride % 4)
+        places += [resource.node] if resource.stride % 4 else []
     for element in [each for entry in entries for side in entry.signatures for each in side]:
-        places += [element.node] * (element.component in COMPONENTS_OF_16_BITS)
+        places += [element.node] if element.component in COMPONENTS_OF_16_BITS else []
     for place in places:
         yield Requirement("a native 16-bit type", (6, 2), (6, 2), place)
 

@@ -49,6 +49,8 @@ class Context:
 
     def __init__(self, module: Module, write: Callable[[str], object] | None = None) -> None:
         self.module = module
+        # The module's version when the run began.
+        self.first_version = module.version
         self.diagnostics: list[Diagnostic] = []
         self.statistics: Counter[tuple[str, str]] = Counter()
         self.current_pass = ""

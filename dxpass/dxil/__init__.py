@@ -5,10 +5,35 @@ from typing import TYPE_CHECKING
 
 # Each name loads on first use, so that a compilation pays only for the parts that it needs.
 _MODULES = {
-    "enums": ("ResourceClass", "ResourceKind", "Stage"),
+    "enums": ("ComponentType", "Semantic", "ResourceClass", "ResourceKind", "Stage"),
     "flags": ("Flag",),
     "handle_builder": ("create_handle",),
     "model.entry_points": ("EntryPoint", "entry_points"),
+    "model.entry_edits": (
+        "pack_signatures",
+        "set_num_threads",
+        "set_signatures",
+        "set_stage_state",
+        "set_wave_size",
+    ),
+    "model.nodes": ("Launch", "NodeId", "NodePort", "NodeState"),
+    "model.semantics": ("Interpolation", "Role"),
+    "model.signatures": ("SignatureElement", "Signatures"),
+    "model.stage_state": (
+        "AmplificationState",
+        "Domain",
+        "DomainState",
+        "GeometryState",
+        "HullState",
+        "InputPrimitive",
+        "MeshState",
+        "MeshTopology",
+        "Partitioning",
+        "PixelState",
+        "RayState",
+        "StreamTopology",
+        "TessellatorOutput",
+    ),
     "model.new_resources": ("add_resource",),
     "model.reflection": ("named_resources",),
     "model.resources": ("Resource",),
@@ -31,14 +56,25 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
+    from dxpass.dxil.enums import ComponentType as ComponentType
     from dxpass.dxil.enums import ResourceClass as ResourceClass
     from dxpass.dxil.enums import ResourceKind as ResourceKind
+    from dxpass.dxil.enums import Semantic as Semantic
     from dxpass.dxil.enums import Stage as Stage
     from dxpass.dxil.flags import Flag as Flag
     from dxpass.dxil.handle_builder import create_handle as create_handle
+    from dxpass.dxil.model.entry_edits import pack_signatures as pack_signatures
+    from dxpass.dxil.model.entry_edits import set_num_threads as set_num_threads
+    from dxpass.dxil.model.entry_edits import set_signatures as set_signatures
+    from dxpass.dxil.model.entry_edits import set_stage_state as set_stage_state
+    from dxpass.dxil.model.entry_edits import set_wave_size as set_wave_size
     from dxpass.dxil.model.entry_points import EntryPoint as EntryPoint
     from dxpass.dxil.model.entry_points import entry_points as entry_points
     from dxpass.dxil.model.new_resources import add_resource as add_resource
+    from dxpass.dxil.model.nodes import Launch as Launch
+    from dxpass.dxil.model.nodes import NodeId as NodeId
+    from dxpass.dxil.model.nodes import NodePort as NodePort
+    from dxpass.dxil.model.nodes import NodeState as NodeState
     from dxpass.dxil.model.reflection import named_resources as named_resources
     from dxpass.dxil.model.resources import Resource as Resource
     from dxpass.dxil.model.root_signature.description import DescriptorFlag as DescriptorFlag
@@ -53,6 +89,23 @@ if TYPE_CHECKING:
     from dxpass.dxil.model.root_signature.parser import parse_root_signature as parse_root_signature
     from dxpass.dxil.model.root_signature.storage import root_signature_of as root_signature_of
     from dxpass.dxil.model.root_signature.storage import set_root_signature as set_root_signature
+    from dxpass.dxil.model.semantics import Interpolation as Interpolation
+    from dxpass.dxil.model.semantics import Role as Role
+    from dxpass.dxil.model.signatures import SignatureElement as SignatureElement
+    from dxpass.dxil.model.signatures import Signatures as Signatures
+    from dxpass.dxil.model.stage_state import AmplificationState as AmplificationState
+    from dxpass.dxil.model.stage_state import Domain as Domain
+    from dxpass.dxil.model.stage_state import DomainState as DomainState
+    from dxpass.dxil.model.stage_state import GeometryState as GeometryState
+    from dxpass.dxil.model.stage_state import HullState as HullState
+    from dxpass.dxil.model.stage_state import InputPrimitive as InputPrimitive
+    from dxpass.dxil.model.stage_state import MeshState as MeshState
+    from dxpass.dxil.model.stage_state import MeshTopology as MeshTopology
+    from dxpass.dxil.model.stage_state import Partitioning as Partitioning
+    from dxpass.dxil.model.stage_state import PixelState as PixelState
+    from dxpass.dxil.model.stage_state import RayState as RayState
+    from dxpass.dxil.model.stage_state import StreamTopology as StreamTopology
+    from dxpass.dxil.model.stage_state import TessellatorOutput as TessellatorOutput
     from dxpass.dxil.model.subobjects import Subobject as Subobject
     from dxpass.dxil.model.subobjects import SubobjectKind as SubobjectKind
     from dxpass.dxil.model.subobjects import set_subobjects as set_subobjects

@@ -98,6 +98,8 @@ class ResourceKind(IntEnum):
 
 
 class ComponentType(IntEnum):
+    """The type of one scalar in a signature or a typed resource."""
+
     Invalid = 0
     I1 = 1
     I16 = 2
@@ -125,6 +127,8 @@ class ComponentType(IntEnum):
 
 
 class Semantic(IntEnum):
+    """The system values, by their names after `SV_`. Any other semantic is `Arbitrary`."""
+
     Arbitrary = 0
     VertexID = 1
     InstanceID = 2

@@ -316,6 +316,8 @@ class Module:
         self.container: SideState | None = None
         # Set by `legalize`: from then on it is an error to write the module if it is invalid.
         self.must_be_valid = False
+        # The shader model that the code was written for, while its label says another.
+        self.relabelled_from: tuple[int, int] | None = None
         # The Context of the latest run, whose cached analyses make that validation cheaper.
         self.last_context: object = None
         self.version = 0

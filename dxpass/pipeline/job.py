@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dxpass.dxil.model.target import (
     Version,
     parse_triple,
+    remember_written_model,
     set_shader_model,
     set_validator_version,
     version_text,
@@ -69,6 +70,7 @@ class Job(NamedTuple):
         if stated and module.typed_pointers:
             set_shader_model(module, stated[1], stated[0])
         elif stated:
+            remember_written_model(module)
             module.update(triple=self.triple)
         if self.shader_model:
             set_shader_model(module, self.shader_model)

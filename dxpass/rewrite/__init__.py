@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from dxpass.rewrite.patterns import Pattern as Pattern
     from dxpass.rewrite.patterns import apply_patterns as apply_patterns
     from dxpass.rewrite.patterns import pattern as pattern
+    from dxpass.rewrite.signatures import update_signatures as update_signatures
     from dxpass.rewrite.ssa_repair import repair_ssa as repair_ssa
 else:
     __all__, __getattr__, __dir__ = lazy_exports(
@@ -28,6 +29,7 @@ else:
             "ir.dominance": ["erase_unreachable_blocks"],
             "rewrite.cfg": ["ensure_preheader", "split_block", "split_edge", "split_predecessors"],
             "rewrite.patterns": ["Pattern", "apply_patterns", "pattern"],
+            "rewrite.signatures": ["update_signatures"],
             "rewrite.ssa_repair": ["repair_ssa"],
         },
     )

@@ -18,7 +18,8 @@ from dxpass.dxil.enums import Stage
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points
 from dxpass.dxil.model.resources import Resource, constant_words, read_properties, read_resources
 from dxpass.dxil.operations.calls import Op, OpInfo, op_of
-from dxpass.dxil.operations.families import BIAS_RANGE, FINITE_ONLY, SIGNATURE_ACCESSES
+from dxpass.dxil.operations.families import BIAS_RANGE, FINITE_ONLY
+from dxpass.dxil.operations.signature_access import SIGNATURE_OF
 from dxpass.dxil.sizes import ROW_BYTES
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import ConstantFloat, ConstantInt, Undef, int_value
@@ -122,7 +123,7 @@ def _past_rows(call: Instruction, row: float, limits: _Limits) -> bool:
     op, position = op_of(call), int_value(call.operands[1])
     if not row or op is None or position is None:
         return False
-    signatures = [entry.signatures[SIGNATURE_ACCESSES[op]] for entry in limits.entries]
+    signatures = [entry.signatures[SIGNATURE_OF[op]] for entry in limits.entries]
     return any(position < len(each) and row >= each[position].rows for each in signatures)
 
 
@@ -143,7 +144,7 @@ def _lacks_hint(call: Instruction, bits: float, limits: _Limits) -> bool:
 _Rule = tuple[str, Callable[[Instruction, float, _Limits], bool]]
 _BIAS: _Rule = ("bias", lambda call, bias, _: not BIAS_RANGE[0] <= bias <= BIAS_RANGE[1])
 _RULES: dict[OpInfo, list[_Rule]] = {
-    **{op: [(op.parameters[1].name, _past_rows)] for op in SIGNATURE_ACCESSES},
+    **{op: [(op.parameters[1].name, _past_rows)] for op in SIGNATURE_OF},
     **{op: [("value", lambda call, value, _: math.isinf(value))] for op in FINITE_ONLY},
     Op.CreateHandle: [("index", _outside_record)],
     Op.CreateHandleFromBinding: [("index", _outside_binding)],

@@ -11,6 +11,7 @@ ROWS = {**HLSL_ROWS, **float_intrinsics.ROWS, **integer_intrinsics.ROWS, **vecto
 # These take operands that a signature cannot describe, or another stage. Other tests have them.
 SPECIAL = (
     *("llvm.matrix.", "llvm.dx.discard", "llvm.dx.wave.ballot", "llvm.is.fpclass"),
+    "llvm.dx.coverage",
     *("llvm.dx.view.id", "llvm.dx.inner.coverage", "llvm.dx.sample.index", "llvm.dx.start."),
 )
 DOUBLE_ONLY = ("llvm.fma", "llvm.dx.splitdouble")

@@ -98,9 +98,7 @@ def heap(name, basic, detail=0):
 
 def findings(source):
     module = decode(source.encode() if isinstance(source, str) else source, "in", lambda _: None)
-    cx = Context(module)
-    violations(module, cx)
-    return cx.diagnostics
+    return violations(module, Context(module))
 
 
 def broken_rules(source):

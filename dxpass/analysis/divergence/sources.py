@@ -8,7 +8,6 @@ from dxpass.analysis.divergence.graph import Scope
 from dxpass.analysis.divergence.launches import Threads
 from dxpass.analysis.handles import POINTER_INTRINSICS, HandleTracer
 from dxpass.dxil.clang.handle_types import is_handle_type
-from dxpass.dxil.clang.signatures import clang_signatures
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE, Semantic, Stage
 from dxpass.dxil.model.entry_points import entry_points
 from dxpass.dxil.model.semantics import Interpolation
@@ -55,13 +54,10 @@ class Origin(NamedTuple):
 class Sources:
     def __init__(self, module: Module, handles: HandleTracer) -> None:
         self._handles = handles
-        signatures = clang_signatures(module) or {
-            entry.function: entry.signatures for entry in entry_points(module)
-        }
         self._inputs = {
-            (function, element.id): element
-            for function, each in signatures.items()
-            for element in each.inputs
+            (entry.function, element.id): element
+            for entry in entry_points(module)
+            for element in entry.signatures.inputs
         }
 
     def of_call(self, call: Instruction, varies: Varies, threads: Threads) -> Origin | None:

@@ -71,7 +71,7 @@ class ShaderFlags:
         self._module = module
         self._facts = Facts(_target_for_flags(module), handles)
         self._rules = CallRules()
-        self._entries = _entries_with_signatures(module)
+        self._entries = {entry.function: entry for entry in entry_points(module)}
         options = option_flags(module)
         self._allowed = self._allowed_flags(options)
         self.causes: dict[int, list[Cause]] = {}
@@ -139,8 +139,6 @@ class ShaderFlags:
     def _in_function(self, function: Function, scan: Scan) -> Causes:
         facts = self._facts
         yield from scan.causes
-        # Before 1.8, only the resource table says whether UAVs may alias.
-        ignored = Flag.ResMayNotAlias * (facts.target.validator < (1, 8))
         entry = self._entries.get(function)
         in_mesh = (
             entry is not None and entry.stage in _MESH_PIPELINE and not facts.target.is_library
@@ -160,7 +158,7 @@ class ShaderFlags:
             if in_mesh and flags & Flag.UsesDerivatives:
                 flags |= Flag.DerivativesInMeshAndAmpShaders
             if flags:
-                yield flags & ~ignored & ~Flag.SampleCmpGradientOrBias, call
+                yield flags & ~Flag.SampleCmpGradientOrBias, call
         yield from last_sample
         if entry is not None:
             yield from self._signature_flags(entry)
@@ -196,19 +194,6 @@ class ShaderFlags:
                 if isinstance(handle, Instruction) and handle.callee and not handle.callee.blocks:
                     flags[handle.function] |= Flag.RawAndStructuredBuffers
         return inherit_from_callees(flags, self._entries)
-
-
-def _entries_with_signatures(module: Module) -> dict[Function | None, EntryPoint]:
-    entries = {entry.function: entry for entry in entry_points(module)}
-    if "dx.semantic.signatures" not in module.named_metadata:
-        return entries
-    from dxpass.dxil.clang.signatures import clang_signatures
-
-    stated = clang_signatures(module)
-    return {
-        function: entry._replace(signatures=stated.get(function, entry.signatures))
-        for function, entry in entries.items()
-    }
 
 
 def _target_for_flags(module: Module) -> Target:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dxpass.dxil.enums import Semantic, Stage
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.model import stage_state
+from dxpass.dxil.model.clang_signatures import clang_signatures
 from dxpass.dxil.model.nodes import NodeState, read_node
 from dxpass.dxil.model.properties import Tag
 from dxpass.dxil.model.records import Record, enum_member, tagged_list
@@ -27,6 +28,8 @@ from dxpass.ir.diagnostics import error_at
 from dxpass.ir.metadata import MDNode, MDOperand
 from dxpass.ir.module import Function, Module
 from dxpass.ir.types import I64
+
+ENTRY_POINTS = "dx.entryPoints"
 
 
 class EntryPoint(NamedTuple):
@@ -134,10 +137,14 @@ class EntryPoint(NamedTuple):
 
 def entry_points(module: Module) -> list[EntryPoint]:
     """The module's entry points, in DXIL or in clang's IR. They do not follow later edits."""
-    nodes = module.named_metadata.get("dx.entryPoints", ())
+    nodes = module.named_metadata.get(ENTRY_POINTS, ())
     marked = [] if module.typed_pointers else _marked_entries(module)
     stage = target_of(module).stage
     return marked or [_read(Record(module, node, "an entry point", 5), stage) for node in nodes]
+
+
+def has_entry_records(module: Module) -> bool:
+    return bool(module.named_metadata.get(ENTRY_POINTS))
 
 
 def entry_functions(module: Module) -> list[Function]:
@@ -151,7 +158,7 @@ def stored_flags(module: Module) -> int:
 
 
 def stored_flags_or_none(module: Module) -> int | None:
-    record = Record.named(module, "dx.entryPoints", 5)
+    record = Record.named(module, ENTRY_POINTS, 5)
     index = record.child(4).tags().get(Tag.ShaderFlags) if record else None
     return record.child(4).number(index) if record and index else None
 
@@ -171,15 +178,14 @@ def has_native_16bit(module: Module) -> bool:
 
 def set_property(module: Module, entry: int, tag: int, value: MDOperand) -> None:
     """Set one property of the entry point with this index, or with None remove it."""
-    nodes = list(module.named_metadata["dx.entryPoints"])
+    nodes = list(module.named_metadata[ENTRY_POINTS])
     old = Record(module, nodes[entry], "an entry point", 5).child(4)
     values = {key: old.field(index) for key, index in old.tags().items()}
     # DXC puts the flags first, except after a library entry's kind.
     values = {tag: None, **values} if tag == Tag.ShaderFlags else values
     values[tag] = value
-    kept = tagged_list({key: item for key, item in values.items() if item is not None})
-    nodes[entry] = with_field(nodes[entry], 4, kept)
-    module.set_metadata("dx.entryPoints", nodes)
+    nodes[entry] = with_field(nodes[entry], 4, tagged_list(values))
+    module.set_metadata(ENTRY_POINTS, nodes)
 
 
 def with_field(node: MDNode, index: int, value: MDOperand) -> MDNode:
@@ -219,12 +225,20 @@ def _marked_entries(module: Module) -> list[EntryPoint]:
         if name not in Stage.__members__:
             raise error_at(function, f"'{name}' is not a shader stage")
         threads, wave = _triple(function, "hlsl.numthreads"), _triple(function, "hlsl.wavesize")
+        stage = Stage[name]
+        signatures = clang_signatures(module, function, stage) or _recorded(module, function, stage)
         found.append(
-            EntryPoint(
-                function, function.name, Stage[name], threads, wave, Signatures(), empty, empty
-            )
+            EntryPoint(function, function.name, stage, threads, wave, signatures, empty, empty)
         )
     return found
+
+
+def _recorded(module: Module, function: Function, stage: Stage) -> Signatures:
+    """While clang's IR is lowered, its signatures move into DXIL's records."""
+    for node in module.named_metadata.get(ENTRY_POINTS, ()):
+        if node.operands[:1] == (function,):
+            return _read(Record(module, node, "an entry point", 5), stage).signatures
+    return Signatures()
 
 
 def _triple(function: Function, key: str) -> tuple[int, ...]:

@@ -1,7 +1,7 @@
 """The groupshared memory that a module declares, and how much a stage may have."""
 
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE, Stage
-from dxpass.dxil.model.entry_points import EntryPoint
+from dxpass.dxil.model.entry_points import EntryPoint, entry_points
 from dxpass.dxil.sizes import GROUPSHARED_BYTES
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import GlobalVariable, Module
@@ -21,3 +21,9 @@ def groupshared_budget(entry: EntryPoint) -> int:
     if entry.groupshared_limit is not None:
         return entry.groupshared_limit
     return _MESH_BYTES if entry.stage is Stage.mesh else GROUPSHARED_BYTES
+
+
+def module_budget(module: Module) -> int:
+    """The budget of the entry point that has the least."""
+    budgets = [groupshared_budget(entry) for entry in entry_points(module) if entry.function]
+    return min(budgets, default=GROUPSHARED_BYTES)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from dxpass.dxil.model.properties import Tag, property_node
-from dxpass.dxil.model.records import OpenEnum, Record
-from dxpass.ir.metadata import MDNode
+from dxpass.dxil.model.records import OpenEnum, Record, tagged_list
+from dxpass.ir.constants import const_int
+from dxpass.ir.metadata import MDNode, MDOperand, md_tuple
+from dxpass.ir.types import I1
 
 # An index of -1 says that there is none.
 NO_INDEX = 0xFFFFFFFF
@@ -138,3 +140,44 @@ def _port(port: Record) -> NodePort:
         port.tagged_number(PortTag.Sparse) != 0,
         port.node,
     )
+
+
+def node_properties(state: NodeState) -> dict[int, MDOperand]:
+    """The entry point's properties for this state, in DXC's order. None is one to leave out."""
+    return {
+        Tag.NodeLaunchType: int(state.launch),
+        Tag.NodeIsProgramEntry: const_int(I1, 1) if state.is_program_entry else None,
+        Tag.NodeId: md_tuple(*state.id) if state.id else None,
+        Tag.NodeLocalRootArgumentsTableIndex: (
+            NO_INDEX if state.local_root_index is None else state.local_root_index
+        ),
+        Tag.NodeShareInputOf: md_tuple(*state.shares_input_of) if state.shares_input_of else None,
+        Tag.NodeDispatchGrid: _node_or_null(*state.dispatch_grid),
+        Tag.NodeMaxDispatchGrid: _node_or_null(*state.max_dispatch_grid),
+        Tag.NodeMaxRecursionDepth: state.max_recursion_depth or None,
+        Tag.NodeInputs: _node_or_null(*map(_port_node, state.inputs)),
+        Tag.NodeOutputs: _node_or_null(*map(_port_node, state.outputs)),
+    }
+
+
+def _port_node(port: NodePort) -> MDNode | None:
+    record: dict[int, MDOperand] = {
+        RecordTag.Size: port.record.size,
+        RecordTag.DispatchGrid: _node_or_null(*port.record.dispatch_grid),
+        RecordTag.Alignment: port.record.alignment or None,
+    }
+    return tagged_list(
+        {
+            PortTag.Flags: port.flags,
+            PortTag.RecordType: tagged_list(record) if port.record.size else None,
+            PortTag.MaxRecords: port.max_records if port.max_records or port.is_output else None,
+            PortTag.ArraySize: port.array_size or None,
+            PortTag.SharedWith: port.shared_with,
+            PortTag.Sparse: const_int(I1, 1) if port.allows_sparse_nodes else None,
+            PortTag.Id: md_tuple(*port.id) if port.id else None,
+        }
+    )
+
+
+def _node_or_null(*operands: MDOperand) -> MDNode | None:
+    return md_tuple(*operands) if operands else None

@@ -125,5 +125,6 @@ def enum_member(kind: type[E], number: int, invalid: E) -> E:
 
 
 def tagged_list(values: Mapping[int, MDOperand]) -> MDNode | None:
-    """A list of tag and value pairs; null when there are none."""
-    return md_tuple(*[item for pair in values.items() for item in pair]) if values else None
+    """A list of tag and value pairs, less those whose value is None; null when there are none."""
+    items = [item for pair in values.items() if pair[1] is not None for item in pair]
+    return md_tuple(*items) if items else None

@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from dxpass.dxil.enums import ComponentType, Semantic, Stage
-from dxpass.dxil.model.records import Record, enum_member
+from dxpass.dxil.model.records import Record, enum_member, tagged_list
 from dxpass.dxil.model.semantics import Interpolation, Role, role_of
-from dxpass.ir.metadata import MDNode
+from dxpass.ir.constants import const_int
+from dxpass.ir.metadata import MDNode, md_tuple
+from dxpass.ir.types import I8
 
 ELEMENT_FORM = "isiiniiiii?"
 STREAM_TAG, _, DYNAMIC_MASK_TAG, USAGE_MASK_TAG = ELEMENT_TAGS = range(4)
@@ -101,6 +103,38 @@ def _element(record: Record, stage: Stage, kind: int) -> SignatureElement:
         role_of(stage, kind, semantic),
         record.node,
     )
+
+
+def signatures_node(signatures: Signatures, old: Signatures | None = None) -> MDNode | None:
+    """An element that is as it was in `old` keeps its node."""
+    if not any(signatures):
+        return None
+    unchanged = {element for signature in old or () for element in signature}
+    lists = [[x.node if x in unchanged else _element_node(x) for x in each] for each in signatures]
+    return MDNode([MDNode(nodes) if nodes else None for nodes in lists])
+
+
+def _element_node(element: SignatureElement) -> MDNode:
+    extras = {
+        STREAM_TAG: element.stream,
+        DYNAMIC_MASK_TAG: element.dynamic_mask,
+        USAGE_MASK_TAG: element.usage_mask,
+    }
+    node = md_tuple(
+        element.id,
+        element.name,
+        const_int(I8, element.component),
+        const_int(I8, element.semantic),
+        md_tuple(*element.semantic_indices),
+        const_int(I8, element.interpolation),
+        element.rows,
+        const_int(I8, element.columns),
+        element.start_row,
+        const_int(I8, element.start_column),
+        tagged_list({tag: value for tag, value in extras.items() if value}),
+    )
+    node.line = element.node.line if element.node else 0
+    return node
 
 
 def scalar_count(elements: Iterable[SignatureElement]) -> int:

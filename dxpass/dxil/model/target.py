@@ -16,6 +16,11 @@ DXIL_TRIPLE = "dxil-ms-dx"
 OLDEST_MODEL = (6, 0)
 NEWEST_MODEL = (6, 10)
 NEWEST_RELEASED_MODEL = (6, 9)
+# The shader model that brought each stage that 6.0 lacks.
+STAGE_MODELS: dict[Stage, Version] = {
+    **{stage: (6, 3) for stage in Stage if Stage.library <= stage <= Stage.callable},
+    **{Stage.mesh: (6, 5), Stage.amplification: (6, 5), Stage.node: (6, 8)},
+}
 _STAGES_BY_PREFIX = {prefix: stage for stage, prefix in PROFILE_PREFIXES.items()}
 _TRIPLE = re.compile(r"-shadermodel(\d{0,3})\.?(\d{0,3})(?:-(\w+))?$")
 
@@ -77,11 +82,33 @@ def set_shader_model(module: Module, model: Version, stage: Stage | None = None)
     wanted = target._replace(model=model, stage=target.stage if stage is None else stage)
     if wanted == target:
         return
+    remember_written_model(module)
     if not module.typed_pointers:
         dxil, model_text = version_text(wanted.dxil_version), version_text(model)
         module.update(triple=f"dxilv{dxil}-unknown-shadermodel{model_text}-{wanted.stage.name}")
-    if module.typed_pointers or "dx.shaderModel" in module.named_metadata:
+    if module.typed_pointers or states_shader_model(module):
         write_versions(module, wanted)
+
+
+def remember_written_model(module: Module) -> None:
+    """Call it before changing the label, since the meaning of some operations depends on it."""
+    model = target_of(module).model
+    if module.relabelled_from is None and model >= OLDEST_MODEL:
+        module.relabelled_from = model
+
+
+def written_model(module: Module) -> Version:
+    """The shader model that gives the code its meaning, whatever the label says now."""
+    return module.relabelled_from or target_of(module).model
+
+
+def states_shader_model(module: Module) -> bool:
+    """In metadata, as DXIL must."""
+    return "dx.shaderModel" in module.named_metadata
+
+
+def states_validator(module: Module) -> bool:
+    return "dx.valver" in module.named_metadata
 
 
 def write_versions(module: Module, target: Target) -> None:
@@ -92,7 +119,7 @@ def write_versions(module: Module, target: Target) -> None:
 
 def set_validator_version(module: Module, version: Version) -> None:
     """Set the version of the validator that the module is written for, as in `(1, 8)`."""
-    if "dx.valver" not in module.named_metadata or target_of(module).validator != version:
+    if not states_validator(module) or target_of(module).validator != version:
         module.set_metadata("dx.valver", [md_tuple(*version)])
 
 

@@ -7,6 +7,8 @@ from dxpass.dxil.operations.calls import Op
 DISPATCHED_STAGES = (Stage.compute, Stage.mesh, Stage.amplification)
 GROUP_STAGES = (*DISPATCHED_STAGES, Stage.node)
 RAY_STAGES = tuple(stage for stage in Stage if Stage.raygeneration <= stage <= Stage.callable)
+HIT_STAGES = (Stage.closesthit, Stage.anyhit)
+PAYLOAD_STAGES = (*HIT_STAGES, Stage.miss, Stage.callable)
 # These have a third signature: of patch constants, or of a mesh's primitives.
 PATCH_STAGES = (Stage.hull, Stage.domain, Stage.mesh)
 
@@ -21,11 +23,3 @@ NEWER_BARRIERS = (Op.BarrierByMemoryType, Op.BarrierByMemoryHandle, Op.BarrierBy
 # The validator rejects these of an infinite constant, and a constant bias outside this range.
 FINITE_ONLY = (Op.Asin, Op.Acos, Op.Log, *DERIVATIVES)
 BIAS_RANGE = (-16, 15.99)
-# Each takes an element's position in a signature, then a row and a column. The number is the
-# signature's place among an entry's three: inputs, outputs and patch constants.
-SIGNATURE_ACCESSES = {
-    **dict.fromkeys([Op.LoadInput, Op.AttributeAtVertex], 0),
-    **dict.fromkeys([Op.EvalCentroid, Op.EvalSampleIndex, Op.EvalSnapped], 0),
-    **dict.fromkeys([Op.StoreOutput, Op.StoreVertexOutput, Op.LoadOutputControlPoint], 1),
-    **dict.fromkeys([Op.StorePrimitiveOutput, Op.StorePatchConstant], 2),
-}

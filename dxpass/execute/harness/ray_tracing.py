@@ -8,7 +8,6 @@ from typing import NamedTuple
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.mangling import unmangled
 from dxpass.dxil.model.entry_points import EntryPoint
-from dxpass.dxil.model.properties import Tag
 from dxpass.execute.harness.shaders import ListedShader
 from dxpass.execute.harness.yaml_nodes import Node, listed
 from dxpass.execute.rays.hits import MAX_ATTRIBUTE_BYTES, RayFlag
@@ -28,8 +27,8 @@ _GROUP_STAGES = {
     "Intersection": Stage.intersection,
 }
 _SIZE_LIMITS = {
-    "MaxPayloadSizeInBytes": (Tag.RayPayloadSize, 0xFFFFFFFF),
-    "MaxAttributeSizeInBytes": (Tag.RayAttributeSize, MAX_ATTRIBUTE_BYTES),
+    "MaxPayloadSizeInBytes": ("payload_bytes", 0xFFFFFFFF),
+    "MaxAttributeSizeInBytes": ("attribute_bytes", MAX_ATTRIBUTE_BYTES),
 }
 _CULLING_FLAGS = RayFlag.SkipTriangles | RayFlag.SkipProceduralPrimitives
 # The other two flags allow opacity micromaps and clusters, which no geometry here has.
@@ -51,13 +50,13 @@ class RayTracing(NamedTuple):
     tables: list[list[_Row]]
     max_depth: int
     flags: int
-    size_limits: list[tuple[Node, int, int]]
+    size_limits: list[tuple[Node, str, int]]
 
     def pipeline(self, shaders: Sequence[tuple[Module, EntryPoint]]) -> RayPipeline:
         """`shaders` follow the file's `Shaders`."""
-        for node, tag, limit in self.size_limits:
+        for node, field, limit in self.size_limits:
             for _, entry in shaders:
-                size = entry.properties.tagged_number(tag)
+                size = getattr(entry.ray, field)
                 if size > limit and entry.stage is not Stage.callable:
                     raise node.error(f"the shader '{unmangled(entry.name)}' needs {size} bytes")
         (first,), miss, hit_groups, callables = (
@@ -106,8 +105,8 @@ def read_ray_tracing(
         depth.integer(0, MAX_TRACE_DEPTH) if depth else 1,
         flags.integer() & _CULLING_FLAGS.value if flags else 0,
         [
-            (keys[key], tag, keys[key].integer(0, most))
-            for key, (tag, most) in _SIZE_LIMITS.items()
+            (keys[key], field, keys[key].integer(0, most))
+            for key, (field, most) in _SIZE_LIMITS.items()
             if key in keys
         ],
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.model.entry_points import EntryPoint
-from dxpass.dxil.model.target import Version
+from dxpass.dxil.model.target import STAGE_MODELS, Version
 from dxpass.dxil.operations.barriers import (
     ALL_MEMORY,
     FENCE_DEVICE,
@@ -44,12 +44,6 @@ _FIRST_DERIVATIVES = (
     *(Op.Sample, Op.SampleBias, Op.SampleCmp, Op.CalculateLOD),
     *(Op.DerivCoarseX, Op.DerivCoarseY, Op.DerivFineX, Op.DerivFineY),
 )
-_STAGE_MODELS: dict[int, Version] = {
-    **dict.fromkeys(range(Stage.raygeneration, Stage.mesh), (6, 3)),
-    Stage.mesh: (6, 5),
-    Stage.amplification: (6, 5),
-    Stage.node: (6, 8),
-}
 _FLAG_MODELS = {
     Flag.ViewID | Flag.Barycentrics: (6, 1),
     Flag.ShadingRate: (6, 4),
@@ -62,22 +56,22 @@ _FLAG_MODELS = {
 _NATIVE_16BIT = Flag.LowPrecisionPresent | Flag.NativeLowPrecisionMode
 
 
-class Requirement(NamedTuple):
+class LinkNeeds(NamedTuple):
     """`stages` has a bit for each stage that will do."""
 
     model: Version = (6, 0)
     stages: int = _ANY_STAGE
 
-    def joined(self, other: Requirement) -> Requirement:
-        return Requirement(max(self.model, other.model), self.stages & other.stages)
+    def joined(self, other: LinkNeeds) -> LinkNeeds:
+        return LinkNeeds(max(self.model, other.model), self.stages & other.stages)
 
 
 def function_requirements(
     module: Module, entries: Mapping[Function | None, EntryPoint], flags: Mapping[Function, int]
-) -> dict[Function, Requirement]:
+) -> dict[Function, LinkNeeds]:
     """As the module's validator reckons them. Before 1.8, callees do not count."""
     version = format_version(module)
-    needs = dict.fromkeys(module.definitions(), Requirement())
+    needs = dict.fromkeys(module.definitions(), LinkNeeds())
     for callee in filter(is_op_function, module.functions.values()):
         for call in callee.calls():
             if op := op_of(call):
@@ -95,7 +89,7 @@ def function_requirements(
     }
 
 
-def _of_function(entry: EntryPoint | None, flags: int, version: Version) -> Requirement:
+def _of_function(entry: EntryPoint | None, flags: int, version: Version) -> LinkNeeds:
     models = [(6, 0), *[model for mask, model in _FLAG_MODELS.items() if flags & mask]]
     if version < (1, 8):
         models = [model for model in models if model <= (6, 1)]
@@ -103,18 +97,18 @@ def _of_function(entry: EntryPoint | None, flags: int, version: Version) -> Requ
         models.append((6, 2))
     if entry is None or entry.stage is Stage.library:
         known = _BEFORE_MESH if version < (1, 5) else _BEFORE_NODE
-        return Requirement(max(models), known if version < (1, 8) else _ANY_STAGE)
+        return LinkNeeds(max(models), known if version < (1, 8) else _ANY_STAGE)
     if version >= (1, 8):
-        models.append(_STAGE_MODELS.get(entry.stage, (6, 0)))
+        models.append(STAGE_MODELS.get(entry.stage, (6, 0)))
         if flags & Flag.UsesDerivatives and 1 << entry.stage & _GROUP_STAGES:
             models.append((6, 6))
         if entry.wave_size and entry.wave_size[0]:
             models.append((6, 8) if entry.wave_size[1] else (6, 6))
-    return Requirement(max(models), 1 << entry.stage)
+    return LinkNeeds(max(models), 1 << entry.stage)
 
 
-def _of_call(call: Instruction, op: OpInfo, version: Version) -> Requirement:
-    need = Requirement((6, 0) if op in _TRANSLATED else op.min_model, _mask(op.stages) & _ANY_STAGE)
+def _of_call(call: Instruction, op: OpInfo, version: Version) -> LinkNeeds:
+    need = LinkNeeds((6, 0) if op in _TRANSLATED else op.min_model, _mask(op.stages) & _ANY_STAGE)
     if version < (1, 8) and op in _FIRST_DERIVATIVES:
         return need._replace(stages=need.stages & ~_GROUP_STAGES)
     if version < (1, 5):
@@ -126,14 +120,14 @@ def _of_call(call: Instruction, op: OpInfo, version: Version) -> Requirement:
     return need._replace(model=(6, 6)) if is_wide_atomic or is_new_handle else need
 
 
-def _of_barrier(call: Instruction, op: OpInfo) -> Requirement:
+def _of_barrier(call: Instruction, op: OpInfo) -> LinkNeeds:
     group = _GROUP_STAGES | _mask([Stage.library, Stage.node])
     if op is Op.Barrier:
         mode = int_value(op.arg(call, "barrierMode"))
-        return Requirement(stages=_ANY_STAGE if mode in (None, FENCE_DEVICE) else group)
+        return LinkNeeds(stages=_ANY_STAGE if mode in (None, FENCE_DEVICE) else group)
     semantics = int_value(op.arg(call, "SemanticFlags")) or 0
     if semantics & REORDER_SCOPE and op is not Op.BarrierByNodeRecordHandle:
-        return Requirement((6, 9), _mask([Stage.library, Stage.raygeneration]))
+        return LinkNeeds((6, 9), _mask([Stage.library, Stage.raygeneration]))
     memory = int_value(call.operands[1]) or 0 if op is Op.BarrierByMemoryType else 0
     # "All memory" means all that the stage has, so it asks for no stage.
     named = 0 if memory == ALL_MEMORY else memory
@@ -142,6 +136,6 @@ def _of_barrier(call: Instruction, op: OpInfo) -> Requirement:
     )
     model = (6, 0) if has_effect and not named & NODE_RECORD_MEMORY else (6, 8)
     if op is Op.BarrierByNodeRecordHandle or named & NODE_RECORD_MEMORY:
-        return Requirement(model, _mask([Stage.library, Stage.node]))
+        return LinkNeeds(model, _mask([Stage.library, Stage.node]))
     needs_group = named & GROUPSHARED_MEMORY or semantics & GROUP_SEMANTICS
-    return Requirement(model, group if needs_group else _ANY_STAGE)
+    return LinkNeeds(model, group if needs_group else _ANY_STAGE)

@@ -2,13 +2,11 @@
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
+from dxpass.dxil.model.groupshared import groupshared_sizes, module_budget
 from dxpass.dxil.model.resources import read_resources
 from dxpass.dxil.model.target import target_of
 from dxpass.dxil.operations.calls import is_op_function
-from dxpass.dxil.sizes import GROUPSHARED_BYTES
 from dxpass.ir.intrinsics import is_bookkeeping
-from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Module
 
 
@@ -25,15 +23,15 @@ def check_linkage(module: Module, cx: Context) -> None:
             elif not function.intrinsic and not target.is_library:
                 cx.error(user, f"@{function.name} has no body, which only a library allows")
     symbols = {resource.variable for resource in read_resources(module)}
-    layout, shared_bytes = DataLayout.of(module), 0
+    shared = groupshared_sizes(module)
     for variable in module.variables.values():
-        if variable.type.addrspace == GROUPSHARED_ADDRSPACE:
-            shared_bytes += layout.size_of(variable.value_type)
-        elif variable.users and variable.initializer is None and variable not in symbols:
+        is_imported = variable.initializer is None and variable not in shared
+        if variable.users and is_imported and variable not in symbols:
             cx.error(variable, f"@{variable.name} has no initializer, and DXIL cannot import one")
-    if shared_bytes > GROUPSHARED_BYTES and not target.is_library:
+    shared_bytes, budget = sum(shared.values()), module_budget(module)
+    if shared_bytes > budget and not target.is_library:
         cx.error(
             module,
             f"the shader uses {shared_bytes} bytes of groupshared memory, over the limit of "
-            f"{GROUPSHARED_BYTES}",
+            f"{budget}",
         )

@@ -5,7 +5,7 @@ from math import prod
 from dxpass.analysis.flags.types import scan_function
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.dxil.enums import PROFILE_PREFIXES, Stage
+from dxpass.dxil.enums import PROFILE_PREFIXES, Semantic, Stage
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points
 from dxpass.dxil.model.target import (
@@ -13,6 +13,7 @@ from dxpass.dxil.model.target import (
     Target,
     module_flag,
     set_validator_version,
+    states_validator,
     target_of,
     version_text,
 )
@@ -23,6 +24,8 @@ from dxpass.ir.types import VOID
 _CLANG_VALIDATOR = (1, 8)
 # The other stages need signatures or state that clang's IR does not carry.
 _SELF_CONTAINED_STAGES = (Stage.compute, Stage.vertex, Stage.pixel, Stage.raygeneration)
+# Clang 21 reads SV_Position from a global in this address space.
+_INPUT_ADDRSPACE = 7
 _MOST_THREADS, _MOST_THREADS_BY_AXIS = 1024, (1024, 1024, 64)
 
 
@@ -39,7 +42,7 @@ def check_target(module: Module, cx: Context) -> None:
             f"the target '{module.triple}' is not a shader stage of shader model 6.0 to "
             f"{version_text(NEWEST_MODEL)}; give one: -mtriple=dxil-pc-shadermodel6.6-compute",
         )
-    if "dx.valver" not in module.named_metadata:
+    if not states_validator(module):
         set_validator_version(module, max(_CLANG_VALIDATOR, target.dxil_version))
     elif (0, 0) < target.validator < target.dxil_version:
         if target.validator != _CLANG_VALIDATOR:
@@ -49,17 +52,27 @@ def check_target(module: Module, cx: Context) -> None:
     entries = [entry for entry in entry_points(module) if entry.function is not None]
     if not entries and not target.is_library:
         cx.error(module, 'no function is the entry point; mark one with "hlsl.shader"="STAGE"')
-    for node in module.named_metadata.get("dx.semantic.signatures", ()):
-        if any(node.operands[1:]):
-            cx.error(node, "dxpass cannot lower a shader's inputs and outputs; compile it with DXC")
-    for call in module.intrinsic_calls("llvm.dx.sample.index"):
-        cx.error(
-            call, "only a signature can make a shader run for each sample; compile it with DXC"
-        )
+    _check_inputs_are_declared(module, entries, cx)
     for entry in entries:
         _check_entry(entry, target, cx)
     if target.model < (6, 2) and module_flag(module, "dx.nativelowprec"):
         _refuse_16bit(module, cx)
+
+
+def _check_inputs_are_declared(module: Module, entries: list[EntryPoint], cx: Context) -> None:
+    for variable in module.variables.values():
+        if variable.type.addrspace == _INPUT_ADDRSPACE and variable.users:
+            cx.error(
+                variable,
+                f"@{variable.name} refers to a shader's inputs, but clang's IR carries no "
+                "signature to describe them; compile this shader stage with DXC",
+            )
+    declared = [element.semantic for entry in entries for element in entry.signatures.inputs]
+    if Semantic.SampleIndex not in declared:
+        for call in module.intrinsic_calls("llvm.dx.sample.index"):
+            cx.error(
+                call, "only a signature can make a shader run for each sample; compile it with DXC"
+            )
 
 
 def _check_entry(entry: EntryPoint, target: Target, cx: Context) -> None:

@@ -3,7 +3,7 @@
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.model.entry_points import entry_points
-from dxpass.dxil.model.target import target_of, version_text
+from dxpass.dxil.model.target import states_validator, target_of, version_text
 from dxpass.ir.module import Module
 from dxpass.ir.text.spelling import printable
 
@@ -12,7 +12,7 @@ from dxpass.ir.text.spelling import printable
 def print_llvm_metadata(module: Module, cx: Context) -> None:
     """Print the target and entry points in the format of LLVM's `print<dxil-metadata>`."""
     target = target_of(module)
-    stated = "dx.valver" in module.named_metadata
+    stated = states_validator(module)
     cx.print(
         f"Shader Model Version : {version_text(target.model)}",
         f"DXIL Version : {version_text(target.dxil_version)}",

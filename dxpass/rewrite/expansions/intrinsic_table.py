@@ -98,6 +98,7 @@ HLSL_ROWS = {
     "llvm.dx.thread.id.in.group": direct("i32: i32", Op.ThreadIdInGroup),
     "llvm.dx.flattened.thread.id.in.group": direct("i32:", Op.FlattenedThreadIdInGroup),
     "llvm.dx.view.id": direct("i32:", Op.ViewID),
+    "llvm.dx.coverage": direct("i32:", Op.Coverage),
     "llvm.dx.inner.coverage": direct("i32:", Op.InnerCoverage),
     "llvm.dx.sample.index": direct("i32:", Op.SampleIndex),
     "llvm.dx.start.vertex.location": direct("i32:", Op.StartVertexLocation),

@@ -10,7 +10,7 @@ from dxpass.dxil.model.nodes import PortTag, RecordTag
 from dxpass.dxil.model.properties import PROPERTY_FORMS, Tag, property_node
 from dxpass.dxil.model.records import Record
 from dxpass.dxil.model.signatures import ELEMENT_FORM, ELEMENT_TAGS
-from dxpass.dxil.model.target import NEWEST_MODEL, version_text
+from dxpass.dxil.model.target import NEWEST_MODEL, STAGE_MODELS, version_text
 from dxpass.ir.constants import ConstantInt
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Module
@@ -21,7 +21,8 @@ from dxpass.validate.rule import WARNING, Faults, on_module
 from dxpass.validate.shader import Shader
 
 OFFLINE_MODEL = (6, 15)
-_FIRST_MODELS = {Stage.library: (6, 1), Stage.mesh: (6, 5), Stage.amplification: (6, 5)}
+# DXC's validator still knows the experimental libraries of 6.1 and 6.2.
+_FIRST_MODELS = STAGE_MODELS | {Stage.library: (6, 1)}
 _REQUIRED = ("dx.version", "dx.shaderModel", "dx.entryPoints")
 _NAMED_FORMS = {"dx.version": "ii", "dx.valver": "ii", "dx.shaderModel": "sii"}
 _WAVE_SIZE_FIELDS = {

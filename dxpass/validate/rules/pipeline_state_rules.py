@@ -12,12 +12,10 @@ from dxpass.dxil.binary import Layout, Part
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.model.container_state import parts_as_read
-from dxpass.dxil.model.records import Record
+from dxpass.dxil.model.dependencies import VIEW_ID_STATE, stored_words, table_count, words_per_mask
 from dxpass.dxil.model.signatures import row_count
 from dxpass.formats.container.parts.pipeline_state import pipeline_state_part
-from dxpass.ir.constants import ConstantAggregate, int_value
 from dxpass.ir.diagnostics import DxpassError
-from dxpass.ir.layout import align_up
 from dxpass.ir.module import Module
 from dxpass.validate.packing import indices_of
 from dxpass.validate.rule import WARNING, Faults, on_module
@@ -25,7 +23,6 @@ from dxpass.validate.shader import Shader
 
 REBUILD = "disassemble the container and write it again"
 _ELEMENT = Layout("a signature element", "name indices rows:B start:B columns:B semantic:B rest:4s")
-_OUTPUT_GROUPS = {Stage.geometry: 4, Stage.hull: 2, Stage.mesh: 2}
 # Where the header has its three counts of elements, and the offset of the entry point's name.
 _COUNTS, _ENTRY_NAME = slice(28, 31), slice(48, 52)
 
@@ -154,23 +151,22 @@ def each_row_has_a_semantic_index(module: Module, shader: Shader) -> Faults:
 @on_module
 def view_id_state_is_whole(module: Module, shader: Shader) -> Faults:
     """It has a count of input scalars, then for each group of outputs a count and its masks."""
-    record, stage = Record.named(module, "dx.viewIdState", 1), shader.target.stage
-    state = record.field(0) if record else None
-    if record is None or not isinstance(state, ConstantAggregate) or stage is Stage.library:
+    words, stage = stored_words(module), shader.target.stage
+    if not words or stage is Stage.library:
         return
-    words = [int_value(word) or 0 for word in state.elements]
+    node = module.named_metadata[VIEW_ID_STATE][0]
     masks = words[0] + bool(shader.flags & Flag.ViewID)
     end = 1
-    for _ in range(_OUTPUT_GROUPS.get(stage, 1)):
+    for _ in range(table_count(stage)):
         outputs = words[end] if end < len(words) else 0
-        end += 1 + masks * align_up(outputs, 32) // 32
+        end += 1 + masks * words_per_mask(outputs)
     if end <= len(words):
         return
     message = f"its counts call for {end} words of !dx.viewIdState, not {len(words)}; fix them"
     (entry,) = shader.entries.values()
     # DXC's assembler copies past the end, which shows when PSV0 has room for the counts.
     if all(count <= 4 * row_count(each) for count, each in zip(words[:2], entry.signatures)):
-        yield "Container.ContentMatches", message, record.node
+        yield "Container.ContentMatches", message, node
         yield "Container.PartMatches", "no valid PSV0 part can be built for this state"
     else:
-        yield WARNING, message, record.node
+        yield WARNING, message, node

@@ -1,9 +1,7 @@
 ; RUN: dxpass-opt -disable-output -passes=print-dx-shader-flags %s 2>&1 | FileCheck %s
-; RUN: not dxpass-opt -passes=legalize %s 2>&1 | FileCheck %s --check-prefix=LEGALIZE
 
 target triple = "dxil-pc-shadermodel6.8-library"
 
-; LEGALIZE: error: dxpass cannot lower a shader's inputs and outputs
 !dx.semantic.signatures = !{!0, !1, !2}
 !9 = !{i32 0}
 

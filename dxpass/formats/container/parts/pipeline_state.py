@@ -1,22 +1,22 @@
 """PSV0: what Direct3D checks when it makes a pipeline state, so that it need not read bitcode."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
+from itertools import chain, islice, repeat
 
 from dxpass.dxil.binary import Fields, Layout, pack_words, padded
 from dxpass.dxil.enums import ResourceKind, Semantic, Stage
 from dxpass.dxil.flags import Flag
+from dxpass.dxil.model.dependencies import mask_words, stored_dependencies, words_per_mask
 from dxpass.dxil.model.entry_points import EntryPoint
 from dxpass.dxil.model.groupshared import groupshared_sizes
-from dxpass.dxil.model.records import Record
 from dxpass.dxil.model.resources import Resource
 from dxpass.dxil.model.signatures import SignatureElement, Signatures, row_count
+from dxpass.dxil.model.stage_state import STREAM_COUNT
 from dxpass.dxil.model.target import Version
 from dxpass.dxil.operations.families import DISPATCHED_STAGES, PATCH_STAGES
 from dxpass.formats.container.parts.signature_parts import component_code
 from dxpass.formats.container.parts.stage_state import runtime_resources, stage_fields
 from dxpass.formats.container.parts.versions import format_version
-from dxpass.ir.constants import ConstantAggregate, int_value
 from dxpass.ir.module import Module
 from dxpass.ir.text.spelling import to_bytes
 
@@ -52,7 +52,6 @@ _FIXED_TYPES = {
     ResourceKind.RTAccelerationStructure: 4,
 }
 _FIRST_SRV_TYPE, _FIRST_UAV_TYPE = 3, 6
-_STREAMS = 4
 
 
 def pipeline_state_part(module: Module, entry: EntryPoint) -> bytes:
@@ -70,7 +69,7 @@ def pipeline_state_part(module: Module, entry: EntryPoint) -> bytes:
     if resources:
         chunks += [pack_words([binding.size]), *[binding.pack(**_binding(r)) for r in resources]]
     if version >= (1, 1):
-        chunks += [tables.pack(), pack_words(_dependencies(module, entry.stage, info))]
+        chunks += [tables.pack(), pack_words(_dependencies(module, entry, info))]
     return b"".join(chunks)
 
 
@@ -93,7 +92,7 @@ def _runtime_info(module: Module, entry: EntryPoint, signatures: Signatures) -> 
         "outputs": len(outputs),
         "patch_constants": len(patch_constants),
         "input_vectors": _vectors(inputs),
-        "output_vectors": bytes(_vectors(outputs, stream) for stream in range(_STREAMS)),
+        "output_vectors": bytes(_vectors(outputs, stream) for stream in range(STREAM_COUNT)),
         "patch_vectors": _vectors(patch_constants) if stage in PATCH_STAGES else 0,
     }
     if stage in DISPATCHED_STAGES:
@@ -166,39 +165,26 @@ class _ElementTables:
         )
 
 
-def _view_id_state(module: Module) -> Iterator[int]:
-    """The words of `!dx.viewIdState`."""
-    record = Record.named(module, "dx.viewIdState", 1)
-    array = record.field(0) if record else None
-    words = array.elements if isinstance(array, ConstantAggregate) else ()
-    return (int_value(word) or 0 for word in words)
-
-
-def _dependencies(module: Module, stage: Stage, info: Fields) -> list[int]:
+def _dependencies(module: Module, entry: EntryPoint, info: Fields) -> list[int]:
     """Which outputs depend on the view's index, then which depend on each input.
 
     The metadata has the same masks, but counts scalars where PSV0 counts whole vectors.
     """
-    state = _view_id_state(module)
+
+    def fitted(masks: Sequence[int], scalars: int, rows: int, vectors: int) -> list[int]:
+        words = chain(mask_words(masks, scalars), repeat(0))
+        return list(islice(words, rows * words_per_mask(4 * vectors)))
+
+    input_rows = 0 if entry.stage is Stage.mesh else 4 * info["input_vectors"]
+    sizes = list(info["output_vectors"][: STREAM_COUNT if entry.stage is Stage.geometry else 1])
     view_masks: list[int] = []
-    tables: list[int] = []
-
-    def take(rows: int, scalars: int, row_room: int, vectors: int) -> list[int]:
-        words = list(islice(state, min(rows * -(-scalars // 32), 1 << 30)))
-        room = row_room * -(-vectors // 8)
-        return (words + [0] * room)[:room]
-
-    input_scalars = next(state, 0)
-    input_room = 0 if stage is Stage.mesh else 4 * info["input_vectors"]
-    groups = list(info["output_vectors"][: _STREAMS if stage is Stage.geometry else 1])
-    if stage in (Stage.hull, Stage.mesh):
-        groups.append(info["patch_vectors"])
-    output_scalars = 0
-    for vectors in groups:
-        output_scalars = next(state, 0)
+    words: list[int] = []
+    tables = stored_dependencies(module, entry).tables
+    for table, vectors in zip(tables, [*sizes, info["patch_vectors"]]):
         if info["view_id"]:
-            view_masks += take(1, output_scalars, 1, vectors)
-        tables += take(input_scalars, output_scalars, input_room, vectors)
-    if stage is Stage.domain:
-        tables += take(next(state, 0), output_scalars, 4 * info["patch_vectors"], groups[0])
-    return view_masks + tables
+            view_masks += fitted([table.from_view_id], table.scalars, 1, vectors)
+        words += fitted(table.from_inputs, table.scalars, input_rows, vectors)
+        if entry.stage is Stage.domain:
+            patch_rows = 4 * info["patch_vectors"]
+            words += fitted(table.from_patch_constants, table.scalars, patch_rows, vectors)
+    return view_masks + words

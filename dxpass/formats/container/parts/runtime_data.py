@@ -14,6 +14,7 @@ from dxpass.dxil.model.signatures import SignatureElement, Signatures
 from dxpass.dxil.model.subobjects import subobjects_of
 from dxpass.dxil.model.target import NEWEST_RELEASED_MODEL, target_of
 from dxpass.dxil.operations.calls import is_op_function
+from dxpass.dxil.operations.families import HIT_STAGES, PAYLOAD_STAGES
 from dxpass.formats.container.envelope import encode_version
 from dxpass.formats.container.parts.runtime_nodes import add_node
 from dxpass.formats.container.parts.runtime_tables import (
@@ -45,8 +46,6 @@ _SIGNATURE_FLAGS = {
     "has_depth": (0x4, (Stage.pixel,)),
     "per_sample": (0x8, (Stage.pixel,)),
 }
-_HIT_STAGES = (Stage.closesthit, Stage.anyhit)
-_PAYLOAD_STAGES = (*_HIT_STAGES, Stage.miss, Stage.callable)
 
 
 def runtime_data_part(module: Module) -> bytes:
@@ -77,8 +76,8 @@ def runtime_data_part(module: Module) -> bytes:
             "details": NULL,
         }
         if entry:
-            row["payload"] = entry.ray.payload_bytes if stage in _PAYLOAD_STAGES else 0
-            row["attributes"] = entry.ray.attribute_bytes if stage in _HIT_STAGES else 0
+            row["payload"] = entry.ray.payload_bytes if stage in PAYLOAD_STAGES else 0
+            row["attributes"] = entry.ray.attribute_bytes if stage in HIT_STAGES else 0
         if entry and version >= (1, 8):
             row.update(zip(("min_lanes", "max_lanes"), entry.wave_range or ()))
             row |= _add_details(tables, module, entry, flags[function], groupshared[function])

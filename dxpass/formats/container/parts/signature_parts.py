@@ -1,5 +1,6 @@
 """ISG1, OSG1 and PSG1: the signatures, as Direct3D matches them between stages."""
 
+import sys
 from collections.abc import Sequence
 
 from dxpass.dxil.binary import Fields, Layout, Part, padded
@@ -50,7 +51,8 @@ _TESSELLATION_VALUES = {
 }
 _COMPONENTS = ("U32", "I32", "F32", "U16", "I16", "F16", "U64", "I64", "F64")
 _MINIMUM_PRECISIONS = {ComponentType.F16: 1, ComponentType.I16: 4, ComponentType.U16: 5}
-_LONGEST_STABLE_RUN = 16
+# The longest run that `std::sort` leaves to an insertion sort, in libstdc++ and in MSVC's library.
+_LONGEST_STABLE_RUN, _LONGEST_STABLE_RUN_ON_WINDOWS = 16, 32
 
 
 def signature_parts(module: Module, entry: EntryPoint) -> dict[str, bytes]:
@@ -138,12 +140,14 @@ def _in_dxc_order(rows: list[Fields]) -> list[Fields]:
 
     Rows that tie must stand as an unstable sort leaves them, because the validator compares bytes.
     On Linux that is a median-of-three quicksort, which leaves short runs to a stable sort.
+    Validators built with different C++ libraries disagree, so the order is that of this system's.
     """
 
     def key(at: int) -> tuple[int, ...]:
         return rows[at]["stream"], rows[at]["register"], rows[at]["name"]
 
-    spans = [(0, len(rows))]
+    is_stable = sys.platform == "win32" and len(rows) <= _LONGEST_STABLE_RUN_ON_WINDOWS
+    spans = [] if is_stable else [(0, len(rows))]
     while spans:
         first, end = spans.pop()
         if end - first <= _LONGEST_STABLE_RUN:

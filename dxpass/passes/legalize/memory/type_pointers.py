@@ -5,7 +5,7 @@ from __future__ import annotations
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.model.entry_points import has_native_16bit
-from dxpass.dxil.model.target import DXIL_TRIPLE, target_of, write_versions
+from dxpass.dxil.model.target import DXIL_TRIPLE, states_shader_model, target_of, write_versions
 from dxpass.ir.builder import Builder, indexed_type
 from dxpass.ir.constants import (
     Constant,
@@ -65,7 +65,7 @@ def type_pointers(module: Module, cx: Context) -> None:
         for function in module.functions.values()
     ]
 
-    if "dx.shaderModel" not in module.named_metadata and target.model != (0, 0):
+    if not states_shader_model(module) and target.model != (0, 0):
         write_versions(module, target)
     module.update(typed_pointers=True, triple=DXIL_TRIPLE, datalayout=layout)
     for function, params, result in signatures:

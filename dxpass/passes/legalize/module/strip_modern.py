@@ -5,7 +5,7 @@ from functools import lru_cache
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
-from dxpass.dxil.model.target import target_of
+from dxpass.dxil.model.target import states_validator, target_of
 from dxpass.dxil.operations.precision import is_fast
 from dxpass.ir.attributes import NO_ATTRIBUTES, Attributes
 from dxpass.ir.constants import (
@@ -54,7 +54,7 @@ def strip_modern(module: Module, cx: Context) -> None:
 
     For validator version 0.0, experimental `"exp-*"` attributes stay.
     """
-    experimental = "dx.valver" in module.named_metadata and target_of(module).validator == (0, 0)
+    experimental = states_validator(module) and target_of(module).validator == (0, 0)
     for variable in module.variables.values():
         _strip_symbol(variable)
         if variable.type.addrspace == GROUPSHARED_ADDRSPACE:

@@ -8,5 +8,8 @@ from dxpass.rewrite.stored_flags import refresh_flags
 
 @module_pass("update-flags")
 def update_flags(module: Module, cx: Context) -> None:
-    """Store the shader flags that the code needs in the first entry point's record."""
+    """Store the shader flags that the code needs in the first entry point's record.
+
+    A graphics shader that has changed also gets the work of update-signatures.
+    """
     refresh_flags(module, cx)

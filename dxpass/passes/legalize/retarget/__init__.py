@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from dxpass.analysis.required_model import Requirement, requirements
+from dxpass.analysis.required_model import ATTRIBUTE_MODELS, Requirement, requirements
 from dxpass.analysis.resource_map import resource_map
 from dxpass.analysis.shader_flags import shader_flags
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.linalg.ops import matrix_op_functions
+from dxpass.dxil.model.entry_edits import respell_wave_sizes
 from dxpass.dxil.model.entry_points import (
-    entry_points,
-    set_property,
+    has_entry_records,
     store_flags,
     stored_flags,
 )
-from dxpass.dxil.model.properties import Tag
 from dxpass.dxil.model.resources import Resource, declared_type
 from dxpass.dxil.model.target import (
     NEWEST_MODEL,
@@ -30,13 +29,12 @@ from dxpass.dxil.operations.types import HANDLE
 from dxpass.ir.constants import ConstantExpr
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import MIN_PRECISION_LAYOUT
-from dxpass.ir.metadata import md_tuple
-from dxpass.ir.module import Module
+from dxpass.ir.module import Function, Module
 
 _PAYLOAD_QUALIFIERS = "dx.dxrPayloadAnnotations"
 
 
-@module_pass("retarget")
+@module_pass("retarget", applies_to="dxil")
 def retarget(module: Module, cx: Context) -> None:
     """Make DXIL's operations, handles and metadata fit the shader model that it is labelled with.
 
@@ -44,7 +42,7 @@ def retarget(module: Module, cx: Context) -> None:
     raw-buffer operations and lifetime markers have passes of their own.
     """
     target = target_of(module)
-    if not module.typed_pointers or not OLDEST_MODEL <= target.model <= NEWEST_MODEL:
+    if not OLDEST_MODEL <= target.model <= NEWEST_MODEL:
         return
     too_new = requirements(module, cx, target.model)
     blockers = [each for each in too_new if each.floor > target.model]
@@ -58,12 +56,14 @@ def retarget(module: Module, cx: Context) -> None:
         for place in [each.place for each in too_new]:
             if isinstance(place, Instruction) and replace_with_older(place, target):
                 cx.count("operations rewritten")
+            elif isinstance(place, Function):
+                _drop_newer_attributes(place, target)
     if (0, 0) < target.validator < target.dxil_version:
         set_validator_version(module, target.dxil_version)
     if target.model < (6, 6):
         # They only tell the driver what it may leave out.
         module.set_metadata(_PAYLOAD_QUALIFIERS, None)
-    _respell_wave_sizes(module, target)
+    respell_wave_sizes(module)
     _fit_option_flags(module, target, cx)
 
 
@@ -103,19 +103,16 @@ def _has_foreign_symbol(resource: Resource, target: Target) -> bool:
     return target.is_library and not holds_handles
 
 
-def _respell_wave_sizes(module: Module, target: Target) -> None:
-    """From 6.8, even a single size is written as a range."""
-    is_ranged = target.model >= (6, 8)
-    old, new = (Tag.WaveSize, Tag.RangedWaveSize)[:: 1 if is_ranged else -1]
-    for index, entry in enumerate(entry_points(module)):
-        if old in entry.properties.tags():
-            size = entry.wave_size[0]
-            set_property(module, index, old, None)
-            set_property(module, index, new, md_tuple(size, 0, 0) if is_ranged else md_tuple(size))
+def _drop_newer_attributes(function: Function, target: Target) -> None:
+    """Those that matter have been refused by now."""
+    keys = [key for key, first in ATTRIBUTE_MODELS.items() if target.model < first]
+    old = function.attributes
+    kept = [each for each in old.function if not each.startswith(tuple(f'"{k}"' for k in keys))]
+    function.update(attributes=old._replace(function=tuple(kept)))
 
 
 def _fit_option_flags(module: Module, target: Target, cx: Context) -> None:
-    if not module.named_metadata.get("dx.entryPoints"):
+    if not has_entry_records(module):
         return
     flags = stored_flags(module)
     if target.model < (6, 2) and flags & Flag.NativeLowPrecisionMode:

@@ -8,22 +8,20 @@ from dxpass.analysis.calls import callees
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.linalg.matrix_types import TARGET_TYPES, is_matrix, read_matrix_types
 from dxpass.dxil.linalg.ops import COOPVEC_OPS, matrix_op_functions
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points
+from dxpass.dxil.model.groupshared import groupshared_sizes, module_budget
 from dxpass.dxil.model.resource_writer import write_resources
 from dxpass.dxil.model.resources import Resource, read_resources
 from dxpass.dxil.operations.calls import Op, calls, op_of
 from dxpass.dxil.operations.effects import erase_if_dead
-from dxpass.dxil.sizes import GROUPSHARED_BYTES
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Undef
 from dxpass.ir.diagnostics import DxpassError, error_at
 from dxpass.ir.dominance import erase_unreachable_blocks, postorder
 from dxpass.ir.instructions import Instruction, erase_all
 from dxpass.ir.intrinsics import LIFETIME_MARKERS
-from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Function, GlobalVariable, Module
 from dxpass.ir.types import I64, Type
 from dxpass.ir.values import Value
@@ -187,12 +185,11 @@ def _erase_matrix_variables(module: Module) -> None:
 
 
 def _check_groupshared_size(module: Module, added: list[GlobalVariable]) -> None:
-    size_of = DataLayout.of(module).size_of
-    shared = [v for v in module.variables.values() if v.type.addrspace == GROUPSHARED_ADDRSPACE]
-    own = sum(size_of(variable.value_type) for variable in added)
-    if own and sum(size_of(v.value_type) for v in shared) > GROUPSHARED_BYTES:
+    sizes, budget = groupshared_sizes(module), module_budget(module)
+    own = sum(sizes.get(variable, 0) for variable in added)
+    if own and sum(sizes.values()) > budget:
         raise error_at(
             next(iter(added[0].users)),
             f"emulating matrices of ThreadGroup scope takes {own} bytes of groupshared memory, "
-            f"which brings the shader past {GROUPSHARED_BYTES}; free that much",
+            f"which brings the shader past {budget}; free that much",
         )

@@ -9,7 +9,7 @@ from dxpass.dxil.model.entry_points import EntryPoint
 from dxpass.dxil.model.nodes import Launch
 from dxpass.dxil.model.target import version_text
 from dxpass.dxil.operations.families import GROUP_STAGES
-from dxpass.formats.container.requirements import Requirement, function_requirements
+from dxpass.formats.container.requirements import LinkNeeds, function_requirements
 from dxpass.ir.module import Function, Module
 from dxpass.validate.rule import Faults, on_module
 from dxpass.validate.shader import Shader
@@ -40,7 +40,7 @@ def _summary(root: Function, culprit: Function) -> tuple[str, str]:
     return "Sm.IncompatibleCallInEntry", f"this kind of entry cannot call @{culprit.name}"
 
 
-def _conflicts(entry: EntryPoint, need: Requirement, flags: int, shader: Shader) -> Faults:
+def _conflicts(entry: EntryPoint, need: LinkNeeds, flags: int, shader: Shader) -> Faults:
     stage, model = entry.stage, shader.target.model
     is_lone_thread = stage is Stage.node and entry.node.launch is Launch.thread
     if not need.stages >> stage & 1:

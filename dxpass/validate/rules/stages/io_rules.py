@@ -12,7 +12,7 @@ from dxpass.dxil.model.semantics import (
     has_signature,
 )
 from dxpass.dxil.model.signatures import SignatureElement
-from dxpass.dxil.operations.families import SIGNATURE_ACCESSES
+from dxpass.dxil.operations.signature_access import EVALUATIONS, SIGNATURE_OF
 from dxpass.dxil.operations.table import Op
 from dxpass.ir.constants import int_value
 from dxpass.validate.op_calls import Call
@@ -22,9 +22,10 @@ from dxpass.validate.shader import Shader
 
 # DXC's validator keeps columns in a mask, whose bit numbers wrap.
 _MASK_BITS = 32
-_EVALUATIONS = (Op.EvalCentroid, Op.EvalSampleIndex, Op.EvalSnapped)
+# DXC's validator does not check LoadPatchConstant.
+_SIGNATURES = {op: kind for op, kind in SIGNATURE_OF.items() if op is not Op.LoadPatchConstant}
 _ENTRY_ONLY = (
-    *SIGNATURE_ACCESSES,
+    *_SIGNATURES,
     *(Op.DomainLocation, Op.OutputControlPointID, Op.Coverage, Op.InnerCoverage, Op.ViewID),
     *(Op.EmitStream, Op.CutStream, Op.EmitThenCutStream),
 )
@@ -36,10 +37,10 @@ def signature_is_used_by_its_entry(call: Call, shader: Shader) -> Faults:
         yield "Instr.SignatureOperationNotInEntry", f"move {call.op} to the entry point"
 
 
-@on_call(*SIGNATURE_ACCESSES)
+@on_call(*_SIGNATURES)
 def access_is_in_range(call: Call, shader: Shader) -> Faults:
     if entry := shader.entry_of(call):
-        yield from _access_faults(call, entry, SIGNATURE_ACCESSES[call.op])
+        yield from _access_faults(call, entry, _SIGNATURES[call.op])
 
 
 @on_call(Op.LoadPatchConstant)
@@ -89,7 +90,7 @@ def input_vertex_exists(call: Call, shader: Shader) -> Faults:
             yield "Instr.OperandRange", f"there are {count} input vertices, so no vertex {vertex}"
 
 
-@on_call(*_EVALUATIONS)
+@on_call(*EVALUATIONS)
 def evaluated_input_is_interpolated(call: Call, shader: Shader) -> Faults:
     element = _input_of(call, shader)
     if element and not element.interpolation.is_interpolated:
@@ -163,7 +164,7 @@ def _written_columns(
     entry: EntryPoint, signature: int, shader: Shader
 ) -> dict[int | None, set[int | None]]:
     """By element. None stands for an operand that is not constant."""
-    ops = [op for op, accessed in SIGNATURE_ACCESSES.items() if accessed == signature]
+    ops = [op for op, accessed in _SIGNATURES.items() if accessed == signature]
     written: dict[int | None, set[int | None]] = {}
     for function in entry.functions[1:] if entry.stage is Stage.hull else entry.functions[:1]:
         for call in shader.calls_in(function, *ops):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dxpass.dxil.enums import ComponentType, Semantic, Stage
 from dxpass.dxil.model.entry_points import EntryPoint
+from dxpass.dxil.model.packing import REGISTER_COUNT, Conflict, Registers
 from dxpass.dxil.model.semantics import (
     INPUTS,
     Interpolation,
@@ -12,11 +13,29 @@ from dxpass.dxil.model.semantics import (
 from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.operations.families import DEPTHS, RAY_STAGES
 from dxpass.dxil.operations.table import Op
-from dxpass.validate.packing import REGISTER_COUNT, Registers, checked_elements
+from dxpass.validate.packing import checked_elements
 from dxpass.validate.rule import Faults, on_entry
 from dxpass.validate.shader import Shader
 
 _TARGET_COUNT = 8
+_CONFLICTS = {
+    Conflict.rows: ("Meta.SignatureOutOfRange", f"keep it within rows 0 to {REGISTER_COUNT - 1}"),
+    Conflict.columns: ("Meta.SignatureOutOfRange", "keep it within columns 0 to 3"),
+    Conflict.indexing: (
+        "Meta.SignatureIndexConflict",
+        "an array and a system value share row {row}; move one",
+    ),
+    Conflict.interpolation: (
+        "Meta.InterpModeInOneRow",
+        "it shares row {row} with '{other}'; interpolate them alike, or move one",
+    ),
+    Conflict.width: (
+        "Meta.SignatureDataWidth",
+        "it shares row {row} with '{other}'; make them equally wide, or move one",
+    ),
+    Conflict.overlap: ("Meta.SignatureOverlap", "it overlaps '{other}' in row {row}; move one"),
+    Conflict.order: ("Meta.SignatureIllegalComponentOrder", "in row {row}, swap it with '{other}'"),
+}
 
 
 @on_entry(*(stage for stage in Stage if stage not in RAY_STAGES))
@@ -95,18 +114,19 @@ def _barycentrics_differ(elements: list[SignatureElement]) -> Faults:
 def _elements_are_packed(elements: list[SignatureElement], registers: Registers) -> Faults:
     for element in elements:
         packed = element.role.takes_a_register and element.role is not Role.target
-        if packed and element.is_allocated and (clash := registers.place(element)):
-            yield clash[0], f"'{element.canonical_name}': {clash[1]}", element.node
+        if not (packed and element.is_allocated):
+            continue
+        if clash := registers.clash(element):
+            name, cure = _CONFLICTS[clash.conflict]
+            cure = cure.format(row=clash.row, other=clash.other.canonical_name)
+            yield name, f"'{element.canonical_name}': {cure}", element.node
+        else:
+            registers.add(element)
 
 
 def _view_id_has_room(registers: Registers) -> Faults:
     view_id = SignatureElement(
         0, "SV_ViewID", ComponentType.U32, Semantic.ViewID, (0,), Interpolation.constant, 1, 1
     )
-    places = (
-        view_id._replace(start_row=row, start_column=column, role=Role.generated)
-        for row in range(REGISTER_COUNT)
-        for column in range(4)
-    )
-    if all(map(registers.clash, places)):
+    if registers.find_room(view_id._replace(role=Role.generated)) is None:
         yield "Sm.ViewIDNeedsSlot", "the inputs leave no room for SV_ViewID; free one column"

@@ -1,0 +1,1 @@
+"""The passes for the inputs and outputs of graphics shaders."""
