@@ -24,8 +24,9 @@ all:
   br i1 %low, label %some, label %end
 some:
   call void @llvm.dx.group.memory.barrier()
-; CHECK: lint.ll:[[#@LINE+3]]:3: warning: only some threads {{.*}} [Lint.DivergentBarrier]
-; CHECK: lint.ll:[[#@LINE-4]]:3: note: lanes may go different ways at this branch
+; CHECK: warning: only some threads {{.*}} [Lint.DivergentBarrier]
+; CHECK-NEXT: barrier.with.group.sync
+; CHECK: lint.ll:{{[0-9]+}}:3: note: lanes may go different ways at this branch
 ; CHECK: note: SV_DispatchThreadID.x differs between lanes
   call void @llvm.dx.group.memory.barrier.with.group.sync()
   br label %end
@@ -41,7 +42,8 @@ entry:
 some:
   %of_input = call float @llvm.dx.ddx.fine.f32(float %u)
   %square = fmul float %u, %u
-; CHECK: lint.ll:[[#@LINE+1]]:3: warning: this derivative is undefined {{.*}} [Lint.DivergentDerivative]
+; CHECK: warning: this derivative is undefined {{.*}} [Lint.DivergentDerivative]
+; CHECK-NEXT: %of_result =
   %of_result = call float @llvm.dx.ddx.fine.f32(float %square)
   br label %end
 end:
@@ -55,12 +57,13 @@ entry:
   %said = call i32 @llvm.dx.resource.nonuniformindex(i32 %x)
   %marked = call target("dx.RawBuffer", i32, 0, 0) @llvm.dx.resource.handlefrombinding.tdx.RawBuffer_i32_0_0t(i32 0, i32 0, i32 8, i32 %said, ptr null)
 ; MARKED: %marked =
-; MARKED-NEXT: [[INDEX:%[0-9]+]] = call i32 @llvm.dx.resource.nonuniformindex(i32 %x)
-; MARKED-NEXT: %bare = {{.*}} i32 [[INDEX]], ptr null)
+; MARKED-NEXT: [[SAID:%[0-9]+]] = call i32 @llvm.dx.resource.nonuniformindex(i32 %x)
+; MARKED-NEXT: %bare = {{.*}} i32 [[SAID]], ptr null)
 ; MARKED-NOT: call i32 @llvm.dx.resource.nonuniformindex
 ; INDEX-NOT: Lint.Divergent
 ; INDEX: warning: {{.*}} [Lint.NonUniformIndex]
-; CHECK: lint.ll:[[#@LINE+1]]:3: warning: the index into t0 may differ within a wave
+; CHECK: warning: the index into t0 may differ within a wave
+; CHECK-NEXT: %bare =
   %bare = call target("dx.RawBuffer", i32, 0, 0) @llvm.dx.resource.handlefrombinding.tdx.RawBuffer_i32_0_0t(i32 0, i32 0, i32 8, i32 %x, ptr null)
   %first = call i32 @llvm.dx.wave.readlane.first.i32(i32 %x)
   %agrees = icmp eq i32 %first, %x
