@@ -96,6 +96,20 @@ class Variables:
     def write_bytes(self, pointers: Array, rows: Array) -> None:
         self.store(pointers[:, None] + np.arange(rows.shape[1]), rows)
 
+    def peek(self, pointers: Array, lanes: Array, size: int) -> Array:
+        """The bytes that a few of the running threads point to, without loading them for all."""
+        found = np.zeros((len(lanes), size), np.uint8)
+        threads = self._threads
+
+        def copy_from(access: _Access) -> Array:
+            chosen = threads.mask[lanes] & threads.spread(access.inside)[lanes]
+            starts = threads.spread(access.offsets)[lanes[chosen]]
+            found[chosen] = access.memory.data[starts[:, None] + np.arange(size)]
+            return pointers
+
+        self._access(pointers, size, "load", copy_from)
+        return found
+
     def contents(self, address: Array) -> Array:
         """The bytes of the variable that starts at `address`, with a row for each owner."""
         number = int(variable_numbers(address)[0])

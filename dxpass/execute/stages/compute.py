@@ -8,10 +8,23 @@ from collections.abc import Sequence
 from dxpass.dxil.enums import Stage
 from dxpass.execute.options import Options
 from dxpass.execute.resources.views import Bindings
-from dxpass.execute.stages.groups import HANDLERS, Groups, grid_ids
+from dxpass.execute.stages.groups import GROUP_ID, HANDLERS, Groups, GroupStage, grid_ids
+from dxpass.execute.stages.registers import Values
 from dxpass.execute.stages.runner import Report, Runner, find_entry
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Module
+
+
+class ComputeStage(GroupStage):
+    """It has no outputs but what it writes to resources."""
+
+    handlers = HANDLERS
+
+    def _run_batch(self, values: Values, items: range) -> Values:
+        groups = Groups(self.runner, values[GROUP_ID])
+        with self.runner.start(groups.thread_count, groups.name, groups) as threads:
+            self.runner.call(threads, self.runner.function)
+        return {}
 
 
 def dispatch(
@@ -23,13 +36,7 @@ def dispatch(
         raise error_at(
             point.function, f"expected a compute shader, not a {point.stage.name} shader"
         )
-    runner = Runner(module, point, bindings, options, HANDLERS)
-    run_groups(runner, tuple(groups))
-    return runner.report()
-
-
-def run_groups(runner: Runner, grid: tuple[int, ...]) -> None:
-    for batch in runner.batches(math.prod(grid), runner.launch.group_size):
-        groups = Groups(runner, grid_ids(batch, grid))
-        with runner.start(groups.thread_count, groups.name, groups) as threads:
-            runner.call(threads, runner.function)
+    stage, grid = ComputeStage(module, point, bindings, options), tuple(groups)
+    for batch in stage.runner.batches(math.prod(grid), stage.runner.launch.group_size):
+        stage.run({GROUP_ID: grid_ids(batch, grid)}, len(batch))
+    return stage.runner.report()

@@ -6,14 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
+from dxpass.dxil.enums import Semantic
 from dxpass.dxil.model.target import target_of
 from dxpass.dxil.operations.calls import Op, OpInfo
 from dxpass.execute.engine.handlers import QUAD_OPS
 from dxpass.execute.engine.lanes import Array
 from dxpass.execute.engine.threads import Handler, Threads
+from dxpass.execute.stages.base import Input, ShaderStage, system_key
 from dxpass.execute.stages.runner import Runner
 
 MAX_GROUPS = 65535
+GROUP_ID = system_key(Semantic.GroupID)
 
 
 class Groups:
@@ -43,6 +46,16 @@ class Groups:
         own = ", ".join(str(axis[thread]) for axis in self.id_in_group)
         group = ", ".join(str(axis[thread]) for axis in self.group_id)
         return f"thread ({own}) of group ({group})"
+
+
+class GroupStage(ShaderStage):
+    """An invocation is a group. The input `SV_GROUPID` is (groups, 3); by default they lie along x."""
+
+    def _inputs(self) -> list[Input]:
+        return [Input(GROUP_ID, (3,), np.dtype("u4"), Semantic.GroupID), *self._system_inputs()]
+
+    def _footprint(self) -> tuple[int, int]:
+        return self.runner.launch.group_size, 0
 
 
 def grid_ids(index: Array | range, shape: Array | tuple[int, ...]) -> Array:

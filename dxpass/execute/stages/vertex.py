@@ -1,0 +1,31 @@
+"""Runs a vertex shader: one thread for each vertex."""
+
+from __future__ import annotations
+
+from dxpass.dxil.operations.calls import Op
+from dxpass.execute.stages.base import (
+    SIGNATURE_HANDLERS,
+    Invocations,
+    Outputs,
+    ShaderStage,
+    lane_items,
+    system_handlers,
+)
+from dxpass.execute.stages.registers import Registers, Values
+
+
+class VertexStage(ShaderStage):
+    """Each input and output is (vertices, columns)."""
+
+    handlers = SIGNATURE_HANDLERS | system_handlers(
+        Op.StartVertexLocation, Op.StartInstanceLocation
+    )
+
+    def _run_batch(self, values: Values, items: range) -> Values:
+        signatures = self.entry.signatures
+        with self.runner.start(len(items), lambda lane: f"vertex {items[0] + lane}") as threads:
+            inputs = Registers(signatures.inputs, threads.count).fill(values)
+            outputs = Outputs(signatures.outputs, threads.count)
+            threads.attach(Invocations(values, lane_items(threads, len(items)), inputs), outputs)
+            self.runner.call(threads, self.runner.function)
+        return outputs.values((len(items),))
