@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from dxpass.analysis.pointers import gep_offset
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.execute.engine.lanes import Array, Lanes, dtype_of, is_object, signed, uniform
 from dxpass.execute.engine.variables import MAX_OFFSET, Variable, pointer_to
@@ -58,18 +59,7 @@ class Layout:
     def steps(self, pointer: Type, indices: Sequence[Value]) -> tuple[int, dict[int, int]]:
         """A `getelementptr` as a fixed offset, and the stride of each index that varies."""
         assert isinstance(pointer, PointerType) and pointer.pointee is not None
-        type, fixed, strides = pointer.pointee, 0, {}
-        for position, index in enumerate(indices):
-            if position and isinstance(type, StructType):
-                field = int_value(index) or 0
-                fixed += self.sizes.field_offsets(type)[field]
-                type = type.fields[field]
-                continue
-            type = member_type(type, 0) if position else type
-            if isinstance(index, ConstantInt):
-                fixed += index.signed * self.sizes.size_of(type)
-            else:
-                strides[position] = self.sizes.size_of(type)
+        fixed, strides = gep_offset(pointer.pointee, indices, self.sizes)
         return max(-MAX_OFFSET, min(fixed, MAX_OFFSET)), strides
 
     def value(self, constant: Constant, place: Place) -> Lanes:

@@ -47,6 +47,12 @@ class Buffer(NamedTuple):
     def as_bytes(self) -> Buffer:
         return self._replace(format="Hex8", data=self.data.view(np.uint8)[:, : self.size])
 
+    def image(self) -> Array:
+        """The first mip level of a 2D texture, as (height, width, channels)."""
+        width, height, _ = self.extent or (0, 0, 0)
+        channels = max(self.channels, self.stride // self.data.itemsize)
+        return self.data[0, : height * width * channels].reshape(height, width, channels)
+
     def view(self, member: int, *, texture: bool = False) -> View:
         row = self.data[member]
         name = self.name if len(self.data) == 1 else f"{self.name}[{member}]"

@@ -40,6 +40,8 @@ def prepare_stage(
 ) -> ShaderStage:
     """Raises if the executor lacks the stage, or anything that the shader uses."""
     if entry.stage not in STAGES:
-        what = "a work graph's node" if entry.stage is Stage.node else f"a {entry.stage.name} shader"
+        what = (
+            "a work graph's node" if entry.stage is Stage.node else f"a {entry.stage.name} shader"
+        )
         raise error_at(entry.function, f"the executor cannot run {what}")
     return STAGES[entry.stage](module, entry, bindings, options)

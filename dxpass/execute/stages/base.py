@@ -27,7 +27,7 @@ from dxpass.execute.stages.registers import (
     signature_bytes,
     slot_within,
 )
-from dxpass.execute.stages.runner import Runner
+from dxpass.execute.stages.runner import Runner, batches
 from dxpass.ir.constants import int_value
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
@@ -121,11 +121,15 @@ class ShaderStage(ABC):
     def run(self, values: Values, count: int, first: int = 0) -> Values:
         """A first axis of length 1 stands for all. `first` is the first invocation's number."""
         parts = []
-        for batch in self.runner.batches(count, *self._footprint()):
+        for batch in batches(count, self.batch_size()):
             items = range(first + batch.start, first + batch.stop)
             given = {each.key: _rows(values, each, batch, items) for each in self.inputs}
             parts.append(self._run_batch(given, items))
         return concatenated(parts)
+
+    def batch_size(self) -> int:
+        """How many invocations run at once."""
+        return self.runner.batch_size(*self._footprint())
 
     def calls(self, *ops: OpInfo) -> Iterator[Instruction]:
         if not self.runner.program.operations.isdisjoint(ops):
@@ -144,7 +148,7 @@ class ShaderStage(ABC):
         return 1, sum(map(signature_bytes, self.entry.signatures))
 
     def _inputs(self) -> list[Input]:
-        return [*self._element_inputs(self.entry.signatures.inputs), *self._system_inputs()]
+        return [*self._element_inputs(self.entry.signatures.inputs), *self.system_inputs()]
 
     def _element_inputs(
         self, elements: Iterable[SignatureElement], *points: int, prefix: str = ""
@@ -157,7 +161,7 @@ class ShaderStage(ABC):
             shape, dtype = (*points, element.columns), element_dtype(element)
             yield Input(prefix + key, shape, dtype, system_value, element.id in read)
 
-    def _system_inputs(self) -> Iterator[Input]:
+    def system_inputs(self) -> Iterator[Input]:
         for op, semantic in _READ_BY_OPERATION.items():
             if op in self.runner.program.operations:
                 columns, dtype = (3, "f4") if op is Op.DomainLocation else (1, "u4")

@@ -10,7 +10,7 @@ from dxpass.execute.options import Options
 from dxpass.execute.resources.views import Bindings
 from dxpass.execute.stages.groups import GROUP_ID, HANDLERS, Groups, GroupStage, grid_ids
 from dxpass.execute.stages.registers import Values
-from dxpass.execute.stages.runner import Report, Runner, find_entry
+from dxpass.execute.stages.runner import Report, find_entry
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Module
 

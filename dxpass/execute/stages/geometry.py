@@ -102,12 +102,18 @@ class GeometryStage(ShaderStage):
         self._require("instance count", _instances(self.entry), 1, _MAX_INSTANCES)
         self._require("input's vertex count", state.input_vertices, 1, _MAX_INPUT_VERTICES)
         vertices = self._element_inputs(self._vertex_elements(), state.input_vertices)
-        return [*vertices, *self._system_inputs()]
+        return [*vertices, *self.system_inputs()]
 
     def _footprint(self) -> tuple[int, int]:
-        state, signatures, instances = self.entry.geometry, self.entry.signatures, _instances(self.entry)
+        state, signatures, instances = (
+            self.entry.geometry,
+            self.entry.signatures,
+            _instances(self.entry),
+        )
         emitted = state.max_vertices * (signature_bytes(signatures.outputs) + STREAM_COUNT)
-        return instances, instances * emitted + state.input_vertices * signature_bytes(signatures.inputs)
+        return instances, instances * emitted + state.input_vertices * signature_bytes(
+            signatures.inputs
+        )
 
     def _run_batch(self, values: Values, items: range) -> Values:
         state, count, instances = self.entry.geometry, len(items), _instances(self.entry)

@@ -49,10 +49,13 @@ class Groups:
 
 
 class GroupStage(ShaderStage):
-    """An invocation is a group. The input `SV_GROUPID` is (groups, 3); by default they lie along x."""
+    """An invocation is a group.
+
+    The input `SV_GROUPID` is (groups, 3), by default along x.
+    """
 
     def _inputs(self) -> list[Input]:
-        return [Input(GROUP_ID, (3,), np.dtype("u4"), Semantic.GroupID), *self._system_inputs()]
+        return [Input(GROUP_ID, (3,), np.dtype("u4"), Semantic.GroupID), *self.system_inputs()]
 
     def _footprint(self) -> tuple[int, int]:
         return self.runner.launch.group_size, 0

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from dxpass.dxil.enums import Semantic
 from dxpass.dxil.model.entry_points import EntryPoint
 from dxpass.dxil.model.stage_state import MeshTopology
 from dxpass.dxil.operations.calls import Op
@@ -16,9 +15,7 @@ from dxpass.execute.stages.base import (
     PRIMITIVE,
     Input,
     Invocations,
-    ShaderStage,
     system_handlers,
-    system_key,
 )
 from dxpass.execute.stages.groups import GROUP_ID, Groups, GroupStage
 from dxpass.execute.stages.registers import Registers, Values, signature_bytes, slot_within
@@ -32,7 +29,9 @@ class _PayloadStage(GroupStage):
 
     def _measure_payload(self, stated: int, pointers: list[Type]) -> None:
         sizes = self.runner.program.layout.sizes
-        types = [each.pointee for each in pointers if isinstance(each, PointerType) and each.pointee]
+        types = [
+            each.pointee for each in pointers if isinstance(each, PointerType) and each.pointee
+        ]
         self.payload_bytes = max([stated, *map(sizes.size_of, types)])
         self._require("payload's size", self.payload_bytes, 0, _MAX_PAYLOAD_BYTES)
 
@@ -75,7 +74,10 @@ class AmplificationStage(_PayloadStage):
         return self.runner.launch.group_size, 16 * self.payload_bytes
 
     def _run_batch(self, values: Values, items: range) -> Values:
-        ids, asked = Groups(self.runner, values[GROUP_ID]), _Dispatches(len(items), self.payload_bytes)
+        ids, asked = (
+            Groups(self.runner, values[GROUP_ID]),
+            _Dispatches(len(items), self.payload_bytes),
+        )
         with self.runner.start(ids.thread_count, ids.name, ids, asked) as threads:
             self.runner.call(threads, self.runner.function)
         return {"mesh_groups": asked.grids, "payload": asked.payloads}
@@ -88,7 +90,9 @@ class _Meshes:
         self.state, self.payload = entry.mesh, payload
         self.counts = np.zeros((count, 2), np.uint32)
         self.vertices = Registers(entry.signatures.outputs, count * self.state.max_vertices)
-        self.primitives = Registers(entry.signatures.patch_constants, count * self.state.max_primitives)
+        self.primitives = Registers(
+            entry.signatures.patch_constants, count * self.state.max_primitives
+        )
         corners = 2 if self.state.topology == MeshTopology.line else 3
         self.indices = np.zeros((count * self.state.max_primitives, corners), np.uint32)
 

@@ -101,7 +101,7 @@ class HullStage(ShaderStage):
         self._require("input control point count", state.input_points, 0, MAX_CONTROL_POINTS)
         self._require("output control point count", state.output_points, 0, MAX_CONTROL_POINTS)
         points = self._element_inputs(self.entry.signatures.inputs, state.input_points)
-        return [*points, *self._system_inputs()]
+        return [*points, *self.system_inputs()]
 
     def _footprint(self) -> tuple[int, int]:
         return max(1, self.entry.hull.output_points), MAX_CONTROL_POINTS * super()._footprint()[1]
@@ -127,7 +127,7 @@ class HullStage(ShaderStage):
             patches = lane_items(threads, count)
             threads.attach(Invocations(values, patches, inputs, state.input_points))
             threads.attach(_Patches(constants, outputs, points))
-            runner.call(threads, *self._others())
+            runner.call(threads, self._others()[0])
         return outputs.values((count, points)) | constants.values((count,), PATCH)
 
 
@@ -142,7 +142,7 @@ class DomainStage(ShaderStage):
         return [
             *self._element_inputs(signatures.inputs, points),
             *self._element_inputs(signatures.patch_constants, prefix=PATCH),
-            *self._system_inputs(),
+            *self.system_inputs(),
         ]
 
     def _footprint(self) -> tuple[int, int]:
@@ -154,7 +154,11 @@ class DomainStage(ShaderStage):
 
     def run_points(self, values: Values, patches: range, owners: Array, locations: Array) -> Values:
         """`values` has a row for each of `patches`, and `owners` has each location's row."""
-        runner, signatures, points = self.runner, self.entry.signatures, self.entry.domain.input_points
+        runner, signatures, points = (
+            self.runner,
+            self.entry.signatures,
+            self.entry.domain.input_points,
+        )
         values = {each.key: each.default(patches) for each in self.inputs} | values
         inputs = Registers(signatures.inputs, len(patches) * points).fill(values)
         constants = Registers(signatures.patch_constants, len(patches)).fill(values, PATCH)

@@ -7,7 +7,6 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from dxpass.dxil.model.semantics import Interpolation
 from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.operations.calls import Op
 from dxpass.execute.engine.lanes import Array, choose, dtype_of, signed, uniform
@@ -21,7 +20,14 @@ from dxpass.execute.stages.base import (
     lane_items,
     system_handlers,
 )
-from dxpass.execute.stages.registers import Signature, Values, as_type, keyed_rows, row_semantics, semantic_key
+from dxpass.execute.stages.registers import (
+    Signature,
+    Values,
+    as_type,
+    keyed_rows,
+    row_semantics,
+    semantic_key,
+)
 from dxpass.ir.constants import int_value
 
 QUAD = 4
@@ -33,7 +39,9 @@ Offset = tuple[Array, Array]
 class Attributes(Protocol):
     """Where a pixel shader's inputs come from. Each method gives one value for each pixel."""
 
-    def value(self, element: SignatureElement, key: str, column: int, offset: Offset | None) -> Array: ...
+    def value(
+        self, element: SignatureElement, key: str, column: int, offset: Offset | None
+    ) -> Array: ...
 
     def at_vertex(self, element: SignatureElement, key: str, column: int, vertex: int) -> Array: ...
 
@@ -41,7 +49,7 @@ class Attributes(Protocol):
 class _Pixels(NamedTuple):
     signature: Signature
     attributes: Attributes
-    count: int
+    pixel_count: int
 
 
 def _read(
@@ -71,7 +79,7 @@ def _at_centre(threads: Threads, id: Array, row: Array, column: Array, *_: Array
 
 def _snapped(threads: Threads, id: Array, row: Array, column: Array, x: Array, y: Array) -> Array:
     """An offset is a signed 4-bit number of sixteenths."""
-    count = threads.state(_Pixels).count
+    count = threads.state(_Pixels).pixel_count
     across, down = ((signed(axis) << 28 >> 28)[:count] / 16 for axis in (x, y))
     return _read(
         threads, id, row, column, lambda source, *place: source.value(*place, (across, down))
@@ -131,9 +139,13 @@ class PixelStage(ShaderStage):
 
     def _inputs(self) -> list[Input]:
         ids = {int_value(call.operands[1]) for call in self.calls(Op.AttributeAtVertex)}
-        by_vertex = {key for key, each, _ in keyed_rows(self.entry.signatures.inputs) if each.id in ids}
+        by_vertex = {
+            key for key, each, _ in keyed_rows(self.entry.signatures.inputs) if each.id in ids
+        }
         return [
-            each._replace(shape=(_TRIANGLE_VERTICES, *each.shape)) if each.key in by_vertex else each
+            each._replace(shape=(_TRIANGLE_VERTICES, *each.shape))
+            if each.key in by_vertex
+            else each
             for each in super()._inputs()
         ]
 
@@ -161,7 +173,9 @@ class _Given:
     def __init__(self, values: Values) -> None:
         self._values = values
 
-    def value(self, element: SignatureElement, key: str, column: int, offset: Offset | None) -> Array:
+    def value(
+        self, element: SignatureElement, key: str, column: int, offset: Offset | None
+    ) -> Array:
         value = self.at_vertex(element, key, column, 0)
         if offset is None or not element.interpolation.is_interpolated:
             return value

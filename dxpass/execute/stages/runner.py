@@ -83,10 +83,11 @@ class Runner:
         self.launch = Launch(size, lanes, wave_size, has_native_16bit(module), descriptors, {})
 
     def batches(self, total: int, threads_each: int = 1, bytes_each: int = 0) -> Iterator[range]:
-        """Split `total` items, such as groups or vertices, into ranges that can run together.
+        """Split `total` items, such as groups or vertices, into ranges that can run together."""
+        return batches(total, self.batch_size(threads_each, bytes_each))
 
-        An item takes `threads_each` threads, and `bytes_each` for its inputs and outputs.
-        """
+    def batch_size(self, threads_each: int, bytes_each: int) -> int:
+        """An item takes `threads_each` threads, and `bytes_each` for its inputs and outputs."""
         launch = self.launch
         # Batches end where groups do, so that their size does not change who shares a wave.
         step = launch.group_size // math.gcd(launch.group_size, threads_each)
@@ -95,8 +96,8 @@ class Runner:
         if needed > _MAX_GROUP_BYTES:
             message = f"one group needs {needed >> 20} MiB, which is too much to run"
             raise error_at(self.function, message)
-        step *= max(1, min(_BATCH_THREADS // (launch.group_lanes * groups), _BATCH_BYTES // needed))
-        return (range(first, min(first + step, total)) for first in range(0, total, step))
+        steps = min(_BATCH_THREADS // (launch.group_lanes * groups), _BATCH_BYTES // needed)
+        return step * max(1, steps)
 
     @contextmanager
     def start(
@@ -148,6 +149,10 @@ class Runner:
             elif variable.owner == "group":
                 needed += variable.size + variable.size // variable.unit * _RACE_BYTES_PER_CELL
         return needed
+
+
+def batches(total: int, size: int) -> Iterator[range]:
+    return (range(first, min(first + size, total)) for first in range(0, total, size))
 
 
 def find_entry(module: Module, name: str = "") -> EntryPoint:
