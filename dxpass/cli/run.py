@@ -20,8 +20,14 @@ from dxpass.pipeline.manager import PassManager
     "dxpass-run", cls=LLVMCommand, context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.argument("pipeline")
-@click.argument("shader")
-@click.option("-o", "output", metavar="FILE", help="Write the buffers here, even with Results.")
+@click.argument("shaders", metavar="SHADER...", nargs=-1, required=True)
+@click.option(
+    "-o",
+    "output",
+    metavar="FILE",
+    help="Write the buffers here, even with Results, or the picture.",
+)
+@click.option("-r", "picture", metavar="BUFFER", help="Write this buffer as a PNG picture.")
 @click.option("--quiet", is_flag=True, help="Do not print the buffers.")
 @click.option(
     "--wave-size", type=click.Choice(WAVE_SIZES), help="The default is the shader's, or 32."
@@ -39,33 +45,43 @@ from dxpass.pipeline.manager import PassManager
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def main(
     pipeline: str,
-    shader: str,
+    shaders: tuple[str, ...],
     output: str | None,
+    picture: str | None,
     quiet: bool,
     wave_size: int | None,
     step_limit: int,
     allow_races: bool,
 ) -> None:
-    """Run a compute shader on the CPU, as the PIPELINE file says.
+    """Run shaders on the CPU, as the PIPELINE file says.
 
     The file has the format of llvm/offload-test-suite. Its Results are checked; without any, the
-    buffers are printed. SHADER is DXIL or clang's IR: text, bitcode or a container.
+    buffers are printed. SHADER is DXIL or clang's IR: text, bitcode or a container. Give one for
+    each of the file's Shaders, in its order, or one library that has them all.
     """
     # Starting a pool of threads for linear algebra takes longer than most shaders do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from dxpass.execute.harness.buffer_listing import listing
+    from dxpass.execute.harness.images import find_picture, png
     from dxpass.execute.harness.pipeline_file import parse_pipeline_file
     from dxpass.execute.harness.pipeline_run import run_file
 
+    if picture is not None and not output:
+        raise click.UsageError("-r needs -o, which names the PNG file")
     data, origin = read_input(pipeline)
     if os.path.splitext(pipeline)[1].lower() in EXTENSIONS:
         raise click.UsageError(f"'{pipeline}' is a shader; the pipeline file comes first")
     file = parse_pipeline_file(decode_text(data, origin), origin)
-    module = decode(*read_input(shader), lambda warning: report([warning]))
-    if not module.typed_pointers:
-        report(PassManager("legalize").run(module).diagnostics)
-    outcome = run_file(module, file, Options(wave_size, step_limit, not allow_races))
+    if picture is not None:
+        find_picture(file.buffers, picture)
+    modules = [decode(*read_input(path), lambda warning: report([warning])) for path in shaders]
+    for module in modules:
+        if not module.typed_pointers:
+            report(PassManager("legalize").run(module).diagnostics)
+    outcome = run_file(modules, file, Options(wave_size, step_limit, not allow_races))
     outcome.check()
     report(outcome.warnings)
-    if output or not (quiet or file.results):
+    if picture is not None and output:
+        write_output(output, png(outcome.buffers[picture]))
+    elif output or not (quiet or file.results):
         write_output(output or "-", listing(list(outcome.buffers.values())).encode())

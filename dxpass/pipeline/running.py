@@ -10,6 +10,7 @@ from typing import Any
 from dxpass.execute.harness.arrays import run_arrays
 from dxpass.execute.harness.pipeline_file import PipelineFile, read_pipeline
 from dxpass.execute.harness.pipeline_run import PipelineRun, run_file
+from dxpass.execute.harness.stage_arrays import StageOutputs, run_stage_arrays
 from dxpass.execute.options import Options
 from dxpass.formats.text.module_parser import parse_module
 from dxpass.ir.module import Module
@@ -36,6 +37,7 @@ def run(
 
     A key is a resource's name, a register such as `u0` or `t1:space2`, or an index into a heap.
     A value is an array, a `View` or a `Sampler`, or a list of them for a resource array.
+    A constant buffer also takes a dict of its members.
     The options are `wave_size`, `step_limit` and `check_races`.
     """
     counts = [groups] if isinstance(groups, int) else groups
@@ -45,11 +47,41 @@ def run(
     return outputs
 
 
+def run_stage(
+    module: Module,
+    inputs: Mapping[str, Any],
+    resources: Mapping[str | int, Any] | None = None,
+    *,
+    count: int | None = None,
+    size: tuple[int, int] | None = None,
+    entry: str = "",
+    **options: Any,
+) -> StageOutputs:
+    """Run one shader of a graphics pipeline on inputs by semantic, and return its outputs.
+
+    An input has a row for each vertex, pixel, patch, primitive or group, or is one value for all.
+    `count` is needed only where no input gives it. With `size`, a width and a height, a pixel
+    shader runs over an image. `resources` and the options are as for `run`.
+    """
+    outputs, found = run_stage_arrays(
+        as_dxil(module), inputs, resources or {}, Options(**options), entry, count, size
+    )
+    for warning in found:
+        warnings.warn(str(warning), RuntimeWarning, stacklevel=2)
+    return outputs
+
+
 def run_pipeline(
-    module: Module, pipeline: PipelineFile | str | os.PathLike[str], **options: Any
+    module: Module | Sequence[Module],
+    pipeline: PipelineFile | str | os.PathLike[str],
+    **options: Any,
 ) -> PipelineRun:
-    """Run a shader as a pipeline file says. Raises DxpassError if one of its `Results` fails."""
+    """Run shaders as a pipeline file says. Raises DxpassError if one of its `Results` fails.
+
+    Give a module for each of the file's `Shaders`, in its order, or one library that has them all.
+    """
     file = pipeline if isinstance(pipeline, PipelineFile) else read_pipeline(os.fspath(pipeline))
-    outcome = run_file(as_dxil(module), file, Options(**options))
+    modules = [module] if isinstance(module, Module) else module
+    outcome = run_file([as_dxil(each) for each in modules], file, Options(**options))
     outcome.check()
     return outcome

@@ -25,7 +25,7 @@ from dxpass.ir.layout import DataLayout
 from dxpass.ir.limits import MAX_EXPANSION
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.text.spelling import spell_name
-from dxpass.ir.types import ArrayType, PointerType, StructType, Type, member_count, member_type
+from dxpass.ir.types import ArrayType, PointerType, StructType, Type, member_count
 from dxpass.ir.values import Value
 
 MAX_VARIABLE_BYTES = 1 << 24

@@ -8,12 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from dxpass.analysis.shader_reflection import reflection
+from dxpass.core.context import Context
 from dxpass.dxil.enums import ResourceKind
 from dxpass.dxil.model.reflection import named_resources
 from dxpass.dxil.model.registers import parse_register
 from dxpass.dxil.model.resources import Resource
 from dxpass.execute.engine.lanes import Array
 from dxpass.execute.engine.memory import Memory
+from dxpass.execute.harness.constant_buffers import filled
 from dxpass.execute.options import Options
 from dxpass.execute.resources.acceleration import AccelerationStructure
 from dxpass.execute.resources.texels import SHAPES
@@ -36,18 +39,43 @@ def run_arrays(
     """Run DXIL on copies of the inputs. The result is those copies, and the warnings."""
     if not 1 <= len(groups) <= 3 or not all(0 <= count <= MAX_GROUPS for count in groups):
         raise ValueError(f"groups must be one to three counts of at most {MAX_GROUPS}")
+    bindings, outputs = bind_arrays(module, inputs)
+    return outputs, dispatch(module, bindings, (*groups, 1, 1)[:3], options, entry).warnings
+
+
+def bind_arrays(
+    module: Module, inputs: Mapping[str | int, Any]
+) -> tuple[Bindings, dict[str | int, Any]]:
+    """Bindings to copies of the inputs, and those copies. A dict becomes its buffer's bytes."""
     resources = named_resources(module)
     bindings: Bindings = {}
     outputs: dict[str | int, Any] = {}
     for key, given in inputs.items():
-        members = [_copy(member) for member in (given if isinstance(given, list) else [given])]
+        members = [
+            _constants(module, resources, key, member)
+            if isinstance(member, Mapping)
+            else _copy(member)
+            for member in (given if isinstance(given, list) else [given])
+        ]
         outputs[key] = members if isinstance(given, list) else members[0]
         for offset, member in enumerate(members):
             slot = _slot(module, resources, key, isinstance(member, Sampler)).after(offset)
             if isinstance(member, np.ndarray):
                 member = _view(str(key), member, _resource_at(resources, slot))
             bindings[slot] = member
-    return outputs, dispatch(module, bindings, (*groups, 1, 1)[:3], options, entry).warnings
+    return bindings, outputs
+
+
+def _constants(
+    module: Module, resources: list[Resource], key: str | int, values: Mapping[str, Any]
+) -> Array:
+    slot = _slot(module, resources, key, is_sampler=False)
+    for buffer in Context(module).get(reflection, module).constant_buffers:
+        if _resource_at([buffer.resource], slot):
+            return filled(buffer, values)
+    raise TypeError(
+        f"'{key}' takes no dict, as it is not a constant buffer that the shader declares"
+    )
 
 
 def _copy(member: object) -> Array | Bindable:

@@ -23,7 +23,10 @@ _MESH_STATE = RasterState(front_is_clockwise=True, culls_back_faces=True)
 
 
 def run_draw(
-    stages: Sequence[ShaderStage], drawing: Drawing, groups: tuple[int, ...], buffers: dict[str, Buffer]
+    stages: Sequence[ShaderStage],
+    drawing: Drawing,
+    groups: tuple[int, ...],
+    buffers: dict[str, Buffer],
 ) -> None:
     """The render target starts as zeros, whatever its buffer holds."""
     draw = Draw(stages, drawing.primitive_vertices)
@@ -34,7 +37,9 @@ def run_draw(
     if vertex is None:
         draw.finish(draw.meshes(groups), _MESH_STATE, target)
     else:
-        source = buffers[drawing.vertex_buffer].view(0).memory.data if drawing.vertex_buffer else None
+        source = (
+            buffers[drawing.vertex_buffer].view(0).memory.data if drawing.vertex_buffer else None
+        )
         memory = Memory(np.zeros(0, np.uint8) if source is None else source.copy())
         fetch = partial(_fetch, memory, drawing.stride, _layout(vertex, drawing))
         draw.finish(draw.vertices(fetch, drawing.vertex_count), _VERTEX_STATE, target)
@@ -47,11 +52,15 @@ def _layout(vertex: ShaderStage, drawing: Drawing) -> list[tuple[Input, Attribut
     wanted = [each for each in vertex.inputs if each.system_value is Semantic.Arbitrary]
     for each in wanted:
         if each.is_read and each.key not in attributes:
-            raise drawing.node.error(f"the vertex shader reads {each.key}, which no attribute gives")
+            raise drawing.node.error(
+                f"the vertex shader reads {each.key}, which no attribute gives"
+            )
     return [(each, attributes[each.key]) for each in wanted if each.key in attributes]
 
 
-def _fetch(memory: Memory, stride: int, layout: list[tuple[Input, Attribute]], span: range) -> Values:
+def _fetch(
+    memory: Memory, stride: int, layout: list[tuple[Input, Attribute]], span: range
+) -> Values:
     """Channels that the format lacks are 0, 0, 0, 1. Past the buffer's end, the others are 0."""
     values: Values = {}
     for wanted, attribute in layout:

@@ -29,7 +29,7 @@ def find_picture(buffers: dict[str, Buffer], name: str) -> Buffer:
 
 
 def png(buffer: Buffer) -> bytes:
-    """8 bits a channel. Floats from 0 to 1, or integers from 0 to their largest, span the levels."""
+    """8 bits a channel. White is 1 in a float format, and the largest value in an integer one."""
     from PIL import Image
 
     values = buffer.image()

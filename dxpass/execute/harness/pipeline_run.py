@@ -1,4 +1,4 @@
-"""Binds what a pipeline file describes, runs a shader on it, and checks the results."""
+"""Binds what a pipeline file describes, runs its shaders on it, and checks the results."""
 
 from __future__ import annotations
 
@@ -16,11 +16,14 @@ from dxpass.dxil.model.root_signature.description import (
 from dxpass.dxil.model.root_signature.storage import root_signature_of
 from dxpass.execute.harness.buffers import Buffer
 from dxpass.execute.harness.descriptors import Binding
+from dxpass.execute.harness.draw_run import run_draw
 from dxpass.execute.harness.pipeline_file import PipelineFile
 from dxpass.execute.harness.results import differences
-from dxpass.execute.harness.shaders import Kind, load_shaders
+from dxpass.execute.harness.shaders import load_shaders
 from dxpass.execute.options import Options
+from dxpass.execute.resources.static_samplers import static_samplers
 from dxpass.execute.resources.views import Bindable, Bindings, Slot, new_counter
+from dxpass.execute.stages.alone import prepare_stage
 from dxpass.execute.stages.compute import dispatch
 from dxpass.execute.stages.rays.pipeline import dispatch_rays
 from dxpass.ir.diagnostics import Diagnostic, DxpassError
@@ -45,13 +48,18 @@ def run_file(
     """Run DXIL on copies of the file's buffers. There is a module for each of its `Shaders`."""
     shaders = load_shaders(file.shaders, [modules] if isinstance(modules, Module) else modules)
     binder = _Binder(file)
-    module, entry = shaders[0]
+    # The stages of a draw share one root signature, which any of them may carry.
+    signed = [shader for shader in shaders if root_signature.embedded_root_signature(shader[0])]
+    module, entry = (signed or shaders)[0]
     bindings = binder.bind(module)
     if file.ray_tracing:
         pipeline = file.ray_tracing.pipeline(shaders)
         warnings = dispatch_rays(pipeline, bindings, file.groups, options).warnings
-    elif file.kind is not Kind.compute:
-        raise file.shaders[0].node.error(f"{file.kind.value} pipelines cannot be run")
+    elif file.drawing:
+        samplers = static_samplers(module)
+        stages = [prepare_stage(*shader, samplers | bindings, options) for shader in shaders]
+        run_draw(stages, file.drawing, file.groups, binder.buffers)
+        warnings = [warning for stage in stages for warning in stage.runner.report().warnings]
     else:
         warnings = dispatch(module, bindings, file.groups, options, entry.name).warnings
     mismatches = []

@@ -39,14 +39,14 @@ def clip(positions: Array, width: int, height: int) -> Shapes:
     count, corners, _ = positions.shape
     weights = np.broadcast_to(np.eye(corners), (count, corners, corners))
     shapes = Shapes(np.arange(count), np.concatenate([positions, weights], axis=2))
-    shapes = shapes.select(np.isfinite(positions).all(axis=(1, 2)))
+    shapes = shapes.select(np.asarray(np.isfinite(positions).all(axis=(1, 2))))
     across, down = 2 * _GUARD_BAND / width, 2 * _GUARD_BAND / height
     for plane in (
         *([0, 0, 1, 0], [0, 0, -1, 1]),
         *([1, 0, 0, across], [-1, 0, 0, across], [0, 1, 0, down], [0, -1, 0, down]),
     ):
         shapes = _clip_to(shapes, (shapes.positions * plane).sum(axis=2))
-    return shapes.select((shapes.positions[:, :, 3] > 0).all(axis=1))
+    return shapes.select(shapes.positions[:, :, 3].min(axis=1) > 0)
 
 
 def _clip_to(shapes: Shapes, distances: Array) -> Shapes:

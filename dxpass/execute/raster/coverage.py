@@ -106,7 +106,11 @@ class Setup:
     def _line_axes(self) -> tuple[Array, Array, Array]:
         """Whether each line is steeper than a diagonal, and its major and minor coordinates."""
         is_steep = abs(np.diff(self.y)) > abs(np.diff(self.x))
-        return is_steep[:, 0], np.where(is_steep, self.y, self.x), np.where(is_steep, self.x, self.y)
+        return (
+            is_steep[:, 0],
+            np.where(is_steep, self.y, self.x),
+            np.where(is_steep, self.x, self.y),
+        )
 
     def _line_edges(self) -> Array:
         """Attributes vary along the major axis only."""
@@ -128,7 +132,9 @@ class Setup:
         bounds = np.where(in_diamond, own_cell, next_cell) + ~is_forward
         first = np.maximum(bounds.min(axis=1), 0)
         end = np.minimum(bounds.max(axis=1), np.where(is_steep, self.height, self.width))
-        for shape, step in expand(np.where(is_drawn & (run != 0), np.maximum(end - first, 0), 0), limit):
+        for shape, step in expand(
+            np.where(is_drawn & (run != 0), np.maximum(end - first, 0), 0), limit
+        ):
             along = first[shape] + step
             distance = along * SUBPIXELS + CENTRE - major[shape, 0]
             crossing = minor[shape, 0] * run[shape] + distance * rise[shape]

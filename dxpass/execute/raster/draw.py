@@ -64,7 +64,9 @@ class Draw:
             made = mesh.run(inputs, len(inputs[GROUP_ID]))
             yield from_meshes(made, keys, mesh.entry.mesh.max_vertices)
 
-    def finish(self, parts: Iterable[Primitives], state: RasterState, target: Target | None) -> None:
+    def finish(
+        self, parts: Iterable[Primitives], state: RasterState, target: Target | None
+    ) -> None:
         pixel, rasterizer = self._stages.get(Stage.pixel), None
         if isinstance(pixel, PixelStage) and target is not None:
             rasterizer = Rasterizer(drawn_outputs(self._last.entry), pixel, state, target)
@@ -95,7 +97,8 @@ class Draw:
             factors = fixed_factors(edges, insides, state)
             total += least_points(factors, state.domain)
             if total > MAX_TESSELLATED_VERTICES:
-                message = f"the draw tessellates to more than the limit of {MAX_TESSELLATED_VERTICES} vertices"
+                limit = MAX_TESSELLATED_VERTICES
+                message = f"the draw tessellates to more than the limit of {limit} vertices"
                 raise error_at(hull.entry.function, message)
             pending: dict[int, Pattern] = {}
             points = 0
@@ -159,7 +162,10 @@ class Draw:
                 message = f"the draw makes more than the limit of {MAX_MESH_GROUPS} mesh groups"
                 raise error_at(amplification.entry.function, message)
             for owners, places in expand(counts, mesh.batch_size()):
-                yield {GROUP_ID: grid_ids(places, grids[owners].T), "payload": asked["payload"][owners]}
+                yield {
+                    GROUP_ID: grid_ids(places, grids[owners].T),
+                    "payload": asked["payload"][owners],
+                }
 
 
 def _check_grids(stage: ShaderStage, grids: Array, who: str) -> Array:

@@ -53,7 +53,9 @@ class Fragments:
         at_corners = self._primitives.vertices[key][self._corners, column]
         return self._interpolate(at_corners, offset, perspective)
 
-    def value(self, element: SignatureElement, key: str, column: int, offset: Offset | None) -> Array:
+    def value(
+        self, element: SignatureElement, key: str, column: int, offset: Offset | None
+    ) -> Array:
         mode, semantic = element.interpolation, element.system_value
         vertices, dtype = self._primitives.vertices, element_dtype(element)
         if semantic is Semantic.Position:
@@ -87,7 +89,9 @@ class Fragments:
     def _interpolate(self, at_corners: Array, offset: Offset | None, perspective: bool) -> Array:
         """`at_corners` has the values at the corners of each shape's unclipped primitive."""
         if not perspective:
-            at_corners = at_corners * self._primitives.vertices[POSITION][self._corners, 3].astype(np.float64)
+            at_corners = at_corners * self._primitives.vertices[POSITION][self._corners, 3].astype(
+                np.float64
+            )
         over_w = (self._shapes.weights * at_corners[..., None, :]).sum(axis=2) / self._w
         if not perspective:
             return self._on_screen(over_w, offset)

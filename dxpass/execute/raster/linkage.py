@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from dxpass.dxil.enums import Semantic, Stage
 from dxpass.dxil.model.entry_points import EntryPoint
@@ -43,7 +44,7 @@ def factor_keys(domain: Domain) -> list[list[str]]:
 
 def check_linkage(stages: Sequence[ShaderStage], primitive_vertices: int) -> None:
     """`stages` are in the order in which they run."""
-    for producer, consumer in zip(stages, stages[1:]):
+    for producer, consumer in pairwise(stages):
         entry = consumer.entry
         if entry.stage is Stage.mesh:
             continue
@@ -84,7 +85,9 @@ def _check_vertices(producer: EntryPoint, entry: EntryPoint, given: int) -> int:
     elif entry.stage is Stage.domain:
         if entry.domain.domain != producer.hull.domain:
             names = entry.domain.domain.name, producer.hull.domain.name
-            raise error_at(entry.function, "its domain is {}, but the hull shader's is {}".format(*names))
+            raise error_at(
+                entry.function, "its domain is {}, but the hull shader's is {}".format(*names)
+            )
         wanted, made = entry.domain.input_points, TESSELLATED_VERTICES[producer.hull.primitive]
         given = given if entry.signatures.inputs else wanted
     else:
@@ -92,7 +95,9 @@ def _check_vertices(producer: EntryPoint, entry: EntryPoint, given: int) -> int:
             raise error_at(entry.function, "a geometry shader must emit points or strips")
         wanted, made = entry.geometry.input_vertices, STRIP_VERTICES[entry.geometry.topology]
     if wanted != given:
-        message = f"the {entry.stage.name} shader takes {wanted} vertices at a time, but gets {given}"
+        message = (
+            f"the {entry.stage.name} shader takes {wanted} vertices at a time, but gets {given}"
+        )
         raise error_at(entry.function, message)
     return made
 
@@ -100,7 +105,10 @@ def _check_vertices(producer: EntryPoint, entry: EntryPoint, given: int) -> int:
 def _check_tessellator(entry: EntryPoint) -> None:
     state = entry.hull
     size = TESSELLATED_VERTICES.get(state.primitive)
-    is_known = state.domain in FACTOR_COUNTS and Partitioning.integer <= state.partitioning <= Partitioning.fractional_even
+    is_known = (
+        state.domain in FACTOR_COUNTS
+        and Partitioning.integer <= state.partitioning <= Partitioning.fractional_even
+    )
     if not is_known or size not in (1, 2 if state.domain == Domain.isoline else 3):
         setup = f"{state.domain.name}, {state.partitioning.name}, {state.primitive.name}"
         raise error_at(entry.function, f"the tessellator cannot be set to {setup}")

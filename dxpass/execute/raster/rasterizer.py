@@ -55,7 +55,11 @@ class Rasterizer:
     """`outputs` is the signature of the stage that makes the primitives."""
 
     def __init__(
-        self, outputs: Sequence[SignatureElement], stage: PixelStage, state: RasterState, target: Target
+        self,
+        outputs: Sequence[SignatureElement],
+        stage: PixelStage,
+        state: RasterState,
+        target: Target,
     ) -> None:
         self._stage, self._state, self._target = stage, state, target
         self._clip_keys, self._cull_keys = (
@@ -101,7 +105,7 @@ class Rasterizer:
         vertices, corners, _ = primitives
         culled = np.zeros(len(corners), bool)
         for key in self._cull_keys + self._clip_keys:
-            culled |= ~(vertices[key][corners] >= 0).any(axis=1).all(axis=1)
+            culled |= ~np.asarray((vertices[key][corners] >= 0).any(axis=1)).all(axis=1)
         for key in self._clip_keys:
             culled |= np.isnan(vertices[key][corners]).any(axis=(1, 2))
         return culled
@@ -127,7 +131,9 @@ class Rasterizer:
 
     def _shade(self, fragments: Fragments, covered: Array) -> None:
         system: Values = {
-            each.key: (covered if each.key == _COVERAGE else np.zeros_like(covered)).astype(each.dtype)[:, None]
+            each.key: (covered if each.key == _COVERAGE else np.zeros_like(covered)).astype(
+                each.dtype
+            )[:, None]
             for each in self._stage.system_inputs()
         }
         outputs, kept = self._stage.shade(fragments, system, covered, fragments.name)
@@ -142,7 +148,7 @@ class Rasterizer:
 
 
 def _is_flipped(setup: Setup, positions: Array) -> Array:
-    """Snapping can turn over a sliver that clipping made, which would then overlap its neighbour."""
+    """Snapping can turn over a sliver that clipping made, so that it overlaps its neighbour."""
     shapes = setup.shapes
     is_split = np.bincount(shapes.primitive)[shapes.primitive] > 1
     flipped = np.zeros(len(is_split), bool)

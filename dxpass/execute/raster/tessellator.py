@@ -35,7 +35,9 @@ def fixed_factors(edges: Array, insides: Array, state: HullState) -> Array:
     """Each patch's factors, clamped, rounded and in fixed point. A culled patch's are all 0."""
     least, most = _RANGES.get(state.partitioning, _INTEGER_RANGE)
     factors = np.concatenate([edges, insides], axis=1).astype(np.float64)
-    raw = np.fmin(np.fmax(factors, 1), state.max_factor if state.max_factor >= 1 else _INTEGER_RANGE[1])
+    raw = np.fmin(
+        np.fmax(factors, 1), state.max_factor if state.max_factor >= 1 else _INTEGER_RANGE[1]
+    )
     clamped = raw.clip(least, most)
     if state.partitioning not in _RANGES:
         clamped = np.ceil(clamped)
@@ -127,7 +129,9 @@ class _Mesh:
     def ring(self, sides: Sequence[tuple[Array, Array]]) -> list[Array]:
         """The numbers of each side's points. A side ends where the next one starts."""
         numbers = [self.add(*[axis[:-1] for axis in np.broadcast_arrays(*side)]) for side in sides]
-        return [np.append(side, after[0]) for side, after in zip(numbers, numbers[1:] + numbers[:1])]
+        return [
+            np.append(side, after[0]) for side, after in zip(numbers, numbers[1:] + numbers[:1])
+        ]
 
     def stitch(self, outer: list[Array], inner: list[Array], *, is_frame: bool) -> None:
         """Fill the space between two rings with one row of triangles."""
@@ -155,7 +159,9 @@ def _stitch_order(outer: int, inner: int, is_frame: bool) -> Array:
     return np.array(half + middle + half[::-1])
 
 
-def _surface(factors: tuple[int, ...], domain: Domain, partitioning: Partitioning) -> tuple[Array, Array]:
+def _surface(
+    factors: tuple[int, ...], domain: Domain, partitioning: Partitioning
+) -> tuple[Array, Array]:
     mesh, count = _Mesh(), FACTOR_COUNTS[domain][0]
     edges = [_divide(factor, partitioning) for factor in factors[:count]]
     zero, one = np.zeros(1, np.int64), np.full(1, _ONE)

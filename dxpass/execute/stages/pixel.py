@@ -150,21 +150,21 @@ class PixelStage(ShaderStage):
         ]
 
     def _run_batch(self, values: Values, items: range) -> Values:
-        return self.run_quads(values, np.arange(len(items)), lambda pixel: f"pixel {items[pixel]}")
+        """Helper lanes that repeat the last pixel fill up the last quad."""
+        count = len(items)
+        lanes = np.arange(count + -count % QUAD)
+        rows = np.minimum(lanes, count - 1)
+        if count % QUAD:
+            values = {key: value[rows] for key, value in values.items()}
+        outputs = self.run_quads(values, lanes < count, lambda lane: f"pixel {items[rows[lane]]}")
+        return {key: value[:count] for key, value in outputs.items()}
 
-    def run_quads(self, values: Values, order: Array, name: Callable[[int], str]) -> Values:
-        """Run the rows of `values` that `order` lists. A quad's missing pixels become helpers.
-
-        `order` has `~row` for a helper lane with the inputs of that row.
-        """
-        count = len(order)
-        last = order[-1] if order[-1] < 0 else ~order[-1]
-        order = np.concatenate([order, np.full(-count % QUAD, last)])
-        covered, rows = order >= 0, np.where(order < 0, ~order, order)
-        lanes = {key: value[rows] for key, value in values.items()}
-        outputs, kept = self.shade(_Given(lanes), lanes, covered, lambda lane: name(rows[lane]))
-        found = {key: np.where(kept[:, None], value, 0)[:count] for key, value in outputs.items()}
-        return found | {"discarded": ~kept[:count]}
+    def run_quads(self, values: Values, covered: Array, name: Callable[[int], str]) -> Values:
+        """One batch of whole quads, with helper lanes where `covered` is false."""
+        outputs, kept = self.shade(_Given(values), values, covered, name)
+        for value in outputs.values():
+            value[~kept] = 0
+        return outputs | {"discarded": ~kept}
 
 
 class _Given:
