@@ -10,6 +10,7 @@ from dxpass.ir.types import DOUBLE, FLOAT, HALF, I1, I16, I32, I64, StructType
 from dxpass.pipeline.running import run
 
 TYPES = {str(type): type for type in (HALF, FLOAT, DOUBLE, I1, I16, I32, I64)}
+TYPES |= {"f32": FLOAT}
 RAW, STRUCTURED, TYPED = 11, 12, 10
 TEMPLATE = """target triple = "dxil-ms-dx"
 {types}
@@ -64,6 +65,11 @@ def shader_text(
         r"\1.row = BufferLoad.i32(%in, %at)\n  \1 = extractvalue %dx.types.ResRet.i32 \1.row, 0",
         text,
     )
+    return with_operations(text)
+
+
+def with_operations(text):
+    """Spell out each `Name.type(a, b)`, and put the structs that they need in place of TYPES."""
     structs, declarations = {}, {}
 
     def expand(found):

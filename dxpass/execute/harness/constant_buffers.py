@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from dxpass.analysis.shader_reflection import ConstantBuffer
-from dxpass.dxil.cbuffer_layout import Member
 from dxpass.dxil.enums import ComponentType
+from dxpass.dxil.layout.cbuffer import Member
 from dxpass.dxil.sizes import ROW_BYTES
 from dxpass.execute.engine.lanes import Array, DType
 from dxpass.ir.diagnostics import suggestion
