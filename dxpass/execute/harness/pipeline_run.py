@@ -49,7 +49,7 @@ def run_file(
     shaders = load_shaders(file.shaders, [modules] if isinstance(modules, Module) else modules)
     binder = _Binder(file)
     # The stages of a draw share one root signature, which any of them may carry.
-    signed = [shader for shader in shaders if root_signature.embedded_root_signature(shader[0])]
+    signed = [shader for shader in shaders if root_signature_of(shader[0])]
     module, entry = (signed or shaders)[0]
     bindings = binder.bind(module)
     if file.ray_tracing:
