@@ -67,6 +67,8 @@ def _around_origin(xs: Array, ys: Array) -> tuple[Array, Array, Array]:
     is_within = ((a >= 0) & (b >= 0) & (c >= 0)) ^ ((a <= 0) & (b <= 0) & (c <= 0))
     primitive, ray = np.nonzero(is_within)
     weights = np.array([weight[primitive, ray] for weight in (a, b, c)])
+    if weights.all():
+        return primitive, ray, weights
     # A ray through an edge hits the triangle on one side only, as in a rasterizer's top-left rule.
     xs, ys, turn = xs[:, primitive, ray], ys[:, primitive, ray], np.sign(weights.sum(axis=0))
     across, down = (xs[ends] - xs[starts]) * turn, (ys[ends] - ys[starts]) * turn
