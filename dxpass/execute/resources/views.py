@@ -16,6 +16,7 @@ from dxpass.execute.resources.acceleration import AccelerationStructure
 
 TILE_BYTES = 64 << 10
 MAX_ANISOTROPY = 16
+MAX_MIP_LEVELS = 17
 FILTERS = ("Nearest", "Linear")
 ADDRESS_MODES = ("Clamp", "Repeat", "Mirror", "Border", "MirrorOnce")
 REDUCTIONS = ("Average", "Minimum", "Maximum")
@@ -49,6 +50,14 @@ class View:
     samples: int = 1
     mapped_bytes: int | None = None
     counter: Memory | None = None
+
+    def __post_init__(self) -> None:
+        if min(self.channels, self.samples) < 1 or not 1 <= self.mip_levels <= MAX_MIP_LEVELS:
+            raise ValueError(
+                f"a view has at least one channel and sample, and 1 to {MAX_MIP_LEVELS} mip levels"
+            )
+        if self.extent is not None and (len(self.extent) != 3 or min(self.extent) < 0):
+            raise ValueError("an extent is a width, a height, and a depth or number of layers")
 
     @classmethod
     def of(cls, array: Array, *, name: str = "a view", count: int = 0, **layout: Any) -> View:

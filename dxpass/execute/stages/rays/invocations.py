@@ -13,7 +13,7 @@ from dxpass.dxil.operations.table import OPS_BY_CODE
 from dxpass.execute.engine.lanes import Array
 from dxpass.execute.engine.threads import Handler, Threads
 from dxpass.execute.engine.variables import Variable
-from dxpass.execute.rays.hits import READERS, as_words, element, from_words
+from dxpass.execute.rays.hits import READERS, element
 from dxpass.execute.stages.runner import Runner
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.layout import DataLayout
@@ -37,18 +37,19 @@ class Outcome(IntEnum):
 
 
 class Invocation:
-    """The system values of some threads. Each array has a row for each lane, or one for all."""
+    """The system values of the threads that `runner` is about to start, one for each of `hits`.
 
-    def __init__(self, index: Array, dimensions: Array, hits: Array) -> None:
-        self.index, self.dimensions, self.hits = index, dimensions, hits
-        self.outcome = np.zeros(len(hits), np.uint32)
+    `index` and `dimensions` have a row for each thread, or one for all.
+    """
 
-    def pad(self, threads: Threads) -> None:
-        """Add rows for the lanes that only fill the last wave."""
-        self.index = threads.spread(threads.pad(self.index))
-        self.dimensions = threads.pad(self.dimensions)
-        self.hits = from_words(threads.spread(threads.pad(as_words(self.hits))).copy())
-        self.outcome = np.zeros(threads.count, np.uint32)
+    def __init__(self, runner: Runner, index: Array, dimensions: Array, hits: Array) -> None:
+        self.count = len(hits)
+        # The lanes that only fill the last wave repeat the last thread.
+        lanes = np.arange(self.count + -self.count % runner.launch.group_lanes)
+        self.index, self.dimensions, self.hits = (
+            rows.take(lanes, axis=0, mode="clip") for rows in (index, dimensions, hits)
+        )
+        self.outcome = np.zeros(len(lanes), np.uint32)
 
 
 def parameter_types(function: Function, stage: Stage) -> dict[str, Type]:

@@ -105,7 +105,7 @@ def dispatch_rays(
     bytes_each = _RECORDS_PER_LEVEL * HIT.itemsize * max(1, pipeline.max_depth)
     try:
         for batch in shader.runner.batches(total, 1, bytes_each):
-            system = Invocation(grid_ids(batch, tuple(grid)), dimensions, no_hits(len(batch)))
+            system = Invocation(shader.runner, grid_ids(batch, tuple(grid)), dimensions, no_hits(len(batch)))
             _run(shader, context, system, [], 0)
     except RecursionError:
         raise error_at(shader.function, "shaders and their calls nest too deep to run") from None
@@ -162,11 +162,10 @@ def _run(
     def name(thread: int) -> str:
         return f"{shader.label} of ray ({', '.join(map(str, system.index[thread]))})"
 
-    count = len(system.index)
+    count = system.count
     with shader.runner.start(
         count, name, system, context, descriptors=shader.descriptors
     ) as threads:
-        system.pad(threads)
         threads.steps += steps
         results = call_shader(shader.runner, threads, shader.function, arguments)
         return [rows[:count] for rows in results], threads.steps
@@ -210,7 +209,7 @@ class _Call:
                 raise threads.error(message, lanes[0])
             arguments.append(rows[:, :size])
         caller = threads.state(Invocation)
-        system = Invocation(caller.index[lanes], caller.dimensions, hits)
+        system = Invocation(shader.runner, caller.index[lanes], caller.dimensions[:1], hits)
         context = self._context._replace(offer=offer)
         results, threads.steps = _run(shader, context, system, arguments, threads.steps)
         if results:
