@@ -10,12 +10,11 @@ from dxpass.execute.engine.lanes import Array, DType
 from dxpass.execute.engine.memory import Memory
 from dxpass.execute.harness.yaml_nodes import Node
 from dxpass.execute.resources.texels import level_sizes
-from dxpass.execute.resources.views import View
+from dxpass.execute.resources.views import MAX_MIP_LEVELS, View
 
 MAX_TOTAL_BYTES = 256 << 20
 _MAX_ARRAY_SIZE = 1 << 16
 _MAX_EXTENT = 1 << 16
-_MAX_MIP_LEVELS = 17
 FORMATS = {
     **{f"Hex{8 * size}": f"u{size}" for size in (1, 2, 4, 8)},
     **{f"UInt{8 * size}": f"u{size}" for size in (2, 4, 8)},
@@ -136,7 +135,7 @@ def _with_extent(buffer: Buffer, node: Node) -> Buffer:
         fields[key].integer(0, _MAX_EXTENT) if key in fields else 1
         for key in ("Width", "Height", "Depth")
     )
-    levels = fields["MipLevels"].integer(1, _MAX_MIP_LEVELS) if "MipLevels" in fields else 1
+    levels = fields["MipLevels"].integer(1, MAX_MIP_LEVELS) if "MipLevels" in fields else 1
     if not width:
         return buffer
     texel = buffer.stride or buffer.channels * buffer.data.itemsize

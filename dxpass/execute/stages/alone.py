@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.model.entry_points import EntryPoint
+from dxpass.dxil.operations.families import RAY_STAGES
 from dxpass.execute.options import Options
 from dxpass.execute.resources.views import Bindings
 from dxpass.execute.stages.base import ShaderStage
@@ -19,6 +20,7 @@ from dxpass.execute.stages.geometry import GeometryStage
 from dxpass.execute.stages.mesh import AmplificationStage, MeshStage
 from dxpass.execute.stages.patches import DomainStage, HullStage
 from dxpass.execute.stages.pixel import PixelStage
+from dxpass.execute.stages.rays.single import RayStage
 from dxpass.execute.stages.vertex import VertexStage
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Module
@@ -32,6 +34,7 @@ STAGES: dict[Stage, type[ShaderStage]] = {
     Stage.pixel: PixelStage,
     Stage.amplification: AmplificationStage,
     Stage.mesh: MeshStage,
+    **dict.fromkeys(RAY_STAGES, RayStage),
 }
 
 

@@ -105,7 +105,9 @@ def dispatch_rays(
     bytes_each = _RECORDS_PER_LEVEL * HIT.itemsize * max(1, pipeline.max_depth)
     try:
         for batch in shader.runner.batches(total, 1, bytes_each):
-            system = Invocation(shader.runner, grid_ids(batch, tuple(grid)), dimensions, no_hits(len(batch)))
+            system = Invocation(
+                shader.runner, grid_ids(batch, tuple(grid)), dimensions, no_hits(len(batch))
+            )
             _run(shader, context, system, [], 0)
     except RecursionError:
         raise error_at(shader.function, "shaders and their calls nest too deep to run") from None
