@@ -7,6 +7,7 @@ from dxpass.analysis.foreign_code import (
     has_foreign_instructions,
     has_unused_symbols,
 )
+from dxpass.dxil.clang.root_signatures import has_clang_root_signatures
 from dxpass.dxil.linalg.ops import matrix_op_functions
 from dxpass.dxil.model.target import target_of
 from dxpass.ir.intrinsics import CONVERGENCE_TOKENS, LIFETIME_MARKERS
@@ -62,5 +63,5 @@ CONDITIONS: dict[str, Callable[[Module, bool], bool]] = {
     "lifetimes": _declares_markers,
     "cbuffers": lambda module, changed: "hlsl.cbs" in module.named_metadata,
     "debug-info": lambda module, changed: "llvm.dbg.cu" in module.named_metadata,
-    "root-signature": lambda module, changed: "dx.rootsignatures" in module.named_metadata,
+    "root-signature": lambda module, changed: has_clang_root_signatures(module),
 }

@@ -1,7 +1,7 @@
 """Validates a module that is about to be written."""
 
 from dxpass.core.context import Context
-from dxpass.dxil.model.container_state import file_as_read, is_root_signature_only
+from dxpass.dxil.model.container_state import file_as_read
 from dxpass.formats.container.envelope import SEAL
 from dxpass.ir.diagnostics import Diagnostic, DxpassError
 from dxpass.ir.module import Module
@@ -33,8 +33,6 @@ def check_output(module: Module, filetype: str | None) -> list[Diagnostic]:
 
 def _needs_validation(module: Module, filetype: str | None) -> bool:
     if not module.typed_pointers:
-        return False
-    if is_root_signature_only(module):
         return False
     if data := file_as_read(module):
         # It is written back byte for byte, and whoever signed it has vouched for it.

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
-from dxpass.dxil.model.annotations import ANNOTATIONS, drop_annotations
+from dxpass.dxil.model.annotations import drop_annotations
+from dxpass.dxil.model.named_metadata import retaining_metadata
 from dxpass.dxil.operations.calls import is_op_function
 from dxpass.ir.constants import Constant, undef
 from dxpass.ir.dominance import postorder
@@ -14,14 +15,10 @@ from dxpass.ir.module import Function, Global, Module
 from dxpass.ir.references import globals_in
 from dxpass.ir.values import MetadataValue, Value
 
-# These describe globals without needing them.
-_DESCRIPTIVE_METADATA = ("llvm.dbg.cu", ANNOTATIONS)
-
 
 def named_by_metadata(module: Module) -> list[Global]:
     """The globals that tables such as `!dx.resources` and `!hlsl.cbs` refer to."""
-    tables = module.named_metadata
-    roots = [node for name in tables if name not in _DESCRIPTIVE_METADATA for node in tables[name]]
+    roots = retaining_metadata(module)
     return list(globals_in(item for node in reachable_nodes(roots) for item in node.operands))
 
 

@@ -7,6 +7,7 @@ from types import ModuleType
 
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
+from dxpass.dxil.model.container_state import is_root_signature_only
 from dxpass.formats.container.reader import shipped_module
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Place, diagnose
 from dxpass.ir.intrinsics import is_debug_intrinsic
@@ -60,6 +61,8 @@ _MODULE_SUBJECTS = (
 
 def violations(module: Module, cx: Context) -> list[Diagnostic]:
     """An error for each rule that this DXIL breaks, and the warnings."""
+    if is_root_signature_only(module):
+        return list(_findings(Shader(module, cx), [root_signature_rules]))
     shipped = shipped_module(module)
     found = _check(Shader(shipped, cx if shipped is module else Context(shipped)))
     if shipped is not module and _has_errors(found):

@@ -127,9 +127,10 @@ class LayoutReader:
     def _bit_fields(self, storage: Member, type: Type, notes: FieldAnnotation) -> Iterator[Member]:
         bit = 0
         for field in notes.bit_fields:
-            yield self._scalar(type, field)._replace(
-                name=field.name, offset=storage.offset, bit_offset=bit, bit_width=field.bit_width
-            )
+            member = self._scalar(type, field)._replace(name=field.name, offset=storage.offset)
+            # A bit-field without a name is padding.
+            if field.name:
+                yield member._replace(bit_offset=bit, bit_width=field.bit_width)
             bit += field.bit_width
 
     def _member(self, type: Type, notes: FieldAnnotation) -> Member:

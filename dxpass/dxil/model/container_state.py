@@ -125,6 +125,6 @@ def set_part(module: Module, name: str, data: bytes | None) -> None:
 
 def is_root_signature_only(module: Module) -> bool:
     """Whether the module stands for a file that holds a root signature and no shader."""
-    is_empty = not (module.functions or module.variables or module.named_metadata)
+    is_empty = not module.functions and "dx.entryPoints" not in module.named_metadata
     state = container_of(module)
     return is_empty and state.part("RTS0") is not None and state.part("DXIL") is None

@@ -8,8 +8,9 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, NamedTuple
 
 from dxpass.formats.files import write_file
-from dxpass.ir.diagnostics import Diagnostic, DxpassError
+from dxpass.ir.diagnostics import Diagnostic, DxpassError, raise_warnings
 from dxpass.pipeline.batch.plan import Task, plan_batch
+from dxpass.pipeline.batch.shared_signatures import SharedSignatures
 from dxpass.pipeline.batch.worker import Order, Product, failure, order_for, process
 from dxpass.pipeline.job import Job
 
@@ -79,8 +80,10 @@ def run_tasks(
                 return new
 
             products = Dispatcher(order, executor, renew).run(tasks, workers)
+        shared = SharedSignatures()
         for task, product in products:
-            outcomes[task] = _deliver(task, product)
+            splits = shared.splits(task.input, product.signatures)
+            outcomes[task] = _deliver(task, _with_warnings(product, splits, order.job))
             if on_outcome:
                 on_outcome(outcomes[task])
     return [outcomes[task] for task in tasks]
@@ -97,6 +100,15 @@ def _run_here(order: Order, task: Task) -> Product:
         return process(order, task.input, task.read())
     except DxpassError as error:
         return Product(None, tuple(error.diagnostics))
+
+
+def _with_warnings(product: Product, warnings: list[Diagnostic], job: Job) -> Product:
+    try:
+        if job.warnings_as_errors:
+            raise_warnings(warnings)
+    except DxpassError as error:
+        return product._replace(data=None, diagnostics=(*product.diagnostics, *error.diagnostics))
+    return product._replace(diagnostics=(*product.diagnostics, *warnings))
 
 
 def _deliver(task: Task, product: Product) -> Outcome:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dxpass.formats.files import read_file
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Location
+from dxpass.pipeline.batch.shared_signatures import Change, SignatureWatch
 from dxpass.pipeline.job import Job, transform
 from dxpass.pipeline.manager import PassManager
 
@@ -25,6 +26,7 @@ class Product(NamedTuple):
     data: bytes | None
     diagnostics: tuple[Diagnostic, ...]
     printed: str = ""
+    signatures: tuple[Change, ...] = ()
 
 
 def order_for(job: Job) -> Order:
@@ -56,13 +58,14 @@ def process_all(order: Order, shaders: list[tuple[str, bytes]]) -> list[Product]
 
 def _transform(order: Order, path: str, data: bytes) -> Product:
     printed: list[str] = []
+    watch = SignatureWatch()
     try:
         result, diagnostics = transform(
-            order.job, _manager(order), data, path, path, printed.append
+            order.job, _manager(order), data, path, path, printed.append, [watch]
         )
     except DxpassError as error:
-        result, diagnostics = None, error.diagnostics
-    return Product(result, tuple(diagnostics), "".join(printed))
+        return Product(None, tuple(error.diagnostics), "".join(printed))
+    return Product(result, tuple(diagnostics), "".join(printed), watch.changes)
 
 
 @lru_cache(maxsize=4)

@@ -32,11 +32,11 @@ from dxpass.dxil.model.subobjects import (
 )
 from dxpass.dxil.model.target import target_of
 from dxpass.ir.diagnostics import error_at, suggestion
-from dxpass.ir.module import Module
+from dxpass.ir.module import Function, Module
 
 ROOT_SIGNATURE = "dx.rootSignature"
 # Older validators do not know the entry property.
-FIRST_LIBRARY_VALIDATOR = (1, 7)
+_FIRST_LIBRARY_VALIDATOR = (1, 7)
 RAY_STAGES = (
     *(Stage.raygeneration, Stage.intersection, Stage.anyhit),
     *(Stage.closesthit, Stage.miss, Stage.callable),
@@ -153,6 +153,21 @@ def remove_root_signatures(module: Module) -> None:
             set_property(module, index, Tag.RootSignature, None)
 
 
+def has_room_on_entries(module: Module) -> bool:
+    """Whether a library's validator lets its entry points have root signatures."""
+    return not (1, 0) <= target_of(module).validator < _FIRST_LIBRARY_VALIDATOR
+
+
+def move_clang_signatures_to_entries(module: Module) -> None:
+    """Store a library's signatures in its entry records, as soon as clang's IR has got those."""
+    if not (target_of(module).is_library and has_room_on_entries(module)):
+        return
+    stated = clang_root_signatures(module)
+    for index, record in enumerate(module.named_metadata.get("dx.entryPoints", ())):
+        if isinstance(function := record.operands[0], Function) and function in stated:
+            set_property(module, index, Tag.RootSignature, bytes_node(bytes(stated[function][0])))
+
+
 def entry_index(module: Module, name: str) -> int:
     """The position in `entry_points` of the one with this name."""
     names = [entry.name if entry.function else None for entry in entry_points(module)]
@@ -178,6 +193,6 @@ def _set_entry_signature(module: Module, index: int, data: bytes | None) -> None
             entry.function,
             f"'{entry.name}' is a ray-tracing shader, whose root signatures are subobjects",
         )
-    if data is not None and (1, 0) <= target_of(module).validator < FIRST_LIBRARY_VALIDATOR:
+    if data is not None and not has_room_on_entries(module):
         raise error_at(module, "a root signature on a library's entry point needs validator 1.7")
     set_property(module, index, Tag.RootSignature, None if data is None else bytes_node(data))

@@ -20,7 +20,7 @@ from dxpass.passes.edit.rebind.root_moves import move_root_bindings
 Moves = dict[Resource, Resource]
 
 
-@module_pass("rebind")
+@module_pass("rebind", requires="dxil")
 def rebind(module: Module, cx: Context, /, **settings: str) -> None:
     """Move resources, by register or by name: rebind<u0=u3:space1;Albedo=t7>.
 
@@ -29,8 +29,6 @@ def rebind(module: Module, cx: Context, /, **settings: str) -> None:
     reflection and any root signature move together. A register that only the root signature binds
     moves too, so the same moves keep a signature the same in all the shaders that share it.
     """
-    if not module.typed_pointers:
-        raise error_at(module, "rebind works on DXIL; run legalize before it")
     if not settings:
         raise error_at(module, "say what to move, as in rebind<u0=u3:space1;Albedo=t7>")
     resources = named_resources(module)

@@ -1,6 +1,8 @@
-"""The pass `specialize`. `fixed_constants` reads its settings."""
+"""Replaces reads of a constant buffer with the values that the user fixes."""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 from dxpass.analysis.resource_map import resource_map
 from dxpass.analysis.shader_reflection import reflection
@@ -19,10 +21,17 @@ from dxpass.ir.module import Module
 from dxpass.ir.types import FLOAT, FloatType, Type, scalar_bits
 from dxpass.ir.values import Value
 from dxpass.passes.edit.specialize.constant_reads import ConstantRead, constant_reads
-from dxpass.passes.edit.specialize.fixed_constants import choose_buffer, fixed_bytes
+from dxpass.passes.edit.specialize.fixed_constants import FixedByte, choose_buffer, fixed_bytes
 
 
-@module_pass("specialize")
+class _Fixed(NamedTuple):
+    """The fixed bits of a read, and the mask of those that still come from the buffer."""
+
+    value: Constant
+    free_bits: int
+
+
+@module_pass("specialize", requires="dxil")
 def specialize(module: Module, cx: Context, /, **settings: str) -> None:
     """Fix constant-buffer members, by name or by place: specialize<Quality=2;b0+16=0.5>.
 
@@ -30,8 +39,6 @@ def specialize(module: Module, cx: Context, /, **settings: str) -> None:
     b2:space1+4. A vector, matrix, array or struct takes all its numbers, with commas between.
     Follow it with simplify and shader-flags.
     """
-    if not module.typed_pointers:
-        raise error_at(module, "specialize works on DXIL; run legalize before it")
     if not settings:
         raise error_at(module, "say what to fix, as in specialize<Quality=2;b0+16=0.5>")
     buffers = cx.get(reflection, module).constant_buffers
@@ -50,7 +57,7 @@ def specialize(module: Module, cx: Context, /, **settings: str) -> None:
     cx.count("reads replaced", len(changes))
 
 
-def _fixed_values(read: ConstantRead, fixed: dict[int, int]) -> dict[int, Constant]:
+def _fixed_values(read: ConstantRead, fixed: dict[int, FixedByte]) -> dict[int, _Fixed]:
     """What the read gives for each position that leads to fixed bytes."""
     known = int_value(read.position)
     indices = sorted({at // read.stride for at in fixed}) if known is None else [known]
@@ -59,7 +66,13 @@ def _fixed_values(read: ConstantRead, fixed: dict[int, int]) -> dict[int, Consta
         start = index * read.stride + read.within
         found = [fixed[at] for at in range(start, start + read.size) if at in fixed]
         if len(found) == read.size and start % read.size == 0:
-            values[index] = _number(read.value.type, bytes(found))
+            free_bits = int.from_bytes(bytes(byte.mask ^ 0xFF for byte in found), "little")
+            if free_bits and isinstance(read.value.type, FloatType):
+                raise error_at(
+                    read.value, f"this reads the bit-fields at offset {start} as a float"
+                )
+            number = _number(read.value.type, bytes(byte.value for byte in found))
+            values[index] = _Fixed(number, free_bits)
         elif found and known is not None:
             message = (
                 f"this reads {read.size} bytes at offset {start}, of which only some are fixed"
@@ -78,15 +91,20 @@ def _number(type: Type, data: bytes) -> Constant:
     return float_from_bits(type, bits)
 
 
-def _replace(read: ConstantRead, values: dict[int, Constant]) -> None:
-    known = int_value(read.position)
-    if known is not None:
-        read.value.replace_uses_with(values[known])
+def _replace(read: ConstantRead, values: dict[int, _Fixed]) -> None:
+    is_known = int_value(read.position) is not None
+    if is_known and not (only := next(iter(values.values()))).free_bits:
+        read.value.replace_uses_with(only.value)
         return
     users = list(read.value.users)
     builder = Builder.after(read.value)
     chosen: Value = read.value
-    for index, value in values.items():
-        chosen = builder.select(builder.compare("eq", read.position, index), value, chosen)
+    for index, fixed in values.items():
+        value: Value = fixed.value
+        if fixed.free_bits:
+            value = builder.binary("or", builder.binary("and", read.value, fixed.free_bits), value)
+        if not is_known:
+            value = builder.select(builder.compare("eq", read.position, index), value, chosen)
+        chosen = value
     for user in users:
         user.set_operands([chosen if old is read.value else old for old in user.operands])

@@ -33,6 +33,15 @@ class _Scalar(NamedTuple):
     size: int
     is_float: bool
     is_bool: bool = False
+    bit_offset: int = 0
+    bit_width: int = 0
+
+
+class FixedByte(NamedTuple):
+    """`mask` has the bits that are fixed, which is all of them except in a bit-field."""
+
+    value: int
+    mask: int
 
 
 class _Place(NamedTuple):
@@ -100,9 +109,9 @@ def _scalars(member: Member, base: int = 0) -> Iterator[_Scalar]:
         for inner in member.members:
             yield from _scalars(inner, start)
         for at in () if member.members else member.scalar_offsets():
-            yield _Scalar(
-                start + at, member.scalar_size, "F" in kind.name, kind is ComponentType.I1
-            )
+            is_float, is_bool = "F" in kind.name, kind is ComponentType.I1
+            bits = member.bit_offset, member.bit_width
+            yield _Scalar(start + at, member.scalar_size, is_float, is_bool, *bits)
 
 
 def _declared_at(members: tuple[Member, ...], offset: int, base: int = 0) -> _Scalar | None:
@@ -112,7 +121,8 @@ def _declared_at(members: tuple[Member, ...], offset: int, base: int = 0) -> _Sc
             if member.members:
                 found = _declared_at(member.members, offset, start + member.offset)
             else:
-                scalars = _scalars(member._replace(dimensions=()), start)
+                # A place stands for the whole number that holds any bit-fields.
+                scalars = _scalars(member._replace(dimensions=(), bit_offset=0, bit_width=0), start)
                 found = next((scalar for scalar in scalars if scalar.offset == offset), None)
             if found:
                 return found
@@ -156,8 +166,8 @@ def _targets(
     return scalars
 
 
-def _encoded(scalar: _Scalar, text: str) -> bytes:
-    text, bits = _BOOLS.get(text, text), 8 * scalar.size
+def _encoded(scalar: _Scalar, text: str) -> list[FixedByte]:
+    text, bits = _BOOLS.get(text, text), scalar.bit_width or 8 * scalar.size
     try:
         number = (
             float(_FLOAT_SUFFIX.sub("", text)) if scalar.is_float else int(text.rstrip("uU"), 0)
@@ -174,21 +184,25 @@ def _encoded(scalar: _Scalar, text: str) -> bytes:
         fits = number in (0, 1) if scalar.is_bool else -(1 << bits - 1) <= number < 1 << bits
     if not fits:
         raise ValueError(f"{text} does not fit in {'a bool' if scalar.is_bool else f'{bits} bits'}")
-    return (number % (1 << bits)).to_bytes(scalar.size, "little")
+    mask = (1 << bits) - 1 << scalar.bit_offset
+    value = number << scalar.bit_offset & mask
+    return [FixedByte(value >> at & 0xFF, mask >> at & 0xFF) for at in range(0, 8 * scalar.size, 8)]
 
 
 def fixed_bytes(
     module: Module, buffer: ConstantBuffer, reads: list[ConstantRead], settings: dict[str, str]
-) -> dict[int, int]:
+) -> dict[int, FixedByte]:
     """Each byte that the settings fix, by its offset."""
-    fixed: dict[int, int] = {}
+    fixed: dict[int, FixedByte] = {}
     for key, text in settings.items():
         texts = [item.strip() for item in text.split(",")]
         try:
             for scalar, item in zip(_targets(buffer, reads, key, len(texts)), texts):
                 for at, byte in enumerate(_encoded(scalar, item), scalar.offset):
-                    if fixed.setdefault(at, byte) != byte:
+                    old = fixed.get(at, FixedByte(0, 0))
+                    if (old.value ^ byte.value) & old.mask & byte.mask:
                         raise ValueError(f"byte {scalar.offset} is fixed to another value already")
+                    fixed[at] = FixedByte(old.value | byte.value, old.mask | byte.mask)
         except ValueError as fault:
             raise error_at(module, f"cannot specialize '{key}': {fault}") from None
     return fixed

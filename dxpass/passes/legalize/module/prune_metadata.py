@@ -2,17 +2,12 @@
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
+from dxpass.dxil.model.named_metadata import prune_named_metadata
 from dxpass.ir.constants import int_value
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.metadata import MDNode, md_tuple
 from dxpass.ir.module import Module
 
-# The validator refuses any other named metadata, unless its name starts with `dx.source.`.
-_NAMED = frozenset(
-    {"llvm.dbg.cu", "llvm.module.flags", "llvm.ident", "dx.version", "dx.valver", "dx.shaderModel"}
-    | {"dx.resources", "dx.typeAnnotations", "dx.viewIdState", "dx.entryPoints", "dx.targetTypes"}
-    | {"dx.rootSignature", "dx.subobjects", "dx.counters", "dx.dxrPayloadAnnotations"}
-)
 _ATTACHMENTS = frozenset(
     {"dbg", "llvm.loop", "dx.controlflow.hints", "dx.precise", "dx.nonuniform"}
 )
@@ -29,12 +24,6 @@ def prune_metadata(module: Module, cx: Context) -> None:
             prune_attachments(inst)
     prune_named_metadata(module)
     prune_module_flags(module)
-
-
-def prune_named_metadata(module: Module) -> None:
-    for name in list(module.named_metadata):
-        if name not in _NAMED and not name.startswith("dx.source."):
-            module.set_metadata(name, None)
 
 
 def prune_attachments(inst: Instruction) -> None:
