@@ -21,7 +21,7 @@ LLVM_NAMES: dict[str, str] = {
         "lower-resource-ops,lower-intrinsics,legalize-lifetimes<stores-only>,annotate-op-effects"
     ),
     "dxil-prepare": "prune-metadata,strip-modern",
-    # None of these names drops an unused resource, so there is nothing to switch off.
+    # Only `legalize` drops unused resources, and this does not stop it. The names here keep them.
     "disable-dxil-remove-unused-resources": "",
     "dxil-pretty-printer": "print<llvm-bindings>",
     "print-dx-shader-flags": "print<llvm-flags>",

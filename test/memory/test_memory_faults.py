@@ -88,6 +88,15 @@ def test_bytes_that_nothing_accesses_are_kept_with_a_warning():
     assert result(module, [5, 6, 7, 8]) == [1, 6, 1, 8]
 
 
+def test_a_copy_does_not_show_that_bytes_are_bit_fields():
+    handle = 'target("dx.RawBuffer", <{ i32, i8 }>, 1, 0)'
+    body = f"""%q = call ptr {POINTER}.i1({handle} %u0, i32 2)
+      call void @llvm.memcpy.p0.p0.i32(ptr %p, ptr %q, i32 5, i1 false)"""
+    module = shader(body, element="<{ i32, i8 }>")
+    assert len(dxpass.PassManager("legalize").run(module).diagnostics) == 1
+    assert result(module, [0, 0, 0, 0, 5, 6]) == [5, 6, 5, 6, 5, 6]
+
+
 def test_a_choice_of_null_compares_as_null():
     body = """%first = icmp eq i32 %t, 0
       %q = select i1 %first, ptr null, ptr @table

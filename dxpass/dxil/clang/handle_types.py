@@ -4,11 +4,12 @@ from functools import lru_cache
 
 from dxpass.dxil.clang.buffer_layout import buffer_layout
 from dxpass.dxil.enums import ComponentType, ResourceClass, ResourceKind
+from dxpass.dxil.layout.rows import array_size
 from dxpass.dxil.model.entry_points import has_native_16bit
 from dxpass.dxil.model.records import enum_member
 from dxpass.dxil.model.resources import Resource
 from dxpass.dxil.sizes import ROW_BYTES
-from dxpass.ir.layout import DataLayout, align_up
+from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Module
 from dxpass.ir.types import (
     DOUBLE,
@@ -115,8 +116,7 @@ def cbuffer_size(type: Type) -> int:
     if isinstance(type, TargetType):
         return type.ints[0] if type.ints else 0
     if isinstance(type, ArrayType):
-        size = cbuffer_size(type.element)
-        return max(0, (type.count - 1) * align_up(size, ROW_BYTES) + size)
+        return array_size(type.count, cbuffer_size(type.element))
     if isinstance(type, StructType):
         return sum(map(cbuffer_size, type.fields))
     return (scalar_bits(type) // 8 or 4) * (type.lanes or 1)

@@ -8,9 +8,9 @@ from dxpass.analysis.control_flow import dominators
 from dxpass.analysis.divergence import Scope, Uniformity, uniformity
 from dxpass.analysis.divergence.launches import launches
 from dxpass.analysis.divergence.sources import is_unique_in_group
+from dxpass.analysis.non_uniform import marked_non_uniform
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
-from dxpass.dxil.clang.non_uniform import marked_non_uniform
 from dxpass.dxil.operations.calls import Op, OpInfo
 from dxpass.dxil.operations.intrinsics import operation_behind
 from dxpass.ir.constants import TRUE

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dxpass.dxil.clang.buffer_layout import WORD_BYTES, BufferLayout
 from dxpass.dxil.enums import ATOMIC_BINOPS
 from dxpass.ir.builder import Builder
-from dxpass.ir.constants import const_int, i32, poison
+from dxpass.ir.constants import Undef, const_int, i32, is_zero, poison
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
@@ -131,12 +131,16 @@ class StructuredElement:
         self._known: dict[tuple[int, int, Type], list[Cell]] = {}
 
     def cells(self, site: Builder, offset: Offset, start: int, type: Type) -> list[Cell]:
-        if offset.terms or _is_atomic(site.following):
-            return self._find_cells(site, offset, start, type)
         key = (offset.constant, start, type)
-        if key not in self._known:
-            self._known[key] = self._find_cells(site, offset, start, type)
-        return self._known[key]
+        if offset.terms or _is_atomic(site.following):
+            cells = self._find_cells(site, offset, start, type)
+        elif key in self._known:
+            cells = self._known[key]
+        else:
+            cells = self._known[key] = self._find_cells(site, offset, start, type)
+        if any(isinstance(cell, _BitsCell) for cell in cells) and not _is_copy(site.following):
+            self.uses_bit_fields = True
+        return cells
 
     def _find_cells(self, site: Builder, offset: Offset, start: int, type: Type) -> list[Cell]:
         cells: list[Cell] = []
@@ -144,7 +148,6 @@ class StructuredElement:
             if not self._packed.is_part_of_word(cell.type, self.type):
                 cells.append(cell)
                 continue
-            self.uses_bit_fields = True
             if cells and _shares_word(cells[-1], cell):
                 first = cells.pop()
                 joined = int_type(scalar_bits(first.type) + scalar_bits(cell.type))
@@ -152,6 +155,15 @@ class StructuredElement:
             kind = Cell if cell.type is I32 else _BitsCell
             cells.append(kind(cell.start, cell.type, cell.place, cell.present))
         return _runs(cells)
+
+
+def _is_copy(access: Instruction | None) -> bool:
+    """Whether it only passes bytes on, as the copy of an empty struct does too."""
+    if access is None or access.opcode == "load":
+        return access is None or all(user.opcode == "store" for user in access.users)
+    value = access.operands[0]
+    is_loaded = isinstance(value, Instruction) and value.opcode == "load"
+    return is_loaded or isinstance(value, Undef) or is_zero(value)
 
 
 def _shares_word(first: Cell, second: Cell) -> bool:

@@ -7,11 +7,12 @@ from math import gcd
 
 from dxpass.dxil.clang.buffer_layout import is_padding
 from dxpass.dxil.clang.handle_types import cbuffer_size
+from dxpass.dxil.layout.rows import element_stride
 from dxpass.dxil.sizes import ROW_BYTES
 from dxpass.ir.builder import Builder
 from dxpass.ir.diagnostics import DxpassError, error_at
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.layout import DataLayout, align_up
+from dxpass.ir.layout import DataLayout
 from dxpass.ir.types import (
     I32,
     ArrayType,
@@ -52,7 +53,7 @@ class RowShapes(Shapes):
 
     def _build(self, type: Type) -> Shape:
         if isinstance(type, ArrayType):
-            stride = align_up(cbuffer_size(type.element), ROW_BYTES)
+            stride = element_stride(cbuffer_size(type.element))
             return Repeat(type, self.of(type.element), type.count, stride)
         if not is_target(type, "dx.Layout"):
             return super()._build(type)

@@ -189,7 +189,7 @@ class Flattening:
     def _drop_unread_padding(self, variable: Variable, usage: _Usage) -> None:
         """Copies move the bytes between members too. Those need no room if nothing reads them."""
         type = self._type_of(variable)
-        if type is None or not self._may_have_padding(type):
+        if type is None or not self._has_padding(type):
             return
         shape, padding_stores = self._shapes.of(type), dict[Instruction, None]()
         for access, offset in usage.accesses:
@@ -207,9 +207,11 @@ class Flattening:
         usage.accesses = [pair for pair in usage.accesses if pair[0] not in padding_stores]
         self._padding_stores += padding_stores
 
-    def _may_have_padding(self, type: Type) -> bool:
+    def _has_padding(self, type: Type) -> bool:
         element = innermost(type)
-        return not scalar_bits(element) or element.lanes == 3
+        if scalar_bits(element) and element.lanes != 3:
+            return False
+        return any(holder is None for holder, _, _ in self._shapes.of(type).hits(0, 1))
 
     def _split(self, old: Variable, type: Type, usage: _Usage) -> None:
         self._drop_unread_padding(old, usage)

@@ -1,13 +1,12 @@
 """Makes a DXIL handle for each of clang's."""
 
 from dxpass.analysis.handles import HandleTracer
-from dxpass.analysis.pointers import base_of
+from dxpass.analysis.non_uniform import marked_non_uniform
 from dxpass.dxil.clang.bindings import (
     FROM_BINDING,
     FROM_HEAP,
     FROM_IMPLICIT_BINDING,
     INDEX_OPERAND,
-    NON_UNIFORM_INDEX,
 )
 from dxpass.dxil.enums import ResourceClass, ResourceKind
 from dxpass.dxil.handle_builder import annotated, bound_handle
@@ -17,7 +16,6 @@ from dxpass.dxil.operations.calls import Op, emit
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import TRUE, Constant
 from dxpass.ir.diagnostics import error_at
-from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
 from dxpass.ir.types import I32
@@ -34,7 +32,7 @@ class HandleLowering:
         self._target = target
         self._resources = resources
         self._lowered: dict[Value, tuple[Value, Resource]] = {}
-        self._non_uniform = _computed_from(module.intrinsic_calls(NON_UNIFORM_INDEX))
+        self._non_uniform = marked_non_uniform(module)
 
     def lower(self, handle: Value, user: Instruction) -> tuple[Value, Resource]:
         found = self._lowered.get(handle)
@@ -77,23 +75,3 @@ def _why_untraceable(handle: Value) -> str:
         f"this handle comes from {source}, and DXIL needs each to come from a unique binding; "
         "run forward-handles and lower-pointer-access first"
     )
-
-
-def _computed_from(sources: list[Instruction]) -> set[Value]:
-    """The values that these flow into, through arithmetic, variables and calls."""
-    return set(postorder(list[Value](sources), _dependents))
-
-
-def _dependents(value: Value) -> list[Value]:
-    found: list[Value] = []
-    for user in value.users:
-        if user.opcode == "store":
-            # The variable stands for all that it holds, so every load from it follows.
-            found.append(base_of(user.operands[1]))
-        elif user.opcode == "ret":
-            found += user.function.calls()
-        elif user.callee is not None and user.callee.blocks:
-            found += [param for param, arg in zip(user.callee.args, user.args) if arg is value]
-        elif not user.intrinsic.startswith("llvm.dx.resource"):
-            found.append(user)
-    return found
