@@ -9,6 +9,7 @@ from dxpass.analysis.foreign_code import (
 )
 from dxpass.dxil.clang.root_signatures import has_clang_root_signatures
 from dxpass.dxil.linalg.ops import matrix_op_functions
+from dxpass.dxil.model.clang_signatures import CLANG_SIGNATURES
 from dxpass.dxil.model.target import target_of
 from dxpass.ir.intrinsics import CONVERGENCE_TOKENS, LIFETIME_MARKERS
 from dxpass.ir.module import Module
@@ -60,6 +61,8 @@ CONDITIONS: dict[str, Callable[[Module, bool], bool]] = {
     "old-validator": lambda module, changed: (0, 0) < target_of(module).validator < (1, 5),
     "locals": _has_locals,
     "linalg": lambda module, changed: bool(matrix_op_functions(module)),
+    "signatures": lambda module, changed: CLANG_SIGNATURES in module.named_metadata,
+    "relabelled": lambda module, changed: module.relabelled_from is not None,
     "lifetimes": _declares_markers,
     "cbuffers": lambda module, changed: "hlsl.cbs" in module.named_metadata,
     "debug-info": lambda module, changed: "llvm.dbg.cu" in module.named_metadata,

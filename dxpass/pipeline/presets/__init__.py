@@ -14,9 +14,12 @@ _FROM_CLANG = f"""
     check-target, when<tokens>(lower-convergence), drop-hints,
     finalize-linkage, when<calls>(inline),
     {LOWER_MEMORY},
-    lower-intrinsics<emulate>, split-vectors<no-lane-names>,
+    when<signatures>(lower-signature-access), lower-intrinsics<emulate>,
+    when<relabelled>(check-quads), split-vectors<no-lane-names>,
+    when<signatures>(drop-undefined-outputs),
     legalize-instructions, legalize-integers,
-    when<locals>(promote-locals), simplify, legalize-instructions, when<loops>(legalize-loops),
+    when<locals>(promote-locals), simplify, when<signatures>(drop-undefined-outputs),
+    legalize-instructions, when<loops>(legalize-loops),
     when<lifetimes>(legalize-lifetimes), when<root-signature>(embed-root-signature),
     emit-metadata, when<debug-info>(downgrade-debug-info), drop-unused, check-linkage,
     type-pointers, strip-modern, lower-resource-symbols, drop-unused,
@@ -24,7 +27,8 @@ _FROM_CLANG = f"""
 """
 # Legal DXIL must come back unchanged, so each repair waits for a sign that it is needed.
 _FROM_DXIL = """
-    retarget, when<intrinsics>(drop-hints, lower-intrinsics<emulate>), scalarize-vectors,
+    retarget, when<relabelled>(check-quads),
+    when<intrinsics>(drop-hints, lower-intrinsics<emulate>), scalarize-vectors,
     when<foreign-code>(legalize-instructions, legalize-integers),
     when<lifetimes>(legalize-lifetimes),
     when<changed>(simplify, legalize-instructions, drop-unused),
