@@ -27,7 +27,14 @@ from dxpass.ir.module import Block, Function, Global, GlobalVariable, Module
 from dxpass.ir.types import FunctionType, Type, rename_structs
 from dxpass.ir.values import LocalValue, MetadataValue, Value
 
-_OWN_FIELDS = ("functions", "variables", "named_metadata", "last_context", "_edit_listener")
+_OWN_FIELDS = (
+    "functions",
+    "variables",
+    "named_metadata",
+    "last_context",
+    "decoded_entries",
+    "_edit_listener",
+)
 _BLANK_CONSTANTS: dict[type, Callable[[Type], Constant]] = {
     Undef: undef,
     Poison: poison,

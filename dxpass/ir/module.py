@@ -320,6 +320,8 @@ class Module:
         self.relabelled_from: tuple[int, int] | None = None
         # The Context of the latest run, whose cached analyses make that validation cheaper.
         self.last_context: object = None
+        # The entry points as last decoded, with the metadata that they came from.
+        self.decoded_entries: object = None
         self.version = 0
         self.metadata_version = 0
         self._next_suffix: dict[str, int] = {}

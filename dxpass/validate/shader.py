@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from copy import copy
 from functools import cached_property
 
 from dxpass.analysis.calls import callees
@@ -11,11 +10,10 @@ from dxpass.analysis.control_flow import dominators
 from dxpass.core.context import Context
 from dxpass.dxil.enums import ResourceClass, Stage
 from dxpass.dxil.flags import Flag
-from dxpass.dxil.model.container_state import is_as_read
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points, stored_flags
-from dxpass.dxil.model.records import Record
 from dxpass.dxil.model.resources import Resource, read_resources
-from dxpass.dxil.model.target import NEWEST_MODEL, Target, Version, target_of
+from dxpass.dxil.model.target import Target, Version, stated_dxil_version, target_of
+from dxpass.dxil.model.validator_view import as_validated
 from dxpass.dxil.operations.calls import op_of
 from dxpass.dxil.operations.info import OpInfo
 from dxpass.dxil.operations.table import Op
@@ -23,7 +21,6 @@ from dxpass.dxil.operations.types import HANDLE
 from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
-from dxpass.ir.metadata import MDNode, md_tuple
 from dxpass.ir.module import Function, Module
 from dxpass.ir.values import Value
 from dxpass.validate.op_calls import Call
@@ -31,26 +28,6 @@ from dxpass.validate.op_uses import OpUses
 from dxpass.validate.views import View, annotated_view, created_resource, library_users, table_view
 
 _NO_VIEW = View()
-
-
-def _as_validated(module: Module) -> Module:
-    """A view that shares the module's code, with the metadata that DXC's validator goes by.
-
-    It finds the resources through the first entry point, not through `!dx.resources`. DXC's
-    assembler gives its own version to a module that names no validator.
-    """
-    named = dict(module.named_metadata)
-    first = named["dx.entryPoints"][0].operands if named.get("dx.entryPoints") else ()
-    tables = tuple(field for field in first[3:4] if isinstance(field, MDNode))
-    if tables != named.get("dx.resources", ()):
-        named["dx.resources"] = tables
-    if not is_as_read(module):
-        named.setdefault("dx.valver", (md_tuple(1, NEWEST_MODEL[1]),))
-    if named == module.named_metadata:
-        return module
-    view = copy(module)
-    view.named_metadata = named
-    return view
 
 
 class Shader:
@@ -61,7 +38,7 @@ class Shader:
 
     def __init__(self, module: Module, cx: Context) -> None:
         self.stated = module
-        self.module = _as_validated(module)
+        self.module = as_validated(module)
         self.cx = cx
         self.layout = DataLayout.of(module)
         self._positions: dict[Instruction, int] = {}
@@ -73,8 +50,7 @@ class Shader:
     @cached_property
     def module_version(self) -> tuple[int, ...]:
         """What `!dx.version` says, which need not be what the shader model implies."""
-        record = Record.named(self.module, "dx.version")
-        return record.numbers() if record else ()
+        return stated_dxil_version(self.module)
 
     @property
     def is_debug(self) -> bool:

@@ -32,13 +32,14 @@ def stated(id=0, rows=1, columns=2, row=-1, column=-1):
     ],
 )
 def test_refusals(body, inputs, message):
+    signatures = f"!dx.semantic.signatures = !{{!0}}\n!0 = !{{ptr @main, !{{{inputs}}}, null}}"
     module = dxpass.parse(f"""target triple = "dxil-pc-shadermodel6.0-pixel"
 @sv_position = external hidden addrspace(7) externally_initialized constant <4 x float>
 define void @main() "hlsl.shader"="pixel" {{
   {body}
   ret void
 }}
-{f"!dx.semantic.signatures = !{{!0}} !0 = !{{ptr @main, !{{{inputs}}}, null}}" if inputs else ""}
+{signatures if inputs else ""}
 """)
     with pytest.raises(dxpass.DxpassError, match=message):
         run(module, "legalize")

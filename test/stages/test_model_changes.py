@@ -73,14 +73,17 @@ def test_an_attribute_is_dropped_only_if_it_changes_nothing(attribute, body, flo
             moved(module, floor - 1)
 
 
-@pytest.mark.parametrize("validator", [7, 8])
-def test_a_uav_from_the_heap_forbids_aliasing_under_any_validator(validator):
+@pytest.mark.parametrize(
+    ("validator", "kind", "extra"),
+    [(7, 11, 0), (8, 11, 0), (7, 3, 0), (8, 3, Flag.WriteableMSAATextures)],
+)
+def test_a_uav_from_the_heap_has_its_validators_flags(validator, kind, extra):
     module = dxpass.parse(f"""target triple = "dxil-ms-dx"
 %dx.types.Handle = type {{ i8* }}
 %dx.types.ResourceProperties = type {{ i32, i32 }}
 define void @main() {{
   %h = call %dx.types.Handle @dx.op.createHandleFromHeap(i32 218, i32 0, i1 false, i1 false)
-  %a = call %dx.types.Handle @dx.op.annotateHandle(i32 216, %dx.types.Handle %h, %dx.types.ResourceProperties {{ i32 4107, i32 0 }})
+  %a = call %dx.types.Handle @dx.op.annotateHandle(i32 216, %dx.types.Handle %h, %dx.types.ResourceProperties {{ i32 {4096 + kind}, i32 1033 }})
   ret void
 }}
 declare %dx.types.Handle @dx.op.createHandleFromHeap(i32, i32, i1, i1)
@@ -90,4 +93,4 @@ declare %dx.types.Handle @dx.op.annotateHandle(i32, %dx.types.Handle, %dx.types.
 !dx.entryPoints = !{{!{{void ()* @main, !"main", null, null, null}}}}
 """)
     run(module, "shader-flags")
-    assert entry_points(module)[0].flags == Flag.ResMayNotAlias | Flag.ResourceHeapIndexing
+    assert entry_points(module)[0].flags == Flag.ResMayNotAlias | Flag.ResourceHeapIndexing | extra

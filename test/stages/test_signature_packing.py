@@ -73,7 +73,7 @@ def test_packing_is_valid_and_keeps_a_prefix(shapes, optimized):
 
 @pytest.mark.parametrize(
     ("platform", "order"),
-    [("win32", list(range(18))), ("linux", [])],
+    [("win32", list(range(18))), ("linux", [1, 0, *range(2, 8), 9, 8, *range(10, 18)])],
 )
 def test_tied_rows_stand_as_this_systems_validator_sorts_them(monkeypatch, platform, order):
     module = shader("ps_6_0", "", [element("TEXCOORD", 2, index=index) for index in range(18)])

@@ -69,3 +69,12 @@ def test_pixel_state_follows_from_the_signatures():
         dxil.set_stage_state(module, entry_of(module), dxil.PixelState())
     with pytest.raises(ValueError, match="a pixel shader has no MeshState"):
         dxil.set_stage_state(module, entry_of(module), dxil.MeshState())
+
+
+def test_records_are_decoded_once_until_they_change():
+    module = shader("cs_6_0", properties=THREADS)
+    first = entry_of(module)
+    assert entry_of(module) is first
+    assert entry_of(module.clone()).function is not first.function
+    dxil.set_num_threads(module, first, 2)
+    assert (first.num_threads, entry_of(module).num_threads) == ((1, 1, 1), (2, 1, 1))

@@ -20,7 +20,7 @@ from dxpass.dxil.model.entry_points import (
 from dxpass.dxil.model.resources import Resource
 from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.model.target import NEWEST_MODEL, Target, Version, module_flag, target_of
-from dxpass.dxil.operations.calls import op_of
+from dxpass.dxil.operations.calls import Op, op_of
 from dxpass.dxil.operations.families import COMPONENTS_OF_16_BITS
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
@@ -147,6 +147,9 @@ class ShaderFlags:
         for call in scan.calls:
             if op := op_of(call):
                 flags = self._rules.flags(call, op, facts)
+                if facts.target.validator < (1, 8) and op is not Op.TextureStoreSample:
+                    # These validators go by the resource table, which has no heap handles.
+                    flags &= ~Flag.WriteableMSAATextures
             elif call.intrinsic:
                 from dxpass.analysis.flags.intrinsics import intrinsic_flags
 

@@ -102,6 +102,11 @@ def written_model(module: Module) -> Version:
     return module.relabelled_from or target_of(module).model
 
 
+def stated_dxil_version(module: Module) -> tuple[int, ...]:
+    record = Record.named(module, "dx.version")
+    return record.numbers() if record else ()
+
+
 def states_shader_model(module: Module) -> bool:
     """In metadata, as DXIL must."""
     return "dx.shaderModel" in module.named_metadata

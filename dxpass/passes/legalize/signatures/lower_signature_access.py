@@ -8,7 +8,7 @@ from dxpass.dxil.model.entry_points import EntryPoint, entry_points
 from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.operations.calls import Op, emit
 from dxpass.ir.builder import Builder
-from dxpass.ir.constants import i32, int_value
+from dxpass.ir.constants import ConstantAggregate, Undef, i32, int_value
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
@@ -28,7 +28,7 @@ def lower_signature_access(module: Module, cx: Context) -> None:
     """Lower `llvm.dx.load.input` and `llvm.dx.store.output` to one operation for each column.
 
     `!dx.semantic.signatures` must describe the elements. It runs after inlining, since only an
-    entry point can use its signatures.
+    entry point can use its signatures. As in DXC, a column that is undefined is not stored.
     """
     entries = {entry.function: entry for entry in entry_points(module)}
     intrinsics = [each for each in module.functions.values() if each.intrinsic in (_LOAD, _STORE)]
@@ -59,6 +59,8 @@ def _lower(call: Instruction, entry: EntryPoint) -> None:
         call.replace_uses_with(builder.vector(lanes) if type.lanes else lanes[0])
     else:
         for at, column in enumerate(columns):
+            if _is_undefined(call.args[3], at):
+                continue
             lane = builder.extract_element(call.args[3], at) if type.lanes else call.args[3]
             lane = builder.cast("zext", lane, I32) if type.scalar is I1 else lane
             emit(builder, Op.StoreOutput, position, row, column, lane, overload=scalar)
@@ -91,3 +93,15 @@ def _checked_place(
 def _scalar_type(element: SignatureElement) -> Type | None:
     name = element.component.name
     return next((type for end, type in _SCALAR_TYPES.items() if name.endswith(end)), None)
+
+
+def _is_undefined(value: Value, lane: int) -> bool:
+    """Whether a lane was left unset when its vector was built."""
+    while isinstance(value, Instruction) and value.opcode == "insertelement":
+        vector, inserted, index = value.operands
+        if int_value(index) is None:
+            return False
+        value = inserted if int_value(index) == lane else vector
+    if isinstance(value, ConstantAggregate):
+        value = value.elements[lane]
+    return isinstance(value, Undef)
