@@ -1,9 +1,10 @@
 import re
 
 import pytest
-from container_samples import after
+from container_samples import after, reloaded
 
 import dxpass
+from dxpass.dxil import root_signature_of, set_shader_model, set_validator_version
 from dxpass.dxil.binary import pack_words
 from dxpass.dxil.model.root_signature.storage import serialized_root_signature
 
@@ -72,9 +73,18 @@ def test_a_samplers_flags_need_version_1_2():
     assert "root signature 1.2" in warnings[0]
 
 
-def test_a_library_is_told_that_it_loses_the_signature():
-    data, warnings = embedded(shader(TABLE, stage="library"))
-    assert data is None and "GlobalRootSignature" in warnings[0]
+def test_a_librarys_entry_point_keeps_its_signature():
+    module = shader(TABLE, stage="library")
+    set_shader_model(module, (6, 7))
+    module = reloaded(after("legalize,shader-flags", module))
+    assert bytes(root_signature_of(module, "main")) == embedded(shader(TABLE))[0]
+
+
+def test_a_library_for_an_old_validator_is_told_that_it_loses_the_signature():
+    module = shader(TABLE, stage="library")
+    set_validator_version(module, (1, 6))
+    data, warnings = embedded(module)
+    assert data is None and "from validator 1.7 on" in warnings[0]
 
 
 def test_it_survives_legalizing_to_text():

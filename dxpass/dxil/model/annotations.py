@@ -181,6 +181,11 @@ def drop_annotations(module: Module, is_gone: Callable[[Function | Type], bool])
     set_annotation_lists(module, filter_annotations(lists, lambda subject: not is_gone(subject)))
 
 
+def drop_payload_qualifiers(module: Module) -> None:
+    """Forget which ray-tracing stages read and write each member of a payload."""
+    module.set_metadata("dx.dxrPayloadAnnotations", None)
+
+
 def members_struct(buffer: Resource) -> StructType | None:
     """The struct that carries the annotation of one of clang's constant buffers.
 

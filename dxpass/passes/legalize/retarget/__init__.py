@@ -9,6 +9,7 @@ from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.linalg.ops import matrix_op_functions
+from dxpass.dxil.model.annotations import drop_payload_qualifiers
 from dxpass.dxil.model.entry_edits import respell_wave_sizes
 from dxpass.dxil.model.entry_points import (
     has_entry_records,
@@ -30,8 +31,6 @@ from dxpass.ir.constants import ConstantExpr
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import MIN_PRECISION_LAYOUT
 from dxpass.ir.module import Function, Module
-
-_PAYLOAD_QUALIFIERS = "dx.dxrPayloadAnnotations"
 
 
 @module_pass("retarget", applies_to="dxil")
@@ -62,7 +61,7 @@ def retarget(module: Module, cx: Context) -> None:
         set_validator_version(module, target.dxil_version)
     if target.model < (6, 6):
         # They only tell the driver what it may leave out.
-        module.set_metadata(_PAYLOAD_QUALIFIERS, None)
+        drop_payload_qualifiers(module)
     respell_wave_sizes(module)
     _fit_option_flags(module, target, cx)
 

@@ -3,13 +3,14 @@
 from dxpass.analysis.flags.rules import option_flags
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
+from dxpass.dxil.clang.root_signatures import has_clang_root_signatures
 from dxpass.dxil.model.entry_edits import write_entry_points
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points
+from dxpass.dxil.model.named_metadata import prune_named_metadata
 from dxpass.dxil.model.target import target_of, write_versions
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Module
 from dxpass.passes.legalize.module.emit_metadata.loop_hints import translate_hints
-from dxpass.passes.legalize.module.prune_metadata import prune_named_metadata
 
 
 @module_pass("emit-metadata", applies_to="modern")
@@ -34,6 +35,10 @@ def emit_metadata(module: Module, cx: Context) -> None:
     write_versions(module, target)
     if not any(entry.record for entry in entries):
         write_entry_points(module, _with_signatures(module, entries), option_flags(module))
+    if target.is_library and has_clang_root_signatures(module):
+        from dxpass.dxil.model.root_signature.storage import move_clang_signatures_to_entries
+
+        move_clang_signatures_to_entries(module)
     prune_named_metadata(module)
     loops: dict[MDNode, MDNode | None] = {}
     for function in module.definitions():
