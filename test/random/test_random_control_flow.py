@@ -69,7 +69,8 @@ def events(function, argument, steps):
             if inst.opcode == "store":
                 values[inst.operands[1]] = operands[0]
             elif inst.opcode == "load":
-                values[inst] = operands[0]
+                # The only global is the flag of guarded breaks, which holds 0.
+                values[inst] = operands[0] if inst.operands[0].opcode == "alloca" else 0
             elif inst.callee and inst.callee.blocks:
                 if (result := (yield from events(inst.callee, operands[0], steps))) is None:
                     return None
