@@ -10,6 +10,7 @@ _MODULES = {
     "api": ("load", "parse", "save", "to_bytes"),
     "core.context": ("Context",),
     "core.passes": ("analysis_pass", "function_pass", "module_pass"),
+    "execute.harness.stage_arrays": ("StageOutputs",),
     "execute.resources.acceleration": ("AccelerationStructure", "Geometry", "Instance"),
     "execute.resources.views": ("Sampler", "View"),
     "ir.builder": ("Builder",),
@@ -19,7 +20,7 @@ _MODULES = {
     "pipeline.batch.runner": ("Outcome", "run_batch"),
     "pipeline.job": ("Job",),
     "pipeline.manager": ("PassManager",),
-    "pipeline.running": ("run", "run_pipeline"),
+    "pipeline.running": ("run", "run_pipeline", "run_stage"),
 }
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from dxpass.core.passes import analysis_pass as analysis_pass
     from dxpass.core.passes import function_pass as function_pass
     from dxpass.core.passes import module_pass as module_pass
+    from dxpass.execute.harness.stage_arrays import StageOutputs as StageOutputs
     from dxpass.execute.resources.acceleration import AccelerationStructure as AccelerationStructure
     from dxpass.execute.resources.acceleration import Geometry as Geometry
     from dxpass.execute.resources.acceleration import Instance as Instance
@@ -54,6 +56,7 @@ if TYPE_CHECKING:
     from dxpass.pipeline.manager import PassManager as PassManager
     from dxpass.pipeline.running import run as run
     from dxpass.pipeline.running import run_pipeline as run_pipeline
+    from dxpass.pipeline.running import run_stage as run_stage
 else:
     __all__ = [name for names in _MODULES.values() for name in names]
 
