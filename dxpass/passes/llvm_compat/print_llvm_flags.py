@@ -1,9 +1,9 @@
-"""The `print<llvm-flags>` pass."""
+"""Lists the shader flags as LLVM's tests expect them."""
 
+from dxpass.analysis.flags.listing import flag_summary
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.ir.module import Module
-from dxpass.passes.report.print_shader_flags import flag_summary
 
 
 @module_pass("print<llvm-flags>")

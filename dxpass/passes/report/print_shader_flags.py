@@ -1,29 +1,16 @@
-"""The `print<shader-flags>` pass."""
+"""Explains the shader flags."""
 
+from dxpass.analysis.flags.listing import flag_summary
 from dxpass.analysis.flags.rules import cause_text
 from dxpass.analysis.shader_flags import shader_flags
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.dxil.flags import FLAGS, FUNCTION_ONLY_FLAGS, describe_flags
+from dxpass.dxil.flags import FLAGS
 from dxpass.ir.module import Module
 from dxpass.ir.text.printer import Printer
 from dxpass.ir.text.spelling import printable
 
 _CAUSES_SHOWN = 3
-
-
-def flag_summary(module: Module, cx: Context) -> list[str]:
-    """The module's mask and each function's, in LLVM's words."""
-    flags = cx.get(shader_flags, module)
-    return [
-        "Combined Shader Flags for Module",
-        *describe_flags(flags.mask),
-        "Shader Flags for Module Functions",
-        *[
-            f"Function {printable(function.name)} : 0x{mask & ~FUNCTION_ONLY_FLAGS:08x}\n;"
-            for function, mask in flags.of_function.items()
-        ],
-    ]
 
 
 @module_pass("print<shader-flags>")
@@ -34,7 +21,9 @@ def print_shader_flags(module: Module, cx: Context) -> None:
     printer = Printer(module)
     for info in FLAGS:
         found = causes.get(info.mask, [])
-        lines += [f"{info.description}, because of:"] * bool(found)
+        if found:
+            lines.append(f"{info.description}, because of:")
         lines += [f"  {printable(cause_text(cause, printer))}" for cause in found[:_CAUSES_SHOWN]]
-        lines += [f"  and {len(found) - _CAUSES_SHOWN} more"] * (len(found) > _CAUSES_SHOWN)
+        if len(found) > _CAUSES_SHOWN:
+            lines.append(f"  and {len(found) - _CAUSES_SHOWN} more")
     cx.print(*[f"; {line}".rstrip() for line in lines])
