@@ -39,7 +39,7 @@ def page() -> str:
     lines = [INTRODUCTION, "## Pipelines", ""]
     for name, preset in PRESETS.items():
         steps = textwrap.fill(str(PassManager(name)).replace(",", ", "), 96, break_on_hyphens=False)
-        lines += [f"### `{name}`", "", preset.help, "", "```", steps, "```", ""]
+        lines += [f"### `{preset.usage(name)}`", "", preset.help, "", "```", steps, "```", ""]
     sections: dict[str, list[str]] = {}
     for definition in builtin_passes().values():
         group = definition.run.__module__.split(".")[2]

@@ -25,7 +25,7 @@ def pass_list(plugins: Iterable[str]) -> str:
         registry.add(plugin)
     passes = registry.all().values()
     sections = {
-        "Pipelines": {name: preset.help for name, preset in PRESETS.items()},
+        "Pipelines": {preset.usage(name): preset.help for name, preset in PRESETS.items()},
         "Module passes": {usage(each): each.help for each in passes if not each.per_function},
         "Function passes": {usage(each): each.help for each in passes if each.per_function},
         "LLVM's names": LLVM_NAMES,

@@ -8,7 +8,7 @@ from dxpass.analysis.foreign_code import (
     has_unused_symbols,
 )
 from dxpass.dxil.clang.root_signatures import has_clang_root_signatures
-from dxpass.dxil.linalg.ops import matrix_op_functions
+from dxpass.dxil.linalg.ops import WORD_VIEWS, matrix_op_functions
 from dxpass.dxil.model.clang_signatures import CLANG_SIGNATURES
 from dxpass.dxil.model.target import target_of
 from dxpass.ir.intrinsics import CONVERGENCE_TOKENS, LIFETIME_MARKERS
@@ -63,6 +63,7 @@ CONDITIONS: dict[str, Callable[[Module, bool], bool]] = {
     "linalg": lambda module, changed: bool(matrix_op_functions(module)),
     "signatures": lambda module, changed: CLANG_SIGNATURES in module.named_metadata,
     "relabelled": lambda module, changed: module.relabelled_from is not None,
+    "word-views": lambda module, changed: WORD_VIEWS in module.named_metadata,
     "lifetimes": _declares_markers,
     "cbuffers": lambda module, changed: "hlsl.cbs" in module.named_metadata,
     "debug-info": lambda module, changed: "llvm.dbg.cu" in module.named_metadata,

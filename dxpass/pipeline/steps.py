@@ -87,9 +87,15 @@ def known_names(registry: Registry) -> list[str]:
 
 def _single(element: Element, registry: Registry) -> PassStep | Group:
     head = element.head
-    named = PRESETS[head].pipeline if head in PRESETS else LLVM_NAMES.get(head)
-    if named is not None:
-        return Group(head, parse_pipeline(named), registry)
+    preset = PRESETS.get(element.name)
+    if preset is not None and (preset.options or not element.options):
+        elements = parse_pipeline(preset.pipeline.replace("{options}", element.options))
+        if element.options:
+            # A wrong option is reported before any pass runs.
+            resolve(elements, registry, lazily=True)
+        return Group(element.name, elements, registry)
+    if head in LLVM_NAMES:
+        return Group(head, parse_pipeline(LLVM_NAMES[head]), registry)
     for installed in (False, True):
         if definition := registry.find(head, installed=installed):
             return PassStep(head, head, definition, {})

@@ -8,6 +8,8 @@ from dxpass.ir.module import Function, Module
 
 COOPVEC_OPS = (Op.MatVecMul, Op.MatVecMulAdd, Op.OuterProductAccumulate, Op.VectorAccumulate)
 _PREFIXES = ("dx.op.linAlg", *[f"dx.op.{op.function}" for op in COOPVEC_OPS])
+# Between the steps of linalg-emulate: pairs of a view and the name of the variable that it shows.
+WORD_VIEWS = "dxpass.word.views"
 
 
 def matrix_op_functions(module: Module) -> list[Function]:

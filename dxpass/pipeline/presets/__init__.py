@@ -6,8 +6,14 @@ from dxpass.pipeline.presets.memory import LOWER_MEMORY
 
 
 class Preset(NamedTuple):
+    """`options` names those that it takes. They go where `pipeline` says `<{options}>`."""
+
     help: str
     pipeline: str
+    options: tuple[str, ...] = ()
+
+    def usage(self, name: str) -> str:
+        return f"{name}<{';'.join(self.options)}>" if self.options else name
 
 
 _FROM_CLANG = f"""
@@ -39,6 +45,12 @@ PRESETS: dict[str, Preset] = {
         "All that it takes to give legal DXIL for the target. Legal DXIL comes back unchanged.",
         f"when<linalg>(check-linalg), when<dxil>({_FROM_DXIL}), when<modern>({_FROM_CLANG}), "
         "update-flags, require-valid",
+    ),
+    "linalg-emulate": Preset(
+        "Rewrite LinAlg and cooperative-vector operations to ordinary DXIL for shader model 6.6.",
+        "lower-matrices<{options}>, when<word-views>(flatten-memory, merge-word-views), "
+        "when<changed>(update-flags)",
+        ("whole-bounds",),
     ),
     "scalarize-vectors": Preset(
         "Split the vectors that the target cannot keep: in buffer accesses, memory and values.",

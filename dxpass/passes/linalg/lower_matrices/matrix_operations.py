@@ -21,21 +21,21 @@ from dxpass.ir.constants import Constant, i32, int_value, zero
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.values import Value
 from dxpass.passes.linalg._element_numbers import add, carrier, convert, multiply, narrow, widen
-from dxpass.passes.linalg.linalg_emulate.arrays import (
+from dxpass.passes.linalg.lower_matrices.arrays import (
     ZERO,
     load_item,
     local_array,
     store_item,
     times,
 )
-from dxpass.passes.linalg.linalg_emulate.element_memory import (
+from dxpass.passes.linalg.lower_matrices.element_memory import (
     BufferMemory,
     ElementMemory,
     GroupsharedMemory,
 )
-from dxpass.passes.linalg.linalg_emulate.matrix_teams import Element, Line
-from dxpass.passes.linalg.linalg_emulate.matrix_values import MatrixValues
-from dxpass.passes.linalg.linalg_emulate.vector_values import Elements, converted, take_apart
+from dxpass.passes.linalg.lower_matrices.matrix_teams import Element, Line
+from dxpass.passes.linalg.lower_matrices.matrix_values import MatrixValues
+from dxpass.passes.linalg.lower_matrices.vector_values import Elements, converted, take_apart
 
 Address = Callable[[Builder, Element], Value]
 

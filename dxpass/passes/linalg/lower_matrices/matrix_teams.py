@@ -24,7 +24,7 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import I32, Type, array_type, scalar_bits
 from dxpass.ir.values import Value
-from dxpass.passes.linalg.linalg_emulate.arrays import (
+from dxpass.passes.linalg.lower_matrices.arrays import (
     ZERO,
     Array,
     divide,

@@ -1,4 +1,4 @@
-"""The linalg-emulate pass."""
+"""Turns matrix operations into loops over ordinary ones."""
 
 from __future__ import annotations
 
@@ -25,11 +25,10 @@ from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.module import Function, GlobalVariable, Module
 from dxpass.ir.types import I64, Type
 from dxpass.ir.values import Value
-from dxpass.passes.legalize.module.update_flags import update_flags
 from dxpass.passes.linalg._coopvec_translation import Translation
-from dxpass.passes.linalg.linalg_emulate.matrix_operations import OPERATIONS, Operation
-from dxpass.passes.linalg.linalg_emulate.matrix_values import MatrixValues, ModuleStorage
-from dxpass.passes.linalg.linalg_emulate.vector_values import Elements, put_together
+from dxpass.passes.linalg.lower_matrices.matrix_operations import OPERATIONS, Operation
+from dxpass.passes.linalg.lower_matrices.matrix_values import MatrixValues, ModuleStorage
+from dxpass.passes.linalg.lower_matrices.vector_values import Elements, put_together
 from dxpass.validate.linalg.meaning import checked_calls
 
 _MOVES: dict[str, Callable[[MatrixValues, Builder, Instruction], None]] = {
@@ -40,13 +39,12 @@ _MOVES: dict[str, Callable[[MatrixValues, Builder, Instruction], None]] = {
 }
 
 
-@module_pass("linalg-emulate")
-def linalg_emulate(module: Module, cx: Context, *, whole_bounds: bool = False) -> None:
-    """Rewrite LinAlg and cooperative-vector operations to ordinary DXIL.
+@module_pass("lower-matrices")
+def lower_matrices(module: Module, cx: Context, *, whole_bounds: bool = False) -> None:
+    """Rewrite LinAlg and cooperative-vector operations to loops: the first step of linalg-emulate.
 
-    The result needs shader model 6.6, once legalize has split its vectors. Matrices become loops,
-    accumulation stays atomic, and the optimal layouts are tight row-major. The option
-    whole-bounds is that of coopvec-upgrade.
+    Accumulation stays atomic, and the optimal layouts are tight row-major. The option whole-bounds
+    is that of coopvec-upgrade. merge-word-views must follow.
     """
     found = checked_calls(module, cx)
     if not found and TARGET_TYPES not in module.named_metadata:
@@ -59,12 +57,11 @@ def linalg_emulate(module: Module, cx: Context, *, whole_bounds: bool = False) -
     for function, entries in _entries_reaching(module, cx).items():
         _emulate_function(function, MatrixValues(storage, entries), properties_of)
     _erase_matrix_variables(module)
-    storage.views.resolve(cx)
+    aliases = storage.views.record()
     _mark_wide_atomics(module, cx)
     module.erase_uncalled(matrix_op_functions(module))
     module.set_metadata(TARGET_TYPES, None)
-    _check_groupshared_size(module, list(storage.staging.variables.values()))
-    update_flags(module, cx)
+    _check_groupshared_size(module, list(storage.staging.variables.values()), aliases)
     cx.count("operations emulated", len(found))
 
 
@@ -184,10 +181,12 @@ def _erase_matrix_variables(module: Module) -> None:
             module.erase(symbol)
 
 
-def _check_groupshared_size(module: Module, added: list[GlobalVariable]) -> None:
+def _check_groupshared_size(
+    module: Module, added: list[GlobalVariable], aliases: list[GlobalVariable]
+) -> None:
     sizes, budget = groupshared_sizes(module), module_budget(module)
     own = sum(sizes.get(variable, 0) for variable in added)
-    if own and sum(sizes.values()) > budget:
+    if own and sum(size for each, size in sizes.items() if each not in aliases) > budget:
         raise error_at(
             next(iter(added[0].users)),
             f"emulating matrices of ThreadGroup scope takes {own} bytes of groupshared memory, "

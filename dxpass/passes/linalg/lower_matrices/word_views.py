@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from dxpass.core.context import Context
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
-from dxpass.ir.constants import const_expr
+from dxpass.dxil.linalg.ops import WORD_VIEWS
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
+from dxpass.ir.metadata import md_tuple
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import IntType, array_type
-from dxpass.passes.legalize.memory.flatten_memory import flatten_memory
 from dxpass.rewrite.symbols import erase_symbols
 
 
 class WordViews:
-    """A view is a variable of its own until `resolve`, because a cast array cannot be flattened."""
+    """A view is its own variable until merge-word-views, since a cast array cannot be flattened."""
 
     def __init__(self, module: Module) -> None:
         self.module = module
@@ -35,20 +34,15 @@ class WordViews:
             views[word].update(align=size)
         return views[word]
 
-    def resolve(self, cx: Context) -> None:
-        if not self.views:
-            return
-        names = {variable: variable.name for variable in self.views if variable.users}
-        erase_symbols(self.module, [variable for variable in self.views if variable not in names])
-        flatten_memory(self.module, cx)
-        for old, by_word in self.views.items():
-            first, *_ = views = list(by_word.values())
-            real = self.module.variables.get(names[old]) if old in names else first
-            if real is None or self.size_of(real.value_type) != self.size_of(first.value_type):
-                message = f"@{names[old]} holds a matrix, and is accessed as other types too"
-                raise error_at(next(iter(first.users)), f"{message}; use an array of uint")
-            real.update(align=max(real.align, *[view.align for view in views]))
-            for view in views:
-                if view is not real:
-                    view.replace_uses_with(const_expr("bitcast", view.type, [real]))
-                    self.module.erase(view)
+    def record(self) -> list[GlobalVariable]:
+        """List for merge-word-views the views that stand for another variable, and return them."""
+        aliases: dict[GlobalVariable, str] = {}
+        for variable, by_word in self.views.items():
+            views = list(by_word.values())
+            # If only matrices use the variable, its first view takes its place.
+            real = variable if variable.users else views.pop(0)
+            aliases.update(dict.fromkeys(views, real.name))
+        erase_symbols(self.module, [variable for variable in self.views if not variable.users])
+        if aliases:
+            self.module.set_metadata(WORD_VIEWS, [md_tuple(*pair) for pair in aliases.items()])
+        return list(aliases)

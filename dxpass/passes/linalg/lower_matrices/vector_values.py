@@ -10,7 +10,7 @@ from dxpass.ir.constants import i32, zero
 from dxpass.ir.types import I32, Type
 from dxpass.ir.values import Value
 from dxpass.passes.linalg._element_numbers import carrier, convert, decode, encode, narrow, widen
-from dxpass.passes.linalg.linalg_emulate.arrays import (
+from dxpass.passes.linalg.lower_matrices.arrays import (
     Array,
     divide,
     load_item,

@@ -26,12 +26,12 @@ from dxpass.ir.types import (
 )
 from dxpass.ir.values import Value
 from dxpass.passes.linalg._element_numbers import add, carrier, decode, encode
-from dxpass.passes.linalg.linalg_emulate.arrays import (
+from dxpass.passes.linalg.lower_matrices.arrays import (
     ZERO,
     divide,
     quotient,
 )
-from dxpass.passes.linalg.linalg_emulate.word_views import WordViews
+from dxpass.passes.linalg.lower_matrices.word_views import WordViews
 
 
 class ElementMemory(ABC):

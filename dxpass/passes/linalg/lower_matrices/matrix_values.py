@@ -18,15 +18,15 @@ from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import Type, array_type
 from dxpass.ir.values import Value
 from dxpass.passes.linalg._element_numbers import carrier
-from dxpass.passes.linalg.linalg_emulate.arrays import (
+from dxpass.passes.linalg.lower_matrices.arrays import (
     Array,
     load_item,
     local_array,
     store_item,
 )
-from dxpass.passes.linalg.linalg_emulate.element_memory import flat_index, leaves
-from dxpass.passes.linalg.linalg_emulate.matrix_teams import Element, Staging, Team, form_team
-from dxpass.passes.linalg.linalg_emulate.word_views import WordViews
+from dxpass.passes.linalg.lower_matrices.element_memory import flat_index, leaves
+from dxpass.passes.linalg.lower_matrices.matrix_teams import Element, Staging, Team, form_team
+from dxpass.passes.linalg.lower_matrices.word_views import WordViews
 
 # These pass lines as long as a side of their result among a team.
 _EXCHANGING_OPS = (
