@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+import dxpass
+
 ROOT = Path(__file__).parent.parent
 LAYERS = ["lazy", "ir", "core", "dxil", "analysis", "rewrite", "formats", "validate", "execute"]
-LAYERS += ["passes", "pipeline", "api", "cli"]
+LAYERS += ["passes", "pipeline", "reduce", "diff", "api", "cli"]
 SOURCES = [
     path for path in sorted(ROOT.glob("dxpass/**/*.py")) if path != ROOT / "dxpass/__init__.py"
 ]
@@ -19,11 +21,18 @@ def layer_of(path):
     return path.relative_to(ROOT / "dxpass").parts[0].removesuffix(".py")
 
 
+def home_of(module, name):
+    """A public name belongs to the layer that defines it."""
+    if module == "dxpass" and name in dxpass.__all__:
+        return getattr(getattr(dxpass, name), "__module__", module)
+    return module
+
+
 def imported_modules(path):
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.ImportFrom):
             assert node.level == 0, f"{path} has a relative import"
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (f"{home_of(node.module, each.name)}.{each.name}" for each in node.names)
         elif isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
 

@@ -65,3 +65,11 @@ def dxpass_run() -> None:
 
 def dxpass_info() -> None:
     _launch("info")
+
+
+def dxpass_diff() -> None:
+    _launch("diff")
+
+
+def dxpass_reduce() -> None:
+    _launch("reduce")

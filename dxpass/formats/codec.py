@@ -14,6 +14,7 @@ EXTENSIONS = {
     **{".ll": "asm", ".bc": "bc"},
     **dict.fromkeys([".dxil", ".dxo", ".cso", ".bin"], "obj"),
 }
+USUAL_EXTENSIONS = {"asm": ".ll", "bc": ".bc", "obj": ".dxil"}
 _BITCODE_MAGICS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 
 
@@ -21,14 +22,22 @@ def filetype_of(path: str) -> str:
     return EXTENSIONS.get(os.path.splitext(path)[1].lower(), "asm")
 
 
+def filetype_in(data: bytes) -> str:
+    """The format that the content shows."""
+    if data.startswith(b"DXBC"):
+        return "obj"
+    return "bc" if data.startswith(_BITCODE_MAGICS) else "asm"
+
+
 def decode(data: bytes, origin: str, warn: Callable[[Diagnostic], object]) -> Module:
     """A verified module. The content says what format it is in."""
     check_size(len(data), origin)
-    if data.startswith(b"DXBC"):
+    filetype = filetype_in(data)
+    if filetype == "obj":
         from dxpass.formats.container.reader import read_container
 
         return read_container(data, origin, warn)
-    if data.startswith(_BITCODE_MAGICS):
+    if filetype == "bc":
         from dxpass.formats.bitcode.reader import read_bitcode
 
         return read_bitcode(data, origin)

@@ -53,18 +53,20 @@ def write_file(path: str, data: bytes) -> None:
     if os.path.basename(path) in ("", os.curdir, os.pardir):
         raise error_in_file(path, "cannot write the file: this names a folder; add a file name")
     try:
-        mode = os.stat(path).st_mode if os.path.exists(path) else None
-        descriptor = _named_descriptor(path)
-        if descriptor is not None:
-            with open(descriptor, "ab", closefd=isinstance(descriptor, str)) as stream:
-                stream.write(data)
-        elif mode is None or stat.S_ISREG(mode):
-            _replace(os.path.realpath(path), data, mode)
+        if is_replaceable(path):
+            _replace(os.path.realpath(path), data)
         else:
-            with open(path, "wb") as stream:
+            descriptor = _named_descriptor(path)
+            target = path if descriptor is None else descriptor
+            with open(target, "ab", closefd=isinstance(target, str)) as stream:
                 stream.write(data)
     except OSError as cause:
         raise error_in_file(path, f"cannot write the file: {cause.strerror}") from cause
+
+
+def is_replaceable(path: str) -> bool:
+    """Whether it names a regular file or a new one, and not a device, pipe or open descriptor."""
+    return (os.path.isfile(path) or not os.path.exists(path)) and _named_descriptor(path) is None
 
 
 def _named_descriptor(path: str) -> int | str | None:
@@ -83,13 +85,13 @@ def _named_descriptor(path: str) -> int | str | None:
     return None
 
 
-def _replace(path: str, data: bytes, mode: int | None) -> None:
+def _replace(path: str, data: bytes) -> None:
     scratch = os.path.join(os.path.dirname(path), f".dxpass-{os.urandom(8).hex()}.tmp")
     try:
         with open(scratch, "xb") as stream:
             stream.write(data)
-        if mode is not None:
-            os.chmod(scratch, stat.S_IMODE(mode))
+        if os.path.exists(path):
+            os.chmod(scratch, stat.S_IMODE(os.stat(path).st_mode))
         os.replace(scratch, path)
     except BaseException:
         with suppress(OSError):

@@ -49,6 +49,8 @@ class ScopeParser(MetadataParser):
 
     def define(self, token: str, value: Value, pos: int) -> None:
         """Bind `%name`; or, for an empty token, the next number."""
+        if value.type is LABEL and not isinstance(value, Block):
+            raise self.error("only a block can have the type label", pos)
         name = token[1:]
         if not token or (name.isdigit() and name.isascii()):
             number = int(name[:18]) if token else self._next_number

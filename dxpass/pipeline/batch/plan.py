@@ -6,11 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from dxpass.formats.codec import EXTENSIONS
+from dxpass.formats.codec import EXTENSIONS, USUAL_EXTENSIONS
 from dxpass.formats.files import read_file
 from dxpass.ir.diagnostics import DxpassError, error_in_file
 
-_USUAL_EXTENSIONS = {"asm": ".ll", "bc": ".bc", "obj": ".dxil"}
 _IGNORES_CASE = sys.platform in ("win32", "darwin")
 
 
@@ -55,7 +54,7 @@ def _expand(path: str, output_dir: str, filetype: str | None) -> Iterator[Task]:
             return Task(source)
         stem, extension = os.path.splitext(relative)
         if EXTENSIONS.get(extension.lower()) != filetype:
-            extension = _USUAL_EXTENSIONS[filetype]
+            extension = USUAL_EXTENSIONS[filetype]
         return Task(source, os.path.join(output_dir, stem + extension))
 
     if not os.path.isdir(path):

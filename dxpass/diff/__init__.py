@@ -1,0 +1,1 @@
+"""Finds how two shaders differ, whatever their numbering."""

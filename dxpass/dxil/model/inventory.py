@@ -1,0 +1,36 @@
+"""A module's named metadata as a whole, for the tools that compare or shrink all of it."""
+
+from collections.abc import Collection
+
+from dxpass.dxil.model.entry_points import entry_points
+from dxpass.ir.metadata import MDNode
+from dxpass.ir.module import Function, Module
+
+_ENTRY_POINTS = "dx.entryPoints"
+# The model reads each of these as objects of its own.
+_DECODED = (
+    *(_ENTRY_POINTS, "dx.resources", "dx.typeAnnotations", "dx.subobjects"),
+    *("dx.rootSignature", "dx.rootsignatures"),
+)
+# These say who made the shader and how long it is, not what it is.
+_INCIDENTAL = ("llvm.ident", "dx.counters")
+
+
+def has_entry_records(module: Module) -> bool:
+    """Whether the entry points are in metadata. clang's IR has them in attributes instead."""
+    return _ENTRY_POINTS in module.named_metadata
+
+
+def remove_entry_points(module: Module, functions: Collection[Function]) -> None:
+    """Remove the records of these entry points of a library. The functions stay."""
+    kept = [each.record.node for each in entry_points(module) if each.function not in functions]
+    module.set_metadata(_ENTRY_POINTS, kept)
+
+
+def other_metadata(module: Module) -> dict[str, tuple[MDNode, ...]]:
+    """What matters and is not an entry point, resource, annotation, subobject or root signature."""
+    return {
+        name: nodes
+        for name, nodes in module.named_metadata.items()
+        if name not in _DECODED and name not in _INCIDENTAL
+    }

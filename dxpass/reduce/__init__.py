@@ -1,0 +1,1 @@
+"""Shrinks a shader for as long as a test still finds it interesting."""
