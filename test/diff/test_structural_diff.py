@@ -103,7 +103,7 @@ def test_any_changed_operand_or_edge_is_found():
 
 def test_a_moved_resource_shows_with_the_root_signature():
     path = INPUTS / "ps_root_signature.ll"
-    found = changes(dxpass.load(path), after("rebind<t0=t40:space3>", path))
+    found = changes(dxpass.load(path), after("rebind<t2=t40:space3>", path))
     assert {title for title, _ in found} >= {"resources", "root signature"}
     assert any(line.startswith("+t40:space3 ") for title, line in found if title == "resources")
 
