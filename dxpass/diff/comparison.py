@@ -12,7 +12,7 @@ from dxpass.diff.alignment import align
 from dxpass.diff.code import Body, Line, compare_bodies
 from dxpass.diff.spelling import Operands, name_table_ids
 from dxpass.dxil.model.container_state import has_container_state
-from dxpass.dxil.model.inventory import other_metadata
+from dxpass.dxil.model.named_metadata import other_metadata
 from dxpass.dxil.model.stripping import strip_debug_info
 from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.metadata import MDNode

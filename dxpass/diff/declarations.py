@@ -10,7 +10,7 @@ from dxpass.diff.spelling import Operands, semantic_label
 from dxpass.dxil.flags import FLAGS
 from dxpass.dxil.layout.cbuffer import Member
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points, stored_flags
-from dxpass.dxil.model.inventory import has_entry_records
+from dxpass.dxil.model.named_metadata import has_entry_records
 from dxpass.dxil.model.properties import Tag
 from dxpass.dxil.model.resources import Resource, declared_type
 from dxpass.dxil.model.root_signature.storage import all_root_signatures

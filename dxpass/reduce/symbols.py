@@ -7,7 +7,7 @@ from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.dxil.enums import ResourceClass
 from dxpass.dxil.model.entry_points import entry_points
-from dxpass.dxil.model.inventory import remove_entry_points
+from dxpass.dxil.model.named_metadata import remove_entry_points
 from dxpass.dxil.model.resource_writer import write_resources
 from dxpass.dxil.model.resources import Resource, read_resources
 from dxpass.dxil.model.target import target_of
