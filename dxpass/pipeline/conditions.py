@@ -13,6 +13,7 @@ from dxpass.dxil.model.clang_signatures import CLANG_SIGNATURES
 from dxpass.dxil.model.target import target_of
 from dxpass.ir.intrinsics import CONVERGENCE_TOKENS, LIFETIME_MARKERS
 from dxpass.ir.module import Module
+from dxpass.ir.types import TargetType
 
 
 def _declares_markers(module: Module, changed: bool) -> bool:
@@ -29,6 +30,14 @@ def _has_locals(module: Module, changed: bool) -> bool:
     ):
         return True
     return any(i.opcode == "alloca" for each in module.definitions() for i in each.instructions())
+
+
+def _chooses_handles(module: Module, changed: bool) -> bool:
+    return any(
+        isinstance(inst.type, TargetType) and inst.opcode in ("phi", "select")
+        for function in module.definitions()
+        for inst in function.instructions()
+    )
 
 
 def _has_tokens(module: Module, changed: bool) -> bool:
@@ -60,6 +69,7 @@ CONDITIONS: dict[str, Callable[[Module, bool], bool]] = {
     "no-triple": lambda module, changed: not module.triple,
     "old-validator": lambda module, changed: (0, 0) < target_of(module).validator < (1, 5),
     "locals": _has_locals,
+    "handle-choices": _chooses_handles,
     "linalg": lambda module, changed: bool(matrix_op_functions(module)),
     "signatures": lambda module, changed: CLANG_SIGNATURES in module.named_metadata,
     "relabelled": lambda module, changed: module.relabelled_from is not None,

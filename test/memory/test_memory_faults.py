@@ -97,6 +97,14 @@ def test_a_copy_does_not_show_that_bytes_are_bit_fields():
     assert result(module, [0, 0, 0, 0, 5, 6]) == [5, 6, 5, 6, 5, 6]
 
 
+def test_a_constant_choice_among_resources_is_no_choice():
+    body = f"""%other = call {WORDS} {BIND}(i32 0, i32 1, i32 1, i32 0, ptr null)
+      %h = select i1 false, {WORDS} %other, {WORDS} %u0
+      %q = call ptr {POINTER}({WORDS} %h, i32 %t)
+      store i32 1, ptr %q"""
+    assert result(shader(body), [0, 0]) == [1, 1]
+
+
 def test_a_choice_of_null_compares_as_null():
     body = """%first = icmp eq i32 %t, 0
       %q = select i1 %first, ptr null, ptr @table

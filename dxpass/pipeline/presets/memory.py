@@ -4,7 +4,7 @@
 LOWER_MEMORY = """
     when<modern>(lower-constructors, when<changed>(inline)),
     when<cbuffers>(record-cbuffer-layouts), forward-handles,
-    when<locals>(promote-locals, simplify), lower-pointer-access,
+    when<locals>(promote-locals, simplify), when<handle-choices>(simplify), lower-pointer-access,
     drop-unused-handles, place-bindings, check-resources,
     flatten-memory, lower-load-status, lower-resource-ops
 """
