@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -74,14 +75,15 @@ class Reducer:
         Fine cuts take a test for each target, so the module should be small by then.
         """
         before, parts = self.best, 1
-        while reductions:
-            unfinished = []
+        while True:
+            longest = 0
             for reduction in reductions:
-                size = -(-self._count(reduction) // parts)
+                size = math.ceil(self._count(reduction) / parts)
                 self._sweep(reduction, size)
-                if size > 1:
-                    unfinished.append(reduction)
-            reductions, parts = unfinished, 2 * parts
+                longest = max(longest, size)
+            if longest <= 1:
+                break
+            parts *= 2
         return self.best is not before
 
     def _count(self, reduction: Reduction) -> int:
