@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from ray_libraries import library, trace
 
+import dxpass
 from dxpass import AccelerationStructure, Geometry, Instance
-from dxpass.pipeline.running import run_stage
 
 SCENE = AccelerationStructure([Instance([Geometry([[[-1, -1, 3], [-1, 3, 3], [3, -1, 3]]])])])
 
 
 def run(stage, body, inputs, **settings):
     resources = {"Scene": SCENE, "Out": np.zeros(4, np.uint32)}
-    return run_stage(library({"Main": (stage, body)}), inputs, resources, **settings)
+    return dxpass.run_stage(library({"Main": (stage, body)}), inputs, resources, **settings)
 
 
 def test_a_hit_shader_reads_system_values_and_attributes_and_writes_its_payload():
