@@ -10,7 +10,6 @@ import click
 from dxpass import __version__
 from dxpass.cli.command import LLVMCommand
 from dxpass.cli.streams import read_input, report, write_output, write_stderr
-from dxpass.core.context import Context
 from dxpass.formats.codec import EXTENSIONS, USUAL_EXTENSIONS, decode, encode, filetype_in
 from dxpass.formats.files import is_replaceable
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, error_at
@@ -88,7 +87,7 @@ def _require_valid(module: Module) -> None:
     if not module.typed_pointers:
         raise error_at(module, "--valid needs DXIL, and this is modern IR; run legalize first")
     try:
-        check_valid(module, Context(module))
+        check_valid(module)
     except DxpassError as error:
         error.diagnostics.append(Diagnostic("note", "--valid needs an input that is valid"))
         raise

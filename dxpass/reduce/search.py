@@ -7,15 +7,13 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from dxpass.core.context import Context
-from dxpass.formats.codec import encode
+from dxpass.formats.codec import decode, encode
 from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.module import Module
 from dxpass.ir.verifier import verify
 from dxpass.pipeline.manager import PassManager
 from dxpass.reduce import blocks, instructions, metadata, symbols
 from dxpass.reduce.reduction import Reduction
-from dxpass.validate.validator import validation
 
 # Those that can remove the most at once come first.
 _CODE = (
@@ -113,7 +111,7 @@ class Reducer:
                     break
 
     def _candidate(self, reduction: Reduction, run: slice) -> Candidate | None:
-        """None if the change leaves nothing new that is sound and can be written."""
+        """None if the change leaves nothing new that is sound and can be written and read."""
         module = self.best.module.clone()
         version = module.version
         try:
@@ -122,23 +120,25 @@ class Reducer:
                 return None
             verify(module)
             if self._keep_valid:
-                _make_valid(module)
+                _tidy(module)
             data = encode(module, self._filetype)
+            if self._keep_valid:
+                # The file is what must be valid, with the parts that the writer derives.
+                check_valid(decode(data, module.origin, lambda warning: None))
         except DxpassError:
             return None
-        return None if _digest(data) in self._settled else Candidate(module, data)
+        is_new = data.strip() and _digest(data) not in self._settled
+        return Candidate(module, data) if is_new else None
 
 
-def _make_valid(module: Module) -> None:
+def _tidy(module: Module) -> None:
     """Less code needs fewer declarations and flags, and the validator allows no extra ones."""
     symbols.delete_unused_globals(module)
-    check_valid(module, PassManager("update-flags").run(module))
+    PassManager("update-flags").run(module)
 
 
-def check_valid(module: Module, cx: Context) -> None:
-    errors = [found for found in cx.get(validation, module) if found.severity == "error"]
-    if errors:
-        raise DxpassError(errors)
+def check_valid(module: Module) -> None:
+    PassManager("validate").run(module)
 
 
 def _digest(data: bytes) -> bytes:
