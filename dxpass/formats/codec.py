@@ -15,6 +15,7 @@ EXTENSIONS = {
     **dict.fromkeys([".dxil", ".dxo", ".cso", ".bin"], "obj"),
 }
 USUAL_EXTENSIONS = {"asm": ".ll", "bc": ".bc", "obj": ".dxil"}
+PDB_MAGIC = b"Microsoft C/C++ MSF 7.00\r\n"
 _BITCODE_MAGICS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 
 
@@ -38,15 +39,27 @@ def decode(data: bytes, origin: str, warn: Callable[[Diagnostic], object]) -> Mo
 
         return read_container(data, origin, warn)
     if filetype == "bc":
-        from dxpass.formats.bitcode.reader import read_bitcode
-
-        return read_bitcode(data, origin)
+        return _decode_bitcode(data, origin)
+    if data.startswith(PDB_MAGIC):
+        raise error_in_file(origin, "this is a PDB; give the shader's container instead", 0)
     if data[1:4] == bytes(3):
         from dxpass.formats.container import root_signature_file
 
         if root_signature_file.is_serialized_root_signature(data):
             return root_signature_file.root_signature_module(data, origin)
     return _decode_text(data, origin, warn)
+
+
+def _decode_bitcode(data: bytes, origin: str) -> Module:
+    from dxpass.formats.bitcode.notes_block import notes_in
+    from dxpass.formats.bitcode.reader import read_bitcode
+
+    module = read_bitcode(data, origin)
+    if notes := notes_in(data, origin):
+        from dxpass.formats.listing.notes_reader import read_notes
+
+        module.container = read_notes(notes.split("\n"), origin)
+    return module
 
 
 def _decode_text(data: bytes, origin: str, warn: Callable[[Diagnostic], object]) -> Module:
@@ -84,9 +97,10 @@ def encode(module: Module, filetype: str) -> bytes:
             module, "modern IR can only be written as text; run -passes=legalize,shader-flags first"
         )
     if filetype == "bc":
+        from dxpass.formats.bitcode.notes_block import with_notes
         from dxpass.formats.bitcode.writer import write_bitcode
 
-        return write_bitcode(module)
+        return with_notes(write_bitcode(module), container_of(module).describe(module))
     from dxpass.formats.container.writer import write_container
 
     return write_container(module)

@@ -15,7 +15,7 @@ from container_samples import (
 
 import dxpass
 from dxpass.analysis import reflection
-from dxpass.dxil import named_resources, root_signature_of
+from dxpass.dxil import entry_points, named_resources, root_signature_of, set_validator_version
 from dxpass.dxil.binary import Part
 from dxpass.dxil.model.resources import read_resources
 from dxpass.formats.bitcode.writer import write_bitcode
@@ -25,6 +25,7 @@ PDB = b"Microsoft C/C++ MSF 7.00\r\n\x1aDS\0\0\0 the source"
 PATHS = {
     "listing": lambda module: dxpass.to_bytes(module, "asm"),
     "str": lambda module: str(module).encode(),
+    "bitcode": lambda module: dxpass.to_bytes(module, "bc"),
     "crlf": lambda module: b"\xef\xbb\xbf" + str(module).replace("\n", " \r\n").encode() + b"\0",
 }
 
@@ -164,3 +165,19 @@ def test_stripping_debug_info_takes_a_pdb_out_of_the_private_data(private, stays
     warnings = dxpass.PassManager("strip<debug>").run(module).diagnostics
     assert ("PRIV" in parts_of(dxpass.to_bytes(module))) == stays
     assert bool(warnings) == (stays and PDB in private)
+
+
+def test_a_pdb_given_as_the_shader_is_named():
+    with pytest.raises(dxpass.DxpassError, match="this is a PDB"):
+        dxpass.load(PDB)
+
+
+def test_reflection_for_an_old_validator_has_the_usage_masks_that_the_code_lacks():
+    def masks(module):
+        return [[e.usage_mask for e in each] for each in entry_points(module)[0].signatures]
+
+    module = sample("ps_root_signature")
+    expected = masks(module)
+    set_validator_version(module, (1, 4))
+    parts = parts_of(dxpass.to_bytes(after("legalize,shader-flags", module)))
+    assert masks(read_program(Part("STAT", parts["STAT"]))) == expected != masks(module)

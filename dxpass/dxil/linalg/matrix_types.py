@@ -5,15 +5,13 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import NamedTuple
 
+from dxpass.dxil.model.target_types import add_target_type, target_types
 from dxpass.dxil.operations.types import HANDLE, LINALG_MATRIX_PREFIX
-from dxpass.ir.constants import Constant, int_value, undef
-from dxpass.ir.metadata import md_tuple
 from dxpass.ir.module import Module
 from dxpass.ir.types import StructType, Type, struct_type
 
 LINALG_MODEL = (6, 10)
 LINALG_VALIDATOR = (1, 10)
-TARGET_TYPES = "dx.targetTypes"
 MATRIX_ALIGNMENT = 128
 VECTOR_ALIGNMENT = 64
 
@@ -95,15 +93,7 @@ def is_matrix(type: Type) -> bool:
 
 
 def read_matrix_types(module: Module) -> dict[Type, MatrixType]:
-    """A malformed record is skipped, and of two for one type the first counts."""
-    found: dict[Type, MatrixType] = {}
-    for node in module.named_metadata.get(TARGET_TYPES, ()):
-        numbers = [n for n in map(int_value, node.operands[1:]) if n is not None]
-        if len(node.operands) == 6 and len(numbers) == 5:
-            sample = node.operands[0]
-            if isinstance(sample, Constant):
-                found.setdefault(sample.type, MatrixType(*[min(n, 0xFFFFFFFF) for n in numbers]))
-    return found
+    return {type: MatrixType(*numbers) for type, numbers in target_types(module).items()}
 
 
 def declare_matrix_type(module: Module, matrix: MatrixType) -> Type:
@@ -112,6 +102,5 @@ def declare_matrix_type(module: Module, matrix: MatrixType) -> Type:
     mangled = "".join(f"{letter}{number}" for letter, number in zip("CMNUS", numbers))
     type = struct_type(HANDLE.fields, LINALG_MATRIX_PREFIX + mangled)
     if type not in read_matrix_types(module):
-        records = module.named_metadata.get(TARGET_TYPES, ())
-        module.set_metadata(TARGET_TYPES, [*records, md_tuple(undef(type), *numbers)])
+        add_target_type(module, type, numbers)
     return type

@@ -22,13 +22,11 @@ class Reflection(NamedTuple):
     """What DXC takes out of the module that it ships, and keeps in the STAT part.
 
     `resources` have their names, and the ids and registers that they had when those were recorded.
-    `annotations` is `!dx.typeAnnotations`. `entry_points` is `!dx.entryPoints`, which alone says
-    before validator 1.5 which signature components are used.
+    `annotations` is `!dx.typeAnnotations`. Instruction counts are taken afresh from the code.
     """
 
     resources: tuple[Resource, ...] = ()
     annotations: tuple[MDNode, ...] = ()
-    entry_points: tuple[MDNode, ...] = ()
     has_instruction_counts: bool = False
 
 

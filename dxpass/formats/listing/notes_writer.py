@@ -10,6 +10,7 @@ import json
 from collections.abc import Callable, Iterator
 
 from dxpass.dxil.binary import Part
+from dxpass.dxil.model.annotations import annotation_lists
 from dxpass.dxil.model.container_state import container_of
 from dxpass.dxil.model.reflection import (
     has_reflection,
@@ -107,11 +108,11 @@ def _reflection(module: Module) -> Iterator[str]:
     for stored, named in zip(read_resources(module), named_resources(module)):
         if named.name != stored.name:
             yield from _note("resource", named.name, named.id, named.register)
-    if reflection.annotations or reflection.entry_points:
+    if reflection.annotations:
         from dxpass.formats.container.parts.statistics import annotations_module
 
-        text = module_text(annotations_module(module, reflection))
-        if text != module_text(annotations_module(module, None)):
+        text = module_text(annotations_module(module, reflection.annotations))
+        if text != module_text(annotations_module(module, annotation_lists(module))):
             yield from _note("annotations", body=text)
     if reflection.has_instruction_counts:
         yield from _note("instruction-counts")

@@ -11,11 +11,11 @@ from dxpass.dxil.model.stripping import (
     strip_debug_info,
     strip_reflection,
 )
+from dxpass.formats.codec import PDB_MAGIC
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Module
 
 _DEBUG_PARTS = ("ILDB", "ILDN", "SRCI", "PDBI")
-_PDB_MAGIC = b"Microsoft C/C++ MSF 7.00\r\n"
 
 
 @module_pass("strip")
@@ -55,8 +55,8 @@ def _strip_debug(module: Module, cx: Context) -> None:
         set_reflection_aside(module)
     strip_debug_info(module)
     for part in parts_of(module):
-        if part.name in _DEBUG_PARTS or part.data.startswith(_PDB_MAGIC):
+        if part.name in _DEBUG_PARTS or part.data.startswith(PDB_MAGIC):
             set_part(module, part.name, None)
-        elif _PDB_MAGIC in part.data:
+        elif PDB_MAGIC in part.data:
             message = f"part {part.name} has a PDB among other data, so it stays in the container"
             cx.warning(module, message)

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from dxpass.dxil.model.annotations import ANNOTATIONS, annotation_lists, filter_annotations
 from dxpass.dxil.model.container_state import Reflection
-from dxpass.dxil.model.entry_points import with_field
-from dxpass.dxil.model.records import Record
+from dxpass.dxil.model.entry_points import entry_points
 from dxpass.dxil.model.reflection import named_resources, reflection_of, type_annotations
 from dxpass.dxil.model.resource_writer import write_resources
 from dxpass.dxil.model.resources import read_resources
-from dxpass.dxil.model.target import set_validator_version
+from dxpass.dxil.model.signatures import Signatures
+from dxpass.dxil.model.target import set_validator_version, target_of
 from dxpass.formats.container.parts.versions import UNVALIDATED, format_version
 from dxpass.ir.constants import Constant, map_constant
 from dxpass.ir.metadata import MDNode, MDOperand, reachable_nodes
@@ -24,31 +24,15 @@ _COPIED = (
 
 def reflection_in(statistics: Module) -> Reflection:
     """The reflection in the module of a STAT part."""
-    metadata = statistics.named_metadata
-    return Reflection(
-        tuple(read_resources(statistics)),
-        annotation_lists(statistics),
-        metadata.get("dx.entryPoints", ()),
-        "dx.counters" in metadata,
-    )
+    has_counts = "dx.counters" in statistics.named_metadata
+    return Reflection(tuple(read_resources(statistics)), annotation_lists(statistics), has_counts)
 
 
-def annotations_module(module: Module, reflection: Reflection | None) -> Module:
-    """The least module from which `reflection_in` gives what STAT needs besides the names.
-
-    With None for the reflection, it has what the module itself would contribute.
-    """
-    lists = (reflection and reflection.annotations) or annotation_lists(module)
-    wanted = {ANNOTATIONS: _live_annotations(module, lists)}
-    if format_version(module) < (1, 5):
-        own = module.named_metadata.get("dx.entryPoints", ())
-        records = _entry_records(module) if reflection and own else own
-        # Only the names and signatures are read back.
-        wanted["dx.entryPoints"] = tuple(
-            MDNode([None, *n.operands[1:3], None, None]) for n in records
-        )
+def annotations_module(module: Module, lists: Sequence[MDNode]) -> Module:
+    """A module that holds only these annotations, less those that `module` has outgrown."""
     holder = Module(typed_pointers=True, origin=module.origin)
-    _copy_metadata({name: nodes for name, nodes in wanted.items() if nodes}, holder)
+    if live := _live_annotations(module, lists):
+        _copy_metadata({ANNOTATIONS: live}, holder)
     return holder
 
 
@@ -64,14 +48,14 @@ def statistics_module(module: Module) -> Module:
         declared.update(is_constant=variable.is_constant, align=variable.align)
     for function in module.definitions():
         statistics.add_function(function.name, function.value_type, function.attributes)
-    metadata = module.named_metadata | {
-        "dx.typeAnnotations": _live_annotations(module, type_annotations(module)),
-        "dx.entryPoints": _entry_records(module),
-    }
+    annotations = _live_annotations(module, type_annotations(module))
+    metadata = module.named_metadata | {ANNOTATIONS: annotations}
     _copy_metadata({name: metadata[name] for name in _COPIED if metadata.get(name)}, statistics)
     if resources:
         copies = zip(read_resources(statistics), resources)
         write_resources(statistics, [copy._replace(name=named.name) for copy, named in copies])
+    if format_version(module) < (1, 5) and not target_of(module).is_library:
+        _add_usage_masks(statistics, module)
     set_validator_version(statistics, UNVALIDATED)
     if reflection_of(module).has_instruction_counts:
         from dxpass.formats.container.parts.counters import instruction_counters
@@ -80,14 +64,17 @@ def statistics_module(module: Module) -> Module:
     return statistics
 
 
-def _entry_records(module: Module) -> tuple[MDNode, ...]:
+def _add_usage_masks(statistics: Module, module: Module) -> None:
     """Before validator 1.5, only STAT's signatures say which components are used."""
-    records = module.named_metadata["dx.entryPoints"]
-    old = reflection_of(module).entry_points
-    if format_version(module) >= (1, 5):
-        return records
-    known = {r.text(1): r.field(2) for r in [Record(module, node, "an entry") for node in old]}
-    return tuple(with_field(n, 2, known.get(str(n.operands[1]), n.operands[2])) for n in records)
+    from dxpass.analysis.signature_usage import with_usage_masks
+    from dxpass.dxil.model.entry_edits import set_signatures
+
+    for entry, copy in zip(entry_points(module), entry_points(statistics)):
+        marked = [
+            tuple(old._replace(usage_mask=new.usage_mask) for old, new in zip(stored, used))
+            for stored, used in zip(copy.signatures, with_usage_masks(entry))
+        ]
+        set_signatures(statistics, copy, Signatures(*marked))
 
 
 def _live_annotations(module: Module, lists: Sequence[MDNode]) -> tuple[MDNode, ...]:

@@ -8,12 +8,13 @@ from dxpass.analysis.calls import callees
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.dxil.linalg.matrix_types import TARGET_TYPES, is_matrix, read_matrix_types
+from dxpass.dxil.linalg.matrix_types import is_matrix, read_matrix_types
 from dxpass.dxil.linalg.ops import COOPVEC_OPS, matrix_op_functions
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points
 from dxpass.dxil.model.groupshared import groupshared_sizes, module_budget
 from dxpass.dxil.model.resource_writer import write_resources
 from dxpass.dxil.model.resources import Resource, read_resources
+from dxpass.dxil.model.target_types import drop_target_types, has_target_types
 from dxpass.dxil.operations.calls import Op, calls, op_of
 from dxpass.dxil.operations.effects import erase_if_dead
 from dxpass.ir.builder import Builder
@@ -47,7 +48,7 @@ def lower_matrices(module: Module, cx: Context, *, whole_bounds: bool = False) -
     is that of coopvec-upgrade. merge-word-views must follow.
     """
     found = checked_calls(module, cx)
-    if not found and TARGET_TYPES not in module.named_metadata:
+    if not found and not has_target_types(module):
         return
     for call, op in found.items():
         if op in COOPVEC_OPS:
@@ -60,7 +61,7 @@ def lower_matrices(module: Module, cx: Context, *, whole_bounds: bool = False) -
     aliases = storage.views.record()
     _mark_wide_atomics(module, cx)
     module.erase_uncalled(matrix_op_functions(module))
-    module.set_metadata(TARGET_TYPES, None)
+    drop_target_types(module)
     _check_groupshared_size(module, list(storage.staging.variables.values()), aliases)
     cx.count("operations emulated", len(found))
 
