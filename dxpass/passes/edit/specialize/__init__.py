@@ -20,6 +20,7 @@ from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Module
 from dxpass.ir.types import FLOAT, FloatType, Type, scalar_bits
 from dxpass.ir.values import Value
+from dxpass.passes.edit.specialize.bit_fields import fold_extractions
 from dxpass.passes.edit.specialize.constant_reads import ConstantRead, constant_reads
 from dxpass.passes.edit.specialize.fixed_constants import FixedByte, choose_buffer, fixed_bytes
 
@@ -93,9 +94,12 @@ def _number(type: Type, data: bytes) -> Constant:
 
 def _replace(read: ConstantRead, values: dict[int, _Fixed]) -> None:
     is_known = int_value(read.position) is not None
-    if is_known and not (only := next(iter(values.values()))).free_bits:
-        read.value.replace_uses_with(only.value)
-        return
+    if is_known:
+        [only] = values.values()
+        if not only.free_bits:
+            read.value.replace_uses_with(only.value)
+            return
+        fold_extractions(read.value, int_value(only.value) or 0, only.free_bits)
     users = list(read.value.users)
     builder = Builder.after(read.value)
     chosen: Value = read.value
