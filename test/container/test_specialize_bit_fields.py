@@ -24,9 +24,8 @@ def test_fixed_bit_fields_become_constants_and_the_others_are_still_read():
     module = after("specialize<v.hi=-3;v.z=7;v.k=9;a[0].hi=5>,shader-flags", sample("bit_fields"))
     stored = next(iter(calls(module, Op.RawBufferStore))).operands[4:8]
     assert list(map(int_value, stored)) == [2**32 - 3, None, 7, 9]
-    out = np.zeros(5, np.int32)
-    dxpass.run(module, {"B": out, "C": np.full(24, 0xFFFFFFFA, np.uint32)})
-    assert out.tolist() == [-3, 10, 7, 9, 5]
+    inputs = {"B": np.zeros(5, np.int32), "C": np.full(24, 0xFFFFFFFA, np.uint32)}
+    assert dxpass.run(module, inputs)["B"].tolist() == [-3, 10, 7, 9, 5]
 
 
 def test_a_value_must_fit_its_bits():
