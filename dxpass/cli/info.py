@@ -41,13 +41,22 @@ def _feature_names(ctx: click.Context, param: click.Parameter, given: tuple[str,
     metavar="FEATURES",
     help="Exit with status 1 if the shader uses any of these, as in doubles,int64.",
 )
+@click.option("--log", metavar="FILE", help="Explain what the instrumented shader logged.")
 @click.version_option(__version__, message="%(prog)s %(version)s")
-def main(shader: str, as_json: bool, forbid: list[str]) -> None:
+def main(shader: str, as_json: bool, forbid: list[str], log: str | None) -> None:
     """Describe a shader: its stage, signatures, resources, and the features it needs and why.
 
     clang's IR is described as it is after legalize.
     """
+    if log is not None and (as_json or forbid):
+        raise click.UsageError("--log takes neither --json nor --forbid")
     module = decode(*read_input(shader), lambda warning: report([warning]))
+    if log is not None:
+        from dxpass.cli.info_log import Log, explain_log
+
+        messages = explain_log(Log(*read_input(log)), module)
+        write_output("-", "".join(f"{message}\n" for message in messages).encode())
+        return
     cx = PassManager("when<modern>(legalize)").run(module)
     described = cx.get(summary, module)
     report(cx.diagnostics)

@@ -49,7 +49,11 @@ _MODULES = {
         "Visibility",
     ),
     "model.root_signature.parser": ("parse_root_signature",),
-    "model.root_signature.storage": ("root_signature_of", "set_root_signature"),
+    "model.root_signature.storage": (
+        "all_root_signatures",
+        "root_signature_of",
+        "set_root_signature",
+    ),
     "model.subobjects": ("Subobject", "SubobjectKind", "set_subobjects", "subobjects_of"),
     "model.target": ("set_shader_model", "set_validator_version", "target_of"),
     "operations.calls": ("Op", "calls", "emit", "op_of"),
@@ -87,6 +91,7 @@ if TYPE_CHECKING:
     from dxpass.dxil.model.root_signature.description import StaticSampler as StaticSampler
     from dxpass.dxil.model.root_signature.description import Visibility as Visibility
     from dxpass.dxil.model.root_signature.parser import parse_root_signature as parse_root_signature
+    from dxpass.dxil.model.root_signature.storage import all_root_signatures as all_root_signatures
     from dxpass.dxil.model.root_signature.storage import root_signature_of as root_signature_of
     from dxpass.dxil.model.root_signature.storage import set_root_signature as set_root_signature
     from dxpass.dxil.model.semantics import Interpolation as Interpolation

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dxpass.rewrite.patterns import pattern as pattern
     from dxpass.rewrite.signatures import update_signatures as update_signatures
     from dxpass.rewrite.ssa_repair import repair_ssa as repair_ssa
+    from dxpass.rewrite.stored_flags import refresh_flags as refresh_flags
 else:
     __all__, __getattr__, __dir__ = lazy_exports(
         __name__,
@@ -31,5 +32,6 @@ else:
             "rewrite.patterns": ["Pattern", "apply_patterns", "pattern"],
             "rewrite.signatures": ["update_signatures"],
             "rewrite.ssa_repair": ["repair_ssa"],
+            "rewrite.stored_flags": ["refresh_flags"],
         },
     )
