@@ -63,6 +63,8 @@ class PointerType(Type):
 
 
 class VectorType(Type):
+    """`count` lanes of the scalar type `element`."""
+
     __slots__ = ("count", "element")
 
     def __init__(self, element: Type, count: int) -> None:
@@ -72,6 +74,8 @@ class VectorType(Type):
 
 
 class ArrayType(Type):
+    """`count` values of the type `element`."""
+
     __slots__ = ("count", "element")
 
     def __init__(self, element: Type, count: int) -> None:

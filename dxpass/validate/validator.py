@@ -9,7 +9,7 @@ from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
 from dxpass.dxil.model.container_state import is_root_signature_only
 from dxpass.formats.container.reader import shipped_module
-from dxpass.ir.diagnostics import Diagnostic, DxpassError, Place, diagnose
+from dxpass.ir.diagnostics import Diagnostic, DxpassError, Place, diagnose, without_repeats
 from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.module import Module
 from dxpass.validate.linalg.faults import linalg_faults
@@ -85,7 +85,7 @@ def _check(shader: Shader) -> list[Diagnostic]:
         found += [*_findings(shader, _MODULE_SUBJECTS), *_matrix_findings(shader)]
     if not _has_errors(found):
         found += _findings(shader, [container_rules, pipeline_state_rules, root_signature_rules])
-    return sorted(dict.fromkeys(found), key=lambda each: each.location.line)
+    return sorted(without_repeats(found), key=lambda each: each.location.line)
 
 
 def _rule_names(found: Iterable[Diagnostic]) -> set[str]:

@@ -177,3 +177,20 @@ def test_the_pass_uses_only_the_public_api():
             if source.startswith("dxpass") and not source.startswith(instrument.__name__):
                 assert source in public
                 assert {each.name for each in node.names} <= set(import_module(source).__all__)
+
+
+@pytest.mark.parametrize("minor", [3, 9])
+def test_a_vector_from_the_caller_is_checked_as_the_shader_model_allows(minor):
+    module = dxpass.parse(f"""target triple = "dxil-ms-dx"
+define float @f(<3 x float>* %p) {{
+  %v = load <3 x float>, <3 x float>* %p, align 4
+  %x = extractelement <3 x float> %v, i32 0
+  ret float %x
+}}
+!dx.shaderModel = !{{!0}}
+!dx.entryPoints = !{{!1}}
+!0 = !{{!"lib", i32 6, i32 {minor}}}
+!1 = !{{null, !"", null, null, null}}""")
+    cx = dxpass.PassManager("instrument<nan>,verify").run(module)
+    assert cx.statistics["instrument", "checks added"] == 1
+    assert ("vectorReduce" in str(module)) == (minor == 9)

@@ -9,7 +9,8 @@ from dxpass.analysis.divergence.control import Control
 from dxpass.analysis.divergence.graph import Fact, Graph, Node, Reason, Scope, Source
 from dxpass.analysis.divergence.launches import Threads, launches
 from dxpass.analysis.divergence.regions import Region, Regions
-from dxpass.analysis.divergence.sources import Origin, Sources, scope_from_group_shape
+from dxpass.analysis.divergence.sources import Origin, Sources
+from dxpass.analysis.divergence.thread_ids import scope_from_group_shape
 from dxpass.analysis.handles import POINTER_INTRINSICS
 from dxpass.analysis.local_access import MEMSET, TRANSFERS
 from dxpass.analysis.loop_forest import Loop
@@ -118,7 +119,7 @@ class Dependences:
             operands = ()
         elif opcode == "ret":
             edges[inst].append(control.result)
-        elif (limit := scope_from_group_shape(inst, threads)) is not None:
+        elif (limit := scope_from_group_shape(inst, threads, control.forest)) is not None:
             self.graph.limits[inst] = limit
         for operand in operands:
             self._add_use(operand, inst, inst, control)
@@ -131,7 +132,9 @@ class Dependences:
         if not isinstance(value, LocalValue):
             return
         for block, first_lane in self._agreed.get(value, ())[-1:]:
-            if control.forest.dominators.dominates(block, user.parent):
+            around = self._changes_in.get(first_lane)
+            is_current = around is None or user in around
+            if is_current and control.forest.dominators.dominates(block, user.parent):
                 value = first_lane
         self.graph.edges[value].append(target)
         loop = self._changes_in.get(value)

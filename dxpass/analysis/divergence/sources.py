@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dxpass.analysis.divergence.graph import Scope
 from dxpass.analysis.divergence.launches import Threads
+from dxpass.analysis.divergence.thread_ids import axis_of, extent_of
 from dxpass.analysis.handles import POINTER_INTRINSICS, HandleTracer
 from dxpass.dxil.clang.handle_types import is_handle_type
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE, Semantic, Stage
@@ -71,9 +72,9 @@ class Sources:
             return Origin(Scope.LANE, "the result of this call", is_doubt=True)
         subject = _HLSL_NAMES.get(op) or f"the result of {op}"
         if varies is Varies.THREAD_ID:
-            axis = _axis(call)
+            axis = axis_of(call)
             scope = Scope.LANE
-            if _extent(call, threads) == 1:
+            if extent_of(call, threads) == 1:
                 scope = Scope.GROUP if op is Op.ThreadId else Scope.DISPATCH
             return Origin(scope, subject if axis is None else f"{subject}.{'xyz'[axis]}")
         if varies is Varies.INPUT:
@@ -130,55 +131,6 @@ class Sources:
         return Origin(
             Scope.QUAD if is_flat and threads.stages == {Stage.pixel} else Scope.LANE, name
         )
-
-
-def scope_from_group_shape(inst: Instruction, threads: Threads) -> Scope | None:
-    """For arithmetic that drops all that tells a group's threads apart, such as `id.x / 64`."""
-    if inst.opcode not in ("udiv", "lshr", "and", "icmp"):
-        return None
-    thread_id, number = inst.operands[0], int_value(inst.operands[1])
-    if number is None or not isinstance(thread_id, Instruction):
-        return None
-    op = operation_behind(thread_id)
-    extent = _extent(thread_id, threads) if op and op.varies is Varies.THREAD_ID else None
-    if not extent:
-        return None
-    # The result can change only where the ID reaches a multiple of this.
-    step = {
-        "udiv": number,
-        "lshr": 1 << min(number, 32),
-        "and": number & -number,
-        **dict.fromkeys(("ult", "uge"), number),
-        **dict.fromkeys(("ule", "ugt"), number + 1),
-    }.get(inst.predicate or inst.opcode)
-    if step and op is Op.ThreadId:
-        return None if step % extent else Scope.GROUP
-    return Scope.DISPATCH if step and step >= extent else None
-
-
-def is_unique_in_group(value: Value, threads: Threads) -> bool:
-    """Whether it is an ID that no two threads of a group, or lanes of a wave, share."""
-    op = operation_behind(value) if isinstance(value, Instruction) else None
-    if isinstance(value, Instruction) and op and op.varies is Varies.THREAD_ID:
-        return op is Op.FlattenedThreadIdInGroup or _extent(value, threads) == (
-            threads.group_size or 0
-        )
-    return op is Op.WaveGetLaneIndex
-
-
-def _axis(thread_id: Instruction) -> int | None:
-    if operation_behind(thread_id) is Op.FlattenedThreadIdInGroup or not thread_id.args:
-        return None
-    axis = int_value(thread_id.args[-1])
-    return axis if axis in (0, 1, 2) else None
-
-
-def _extent(thread_id: Instruction, threads: Threads) -> int | None:
-    """How many values the ID takes within a group."""
-    if operation_behind(thread_id) is Op.FlattenedThreadIdInGroup:
-        return threads.group_size
-    axis = _axis(thread_id)
-    return threads.group[axis] if threads.group and axis is not None else None
 
 
 def _is_handle(value: Value) -> bool:

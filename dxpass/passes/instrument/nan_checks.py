@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
 
 from dxpass import Builder, Instruction
-from dxpass.dxil import Op, emit, op_of
+from dxpass.dxil import Op, emit, op_of, target_of
 from dxpass.ir import (
     DOUBLE,
     FLOAT,
@@ -83,8 +83,11 @@ def _made_nan(
 
 def _is_nan(b: Builder, value: Value) -> Value:
     """By its bits: under fast math, a driver may take any comparison with a NaN to be false."""
-    if value.type.lanes == 1:
-        value = b.extract_element(value, 0)
+    lanes = value.type.lanes
+    if lanes == 1 or (lanes and not target_of(b.module).has_native_vectors):
+        # An older library keeps vectors in memory, but cannot compute with them.
+        flags = [_is_nan(b, b.extract_element(value, lane)) for lane in range(lanes)]
+        return reduce(partial(b.binary, "or"), flags)
     return b.compare("ugt", b.binary("and", _bits(b, value), 0x7FFFFFFF), 0x7F800000)
 
 

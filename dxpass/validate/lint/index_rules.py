@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dxpass.analysis.control_flow import dominators
 from dxpass.analysis.divergence import Scope, Uniformity, uniformity
 from dxpass.analysis.divergence.launches import launches
-from dxpass.analysis.divergence.sources import is_unique_in_group
+from dxpass.analysis.divergence.thread_ids import is_unique_in_group
 from dxpass.analysis.non_uniform import marked_non_uniform
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context

@@ -78,6 +78,23 @@ end:
   ret void
 }
 
+; CHECK-LABEL: function 'strided'
+define void @strided() #0 {
+entry:
+  %lane = call i32 @llvm.dx.flattened.thread.id.in.group()
+  br label %body
+; CHECK: group    %body:
+body:
+  %i = phi i32 [ %lane, %entry ], [ %next, %body ]
+  %next = add i32 %i, 64
+; CHECK: varies     %ragged =
+  %ragged = icmp ult i32 %next, 250
+  %more = icmp ult i32 %next, 256
+  br i1 %more, label %body, label %end
+end:
+  ret void
+}
+
 ; CHECK-LABEL: function 'locals'
 define void @locals() #0 {
 entry:
