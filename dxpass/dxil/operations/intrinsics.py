@@ -17,6 +17,7 @@ _OPERATIONS = {
     "group.id": Op.GroupId,
     "view.id": Op.ViewID,
     "inner.coverage": Op.InnerCoverage,
+    "coverage": Op.Coverage,
     "sample.index": Op.SampleIndex,
     "start.vertex": Op.StartVertexLocation,
     "start.instance": Op.StartInstanceLocation,
