@@ -14,6 +14,8 @@ import dxpass
 from dxpass.cli import diff
 from dxpass.diff.alignment import align
 from dxpass.diff.comparison import compare
+from dxpass.dxil.model.root_signature.description import RootSignature, StaticSampler
+from dxpass.dxil.model.root_signature.storage import set_root_signature
 
 ROOT = Path(__file__).parents[2]
 TONEMAP = ROOT / "examples/tonemap.ll"
@@ -102,10 +104,13 @@ def test_any_changed_operand_or_edge_is_found():
 
 
 def test_a_moved_resource_shows_with_the_root_signature():
-    path = INPUTS / "ps_root_signature.ll"
-    found = changes(dxpass.load(path), after("rebind<t2=t40:space3>", path))
-    assert {title for title, _ in found} >= {"resources", "root signature"}
-    assert any(line.startswith("+t40:space3 ") for title, line in found if title == "resources")
+    old = dxpass.load(INPUTS / "ps_root_signature.ll")
+    set_root_signature(old, RootSignature(samplers=(StaticSampler(0),)))
+    new = old.clone()
+    dxpass.PassManager("rebind<s0=s4:space3>").run(new)
+    added = {title: line for title, line in changes(old, new) if line[0] == "+"}
+    assert added["resources"].startswith("+s4:space3 ")
+    assert added["root signature"].startswith("+StaticSampler(s4")
 
 
 TWO_OF_EACH = """

@@ -141,10 +141,10 @@ def test_a_fault_that_needs_a_live_value_keeps_a_short_chain():
 
 
 @pytest.mark.parametrize(
-    ("name", "needle"),
-    [("ps_root_signature", "@dx.op.sample"), ("lib_subobjects", "@dx.op.cbufferLoadLegacy")],
+    ("name", "needle", "registers"),
+    [("ps_root_signature", "@dx.op.sample", 2), ("lib_subobjects", "@dx.op.cbufferLoadLegacy", 1)],
 )
-def test_a_container_stays_valid_on_request(name, needle):
+def test_a_container_stays_valid_on_request(name, needle, registers):
     validate = dxpass.PassManager("validate")
 
     def is_interesting(data):
@@ -156,11 +156,7 @@ def test_a_container_stays_valid_on_request(name, needle):
     assert needle in str(original)
     best = dxpass.load(reduced(original, is_interesting, "obj", keep_valid=True).data)
     assert len(best.definitions()) == 1 and len(opcodes(best)) <= 8
-
-    def resources(module):
-        return dxpass.Context(module).get(dxpass.analysis.resource_map, module).resources
-
-    assert len(resources(best)) <= 2 < len(resources(original)) + 1
+    assert len(dxpass.Context(best).get(dxpass.analysis.resource_map, best).resources) == registers
 
 
 def test_the_result_is_the_same_however_many_tests_run_at_once():
