@@ -81,3 +81,39 @@ def test_calls_past_the_end_of_the_log_are_counted_with_a_warning():
         found = run("raygeneration", body, {})
     assert found["CallShader.P.count"].tolist() == [[9]]
     assert found["CallShader.P.indices"][0, :, 0].tolist() == [*range(8)]
+
+
+LOOSE_RESOURCES = """target triple = "dxil-ms-dx"
+%Raw = type { i32 }
+%dx.types.Handle = type { i8* }
+@One = external constant %Raw
+@Many = external constant [4294967295 x %Raw]
+define void @Main() {
+  %one = load %Raw, %Raw* @One
+  %second = getelementptr [4294967295 x %Raw], [4294967295 x %Raw]* @Many, i32 0, i32 1
+  %many = load %Raw, %Raw* %second
+  %a = call %dx.types.Handle @dx.op.createHandleForLib.Raw(i32 160, %Raw %one)
+  %b = call %dx.types.Handle @dx.op.createHandleForLib.Raw(i32 160, %Raw %many)
+  %x = call i32 @dx.op.atomicBinOp.i32(i32 78, %dx.types.Handle %a, i32 0, i32 0, i32 0, i32 0, i32 1)
+  %y = call i32 @dx.op.atomicBinOp.i32(i32 78, %dx.types.Handle %b, i32 0, i32 0, i32 0, i32 0, i32 2)
+  ret void
+}
+declare %dx.types.Handle @dx.op.createHandleForLib.Raw(i32, %Raw)
+declare i32 @dx.op.atomicBinOp.i32(i32, %dx.types.Handle, i32, i32, i32, i32, i32)
+!dx.shaderModel = !{!0}
+!dx.resources = !{!1}
+!dx.entryPoints = !{!4, !5}
+!0 = !{!"lib", i32 6, i32 3}
+!1 = !{null, !{!2, !3}, null, null}
+!2 = !{i32 0, %Raw* @One, !"One", i32 -1, i32 -1, i32 1, i32 11, i1 0, i1 0, i1 0, null}
+!3 = !{i32 1, [4294967295 x %Raw]* @Many, !"Many", i32 -1, i32 -1, i32 -1, i32 11, i1 0, i1 0, i1 0, null}
+!4 = !{null, !"", null, !1, null}
+!5 = !{void ()* @Main, !"Main", null, null, !{i32 8, i32 7}}
+"""
+
+
+def test_a_librarys_resources_need_no_registers_and_no_bounds():
+    zero = np.zeros(1, np.uint32)
+    given = {"One": zero, "Many": [zero, zero]}
+    found = dxpass.run_stage(dxpass.parse(LOOSE_RESOURCES), {}, given).resources
+    assert np.ravel([found["One"], *found["Many"]]).tolist() == [1, 0, 2]

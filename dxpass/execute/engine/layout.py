@@ -8,6 +8,7 @@ import numpy as np
 
 from dxpass.analysis.pointers import gep_offset
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
+from dxpass.dxil.model.resources import read_resources
 from dxpass.execute.engine.lanes import Array, Lanes, dtype_of, is_object, signed, uniform
 from dxpass.execute.engine.variables import MAX_OFFSET, Variable, pointer_to
 from dxpass.ir.constants import (
@@ -36,6 +37,7 @@ class Layout:
         self.sizes = DataLayout.of(module)
         self.variables: list[Variable] = []
         self.locals: list[Variable] = []
+        self._resource_symbols = {resource.variable for resource in read_resources(module)}
         self._addresses: dict[Value, Array] = {}
 
     def members(self, type: Type) -> Iterator[tuple[int, Type]]:
@@ -94,6 +96,9 @@ class Layout:
             if count is None:
                 raise error_at(symbol, "the executor cannot run an alloca whose size varies")
             size *= count
+        if size > MAX_VARIABLE_BYTES and symbol in self._resource_symbols:
+            # Only the address of a resource array matters, and an unbounded one has no real size.
+            size = 0
         if size > MAX_VARIABLE_BYTES:
             raise error_at(symbol, f"a variable of {size} bytes is too large to run")
         if isinstance(symbol, Instruction):

@@ -96,7 +96,7 @@ def _slot(module: Module, resources: list[Resource], key: str | int, is_sampler:
         return Slot.in_heap(key, sampler=is_sampler)
     for resource in resources:
         if resource.name == key:
-            return Slot(resource.resource_class, resource.space, resource.lower_bound)
+            return Slot.first_of(resource)
     if register := parse_register(key):
         return Slot(*register)
     known = ", ".join(resource.label for resource in resources) or "none"
@@ -105,8 +105,8 @@ def _slot(module: Module, resources: list[Resource], key: str | int, is_sampler:
 
 def _resource_at(resources: list[Resource], slot: Slot) -> Resource | None:
     for resource in resources:
-        is_same_space = (resource.resource_class, resource.space) == slot[:2]
-        if is_same_space and resource.lower_bound <= slot.number <= resource.upper_bound:
+        first = Slot.first_of(resource)
+        if first[:2] == slot[:2] and 0 <= slot.number - first.number < resource.size:
             return resource
     return None
 

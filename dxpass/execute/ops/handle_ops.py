@@ -31,9 +31,10 @@ def _handles(threads: Threads, keys: Array, describe: Callable[[int], Descriptor
 
 def _in_range(threads: Threads, resource: Resource, registers: Array) -> Array:
     def describe(register: int) -> Descriptor | None:
-        if not resource.lower_bound <= register <= resource.upper_bound:
+        offset = register - resource.lower_bound
+        if not 0 <= offset < resource.size:
             return None
-        return Descriptor(Slot(resource.resource_class, resource.space, register), resource)
+        return Descriptor(Slot.first_of(resource).after(offset), resource)
 
     return _handles(threads, registers, describe)
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dxpass.dxil.enums import ResourceClass
-from dxpass.dxil.model.resources import Resource
+from dxpass.dxil.model.resources import UNBOUNDED, Resource
 from dxpass.execute.engine.lanes import Array, DType
 from dxpass.execute.engine.memory import Combine, Memory
 from dxpass.execute.resources.acceleration import AccelerationStructure
@@ -153,6 +153,13 @@ class Slot(NamedTuple):
     def in_heap(cls, index: int, *, sampler: bool) -> Slot:
         return cls(ResourceClass.Sampler if sampler else ResourceClass.SRV, None, index)
 
+    @classmethod
+    def first_of(cls, resource: Resource) -> Slot:
+        """A resource that a library leaves without a register gets a negative space to itself."""
+        if resource.lower_bound == UNBOUNDED:
+            return cls(resource.resource_class, ~resource.id, 0)
+        return cls(resource.resource_class, resource.space, resource.lower_bound)
+
     def after(self, offset: int) -> Slot:
         return self._replace(number=self.number + offset)
 
@@ -160,6 +167,8 @@ class Slot(NamedTuple):
         if self.space is None:
             heap = "Sampler" if self.resource_class is ResourceClass.Sampler else "Resource"
             return f"{heap}DescriptorHeap[{self.number}]"
+        if self.space < 0:
+            return f"{self.resource_class.letter}?"
         space = f":space{self.space}" if self.space else ""
         return f"{self.resource_class.letter}{self.number}{space}"
 

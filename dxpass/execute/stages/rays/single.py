@@ -212,8 +212,8 @@ class RayStage(ShaderStage):
         inputs = [each for each in system_values if each.key in used]
         if Op.HitObject_LoadLocalRootTableConstant.name in used:
             inputs.append(Input(_ROOT_DATA, (_ROOT_DATA_WORDS,), _WORD))
-        for (name, type), pointer in zip(self._parameters.items(), self.runner.function.args):
-            is_read = _may_be_read(pointer)
+        for (name, type), argument in zip(self._parameters.items(), self.runner.function.args):
+            is_read = _may_be_read(argument)
             inputs += [
                 Input(key, places.shape[:-1], dtype, is_read=is_read)
                 for key, dtype, places in self._members(type, name)
