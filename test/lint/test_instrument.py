@@ -182,7 +182,7 @@ def test_the_pass_uses_only_the_public_api():
 @pytest.mark.parametrize("minor", [3, 9])
 def test_a_vector_from_the_caller_is_checked_as_the_shader_model_allows(minor):
     module = dxpass.parse(f"""target triple = "dxil-ms-dx"
-define float @f(<3 x float>* %p) {{
+define float @f(<3 x float>* %p) readonly {{
   %v = load <3 x float>, <3 x float>* %p, align 4
   %x = extractelement <3 x float> %v, i32 0
   ret float %x
@@ -193,4 +193,5 @@ define float @f(<3 x float>* %p) {{
 !1 = !{{null, !"", null, null, null}}""")
     cx = dxpass.PassManager("instrument<nan>,verify").run(module)
     assert cx.statistics["instrument", "checks added"] == 1
+    assert "readonly" not in module.functions["f"].attributes.function
     assert ("vectorReduce" in str(module)) == (minor == 9)

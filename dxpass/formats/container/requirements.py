@@ -40,6 +40,8 @@ _TRANSLATED = (
     *(Op.RawBufferLoad, Op.RawBufferStore, Op.CreateHandleForLib, Op.AnnotateHandle),
     *(Op.CreateHandleFromBinding, Op.QuadVote, Op.BarrierByMemoryType),
 )
+# These came with 6.9, but the validator asks no shader model for them in a library's record.
+_UNVERSIONED = (Op.VectorReduceAnd, Op.VectorReduceOr, Op.FDot)
 _FIRST_DERIVATIVES = (
     *(Op.Sample, Op.SampleBias, Op.SampleCmp, Op.CalculateLOD),
     *(Op.DerivCoarseX, Op.DerivCoarseY, Op.DerivFineX, Op.DerivFineY),
@@ -108,7 +110,8 @@ def _of_function(entry: EntryPoint | None, flags: int, version: Version) -> Link
 
 
 def _of_call(call: Instruction, op: OpInfo, version: Version) -> LinkNeeds:
-    need = LinkNeeds((6, 0) if op in _TRANSLATED else op.min_model, _mask(op.stages) & _ANY_STAGE)
+    model = (6, 0) if op in _TRANSLATED or op in _UNVERSIONED else op.min_model
+    need = LinkNeeds(model, _mask(op.stages) & _ANY_STAGE)
     if version < (1, 8) and op in _FIRST_DERIVATIVES:
         return need._replace(stages=need.stages & ~_GROUP_STAGES)
     if version < (1, 5):

@@ -17,6 +17,8 @@ from dxpass.passes.instrument.log_writer import Check, LogWriter, header_stores
 from dxpass.passes.instrument.nan_checks import nan_checks
 from dxpass.rewrite import refresh_flags
 
+_WRITES_NOTHING = ("readnone", "readonly", "argmemonly")
+
 
 @module_pass("instrument", requires="dxil")
 def instrument(
@@ -68,6 +70,7 @@ def instrument(
     for number, check in sorted(enumerate(checks), key=lambda pair: -position[pair[1].inst]):
         writers[check.inst.function].add_check(check, number)
     for function, writer in writers.items():
+        _allow_writes(function)
         if function.linkage != "internal" or not function.calls():
             writer.write_header()
 
@@ -75,6 +78,14 @@ def instrument(
     cx.count("blocks counted", len(counted))
     cx.count("checks added", len(checks))
     cx.remark(module, f"bind {header.size} bytes of zeros at {log.register} for the log")
+
+
+def _allow_writes(function: Function) -> None:
+    """An optimizer would drop or merge the calls of a function that claims to write nothing."""
+    claimants: list[Function | Instruction] = [function, *function.calls()]
+    for claimant in claimants:
+        kept = tuple(word for word in claimant.attributes.function if word not in _WRITES_NOTHING)
+        claimant.update(attributes=claimant.attributes._replace(function=kept))
 
 
 def _after_allocas(function: Function) -> Builder:
