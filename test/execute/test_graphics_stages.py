@@ -5,10 +5,10 @@ import pytest
 from graphics_shaders import at_pixels, copying, draw, passing, picture, showing, stage
 
 import dxpass
+from dxpass import run_stage
 from dxpass.execute.options import Options
 from dxpass.execute.stages.alone import prepare_stage
 from dxpass.execute.stages.runner import find_entry
-from dxpass.pipeline.running import run_stage
 
 VERTEX = "SV_Position:4 VALUE:1"
 

@@ -65,10 +65,22 @@ def _put(data: Array, buffer: ConstantBuffer, member: Member, value: Any) -> Non
         if [size for size in numbers.shape if size != 1] != [size for size in shape if size != 1]:
             wanted = tuple(size for size in shape if size != 1)
             raise ValueError(f"{member.declaration} takes the shape {wanted}, not {numbers.shape}")
+        if member.bit_width:
+            _put_bits(data, member, int(numbers.item()))
+            return
         starts = member.offset + np.arange(math.prod(member.dimensions)) * member.stride
         offsets = np.add.outer(starts, list(member.scalar_offsets())).reshape(-1, 1)
         encoded = numbers.reshape(-1, 1).view(np.uint8)
         data[offsets + np.arange(member.scalar_size)] = encoded
+
+
+def _put_bits(data: Array, member: Member, number: int) -> None:
+    size = 1 << member.bit_width
+    if not -size // 2 <= number < size:
+        raise ValueError(f"{member.declaration} has {member.bit_width} bits, too few for {number}")
+    word = data[member.offset : member.offset + member.scalar_size].view(f"u{member.scalar_size}")
+    others = int(word[0]) & ~(size - 1 << member.bit_offset)
+    word[0] = others | number % size << member.bit_offset
 
 
 def _dtype(member: Member) -> DType:
