@@ -75,8 +75,8 @@ def _pieces(inside: int, lone: Array, *others: Array) -> list[list[Array]]:
     if inside == 1:
         return [[lone, *[_crossing(lone, other) for other in others]]]
     second, third = others
-    entry, exit = _crossing(second, lone), _crossing(third, lone)
-    return [[entry, second, third], [entry, third, exit]]
+    start, end = _crossing(second, lone), _crossing(third, lone)
+    return [[start, second, third], [start, third, end]]
 
 
 def _crossing(inside: Array, outside: Array) -> Array:
