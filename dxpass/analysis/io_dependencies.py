@@ -1,8 +1,8 @@
 """Which outputs of a graphics shader depend on which inputs, and on SV_ViewID.
 
-This is a backward slice from each output, through data and control dependences. Its limits are
-DXC's, so that the tables are equal: nothing flows through resources or through an evaluated
-input, and a phi depends on a branch only through a constant or a value computed under it.
+This is a backward slice from each output, through data and control dependences. As in DXC, nothing
+flows through a resource or an evaluated input. DXC also misses what flows through a phi of values
+from above its branch, or through a callee's stores; the slice has both, since edits make them.
 """
 
 from __future__ import annotations
@@ -24,10 +24,11 @@ from dxpass.dxil.model.stage_state import STREAM_COUNT
 from dxpass.dxil.model.target import target_of
 from dxpass.dxil.operations.calls import Op, op_of
 from dxpass.dxil.operations.signature_access import STORES, Access, access_of
-from dxpass.ir.constants import Constant, ConstantExpr
+from dxpass.ir.constants import ConstantExpr
 from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Block, Module
+from dxpass.ir.types import PointerType
 from dxpass.ir.values import Value
 
 # A set of sources is an int, with a bit for each input scalar, each patch constant, and the view.
@@ -110,15 +111,19 @@ class _Slice:
         needs = self._edges[inst]
         needs += [inst.parent, *[each for each in inst.operands if isinstance(each, Instruction)]]
         if inst.opcode == "phi":
-            needs += self._blocks_that_choose_constants(inst)
+            needs += self._blocks_that_choose(inst)
         if inst.opcode == "load" or inst.opcode in _ATOMICS:
             needs += [("memory", variable) for variable in _variables(inst.operands[0])]
         if inst.opcode == "store" or inst.opcode in _ATOMICS:
             for variable in _variables(inst.operands[1 if inst.opcode == "store" else 0]):
-                self._edges["memory", variable].append(inst)
+                self._edges["memory", variable] += [inst, *inst.function.calls()]
         if inst.callee is None:
             return
         needs += [block.terminator for block in inst.callee.blocks if not block.successors]
+        for parameter, argument in zip(inst.callee.args if inst.callee.blocks else (), inst.args):
+            for variable in _variables(argument) if isinstance(argument.type, PointerType) else ():
+                needs.append(("memory", variable))
+                self._edges["memory", variable].append(("memory", parameter))
         if op_of(inst) is Op.ViewID:
             self._sources[inst] = 1 << _VIEW_ID
         elif access := access_of(inst, self._entry.signatures):
@@ -138,32 +143,31 @@ class _Slice:
             elif access.op is Op.LoadPatchConstant and self._entry.stage is Stage.domain:
                 self._sources[call] |= 1 << _FIRST_PATCH_CONSTANT + scalar
 
-    def _blocks_that_choose_constants(self, phi: Instruction) -> Iterator[Block]:
-        """A constant has no block, so it counts as made in the highest that leads only to it."""
-        if not any(isinstance(value, Constant) for value in phi.operands):
-            return
+    def _blocks_that_choose(self, phi: Instruction) -> Iterator[Block]:
+        """For each edge, the highest block that leads only to its value.
+
+        The branches that decide those blocks choose the value. A branch between two edges with one
+        value does not.
+        """
         tree = self._cx.get(dominators, phi.function)
         incoming = [(value, block) for value, block in phi.incoming if block in tree]
         # Each value claims the dominators between its edge and its definition. None marks a block
-        # where claims meet, except that the first of two constants keeps it.
+        # where the claims of two values meet.
         claims: dict[Block, Value | None] = {block: value for value, block in incoming}
         for value, block in incoming:
             home = value.block if isinstance(value, Instruction) else None
             while block is not home and (above := tree.parent.get(block)):
                 if above in claims:
-                    rival = claims[above]
-                    are_constants = isinstance(rival, Constant) and isinstance(value, Constant)
-                    if rival is not value and not are_constants:
+                    if claims[above] is not value:
                         claims[above] = None
                     break
                 claims[above], block = value, above
         for value, block in incoming:
-            if isinstance(value, Constant):
-                while claims[block] is value and (above := tree.parent.get(block)):
-                    if claims.get(above) is not value:
-                        break
-                    block = above
-                yield block
+            while claims[block] is value and (above := tree.parent.get(block)):
+                if claims.get(above) is not value:
+                    break
+                block = above
+            yield block
 
 
 def _variables(pointer: Value) -> list[Value]:

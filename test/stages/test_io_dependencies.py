@@ -30,6 +30,14 @@ def tables(module):
             (4, 4, 0, 0),
         ),
         (
+            BRANCH + JOIN + "%p = phi float [%z, %then], [%y, %entry]\n" + store("%p", 0, 0),
+            (1, 1, 1, 0),
+        ),
+        (
+            BRANCH + JOIN + "%p = phi float [%y, %then], [%y, %entry]\n" + store("%p", 0, 0),
+            (0, 1, 0, 0),
+        ),
+        (
             "%a = alloca [2 x float]\n%i = fptoui float %x to i32\n"
             "%p = getelementptr [2 x float], [2 x float]* %a, i32 0, i32 %i\n"
             "%q = getelementptr [2 x float], [2 x float]* %a, i32 0, i32 1\n"
@@ -44,11 +52,18 @@ def tables(module):
             (1, 1, 1, 0),
         ),
     ],
-    ids=["data", "control", "constant-phi", "memory", "loop"],
+    ids=["data", "control", "constant-phi", "early-phi", "one-value-phi", "memory", "loop"],
 )
 def test_what_an_output_depends_on(body, fed_by_each_input):
     (table,) = tables(shader("vs_6_0", LOADS + body, INPUTS, OUTPUTS))
     assert table.from_inputs == fed_by_each_input
+
+
+def test_a_store_in_a_callee_counts():
+    put = "define void @put(float* %p, float %v) {\nstore float %v, float* %p\nret void\n}"
+    body = "%a = alloca float\ncall void @put(float* %a, float %z)\n%l = load float, float* %a\n"
+    (table,) = tables(shader("vs_6_0", LOADS + body + store("%l", 0, 0), INPUTS, OUTPUTS, top=put))
+    assert table.from_inputs == (0, 0, 1, 0)
 
 
 def test_a_patch_constant_depends_on_what_its_control_point_does():

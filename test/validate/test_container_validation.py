@@ -87,3 +87,10 @@ def test_the_shipped_program_is_checked_and_not_its_debug_copy():
     assert "ILDB" in debug
     mixed = pack_container([*(debug | {"DXIL": broken["DXIL"]}).items()])
     assert broken_rules(mixed) == {"Instr.NoUDivByZero"}
+
+
+def test_parts_list_the_resources_of_the_entry_point():
+    source = shader(table=[[record("i32 11, i32 0, null")]])
+    without_table = source.replace("!dx.resources = !{!8}", "")
+    assert without_table != source
+    assert parts(without_table)["PSV0"] == parts(source)["PSV0"] != parts(shader())["PSV0"]

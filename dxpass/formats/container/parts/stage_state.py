@@ -4,6 +4,7 @@ from dxpass.dxil.binary import Fields
 from dxpass.dxil.enums import ResourceClass, Stage
 from dxpass.dxil.model.entry_points import EntryPoint
 from dxpass.dxil.model.resources import Resource, read_resources
+from dxpass.dxil.model.validator_view import as_validated
 from dxpass.ir.module import Module
 
 _RUNTIME_ORDER = (ResourceClass.CBV, ResourceClass.Sampler, ResourceClass.SRV, ResourceClass.UAV)
@@ -21,5 +22,6 @@ def stage_fields(entry: EntryPoint) -> Fields:
 
 
 def runtime_resources(module: Module) -> list[Resource]:
-    """The resources, in the order that the runtime lists them."""
-    return sorted(read_resources(module), key=lambda r: _RUNTIME_ORDER.index(r.resource_class))
+    """The resources, in the order that the runtime lists them. They are the validator's."""
+    resources = read_resources(as_validated(module))
+    return sorted(resources, key=lambda r: _RUNTIME_ORDER.index(r.resource_class))
