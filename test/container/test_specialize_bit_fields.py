@@ -31,3 +31,9 @@ def test_fixed_bit_fields_become_constants_and_the_others_are_still_read():
 def test_a_value_must_fit_its_bits():
     with pytest.raises(dxpass.DxpassError, match="16 does not fit in 4 bits"):
         after("specialize<v.lo=16>", sample("bit_fields"))
+
+
+def test_a_run_takes_bit_fields_by_name():
+    values = {"v": {"lo": 10, "hi": -3, "z": 7, "k": 9, "w": 1}, "a": [{"hi": 5}, {}]}
+    outputs = dxpass.run(sample("bit_fields"), {"B": np.zeros(5, np.int32), "C": values})
+    assert outputs["B"].tolist() == [-3, 10, 7, 9, 5]
