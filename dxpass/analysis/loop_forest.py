@@ -17,7 +17,8 @@ class Loop:
     """A header, and the blocks that lead back to it. `block in loop` takes constant time.
 
     `latches` are the blocks that branch back to `header`. `parent` is the loop around this one,
-    `children` are those directly inside it, and an outermost loop has `depth` 1.
+    `children` are those directly inside it, and an outermost loop has `depth` 1. An innermost
+    loop has `height` 1.
     """
 
     def __init__(self, forest: LoopForest, header: Block, latches: list[Block]) -> None:
@@ -26,7 +27,7 @@ class Loop:
         self.latches = latches
         self.parent: Loop | None = None
         self.children: list[Loop] = []
-        self.depth = 1
+        self.depth = self.height = 1
         self._span = range(0)
 
     def __contains__(self, item: object) -> bool:
@@ -151,6 +152,7 @@ class LoopForest:
                 self.order.append(item)
             elif item in starts:
                 item._span = range(starts[item], len(self.order))
+                item.height += max((child.height for child in item.children), default=0)
             else:
                 starts[item] = len(self.order)
                 self._loops.append(item)

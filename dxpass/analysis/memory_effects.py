@@ -6,12 +6,15 @@ import enum
 from typing import NamedTuple
 
 from dxpass.analysis.pointers import base_of
-from dxpass.dxil.enums import CBUFFER_ADDRSPACE, GROUPSHARED_ADDRSPACE
-from dxpass.dxil.operations.calls import OpInfo, op_of
+from dxpass.dxil.enums import CBUFFER_ADDRSPACE, GROUPSHARED_ADDRSPACE, ResourceClass
+from dxpass.dxil.model.resources import read_properties
+from dxpass.dxil.operations.calls import Op, OpInfo, op_of
 from dxpass.dxil.operations.effects import has_side_effects, is_lane_dependent, is_pure
+from dxpass.ir.constants import int_value
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.intrinsics import is_debug_intrinsic
-from dxpass.ir.module import GlobalVariable
+from dxpass.ir.module import Function, GlobalVariable
+from dxpass.ir.opcodes import PURE, TERMINATORS
 from dxpass.ir.types import PointerType
 from dxpass.ir.values import Value
 
@@ -34,7 +37,7 @@ class Memory(enum.Flag):
 class Effects(NamedTuple):
     """`is_convergent` says that the result depends on which threads run the instruction together.
 
-    Constants, such as those of a constant buffer, are not counted as read.
+    Constants, such as those of a constant buffer or a read-only resource, are not counted as read.
     """
 
     reads: Memory
@@ -101,8 +104,77 @@ def _memory_of_operation(op: OpInfo, call: Instruction, writes: bool) -> Memory:
     if op.function in _READ_CONSTANTS:
         return Memory.Nothing
     # Wave operations read the stage too: `discard` takes a lane out of them.
-    memory = Memory.Resources if any(p.type == "res" for p in op.parameters) else Memory.Stage
+    handles = [arg for arg, p in zip(call.operands[1:], op.parameters) if p.type == "res"]
+    memory = Memory.Resources if handles else Memory.Stage
+    if handles and all(map(_is_read_only, handles)):
+        memory = Memory.Nothing
     for operand in call.operands:
         if isinstance(operand.type, PointerType):
             memory |= memory_behind(operand)
     return memory
+
+
+def _is_read_only(handle: Value) -> bool:
+    """Whether the call that gives a handle says that it is no UAV."""
+    if not isinstance(handle, Instruction):
+        return False
+    op = op_of(handle)
+    if op is Op.CreateHandle:
+        return int_value(handle.operands[1]) not in (ResourceClass.UAV, None)
+    resource = read_properties(handle.operands[2]) if op is Op.AnnotateHandle else None
+    return resource is not None and not resource.is_uav
+
+
+class Purity(enum.IntEnum):
+    """A summary of an instruction's effects, from the easiest to optimize to the hardest."""
+
+    # Equal operands give equal results anywhere.
+    PURE = enum.auto()
+    # Equal operands give equal results until memory is written.
+    READS = enum.auto()
+    # It may be deleted if unused, but never merged with another, as a wave operation.
+    UNIQUE = enum.auto()
+    # It must stay although it writes nothing, as a branch.
+    PINNED = enum.auto()
+    WRITES = enum.auto()
+
+
+_PURITY_BY_OPCODE = {
+    **dict.fromkeys(PURE, Purity.PURE),
+    **dict.fromkeys(("phi", "alloca"), Purity.UNIQUE),
+    **dict.fromkeys(TERMINATORS, Purity.PINNED),
+}
+
+
+class PurityCache:
+    """A faster and coarser `effects_of`, which looks at each callee only once."""
+
+    def __init__(self) -> None:
+        self._calls: dict[tuple[Function, Value | None], Purity] = {}
+
+    def of(self, inst: Instruction) -> Purity:
+        callee = inst.callee
+        if callee is None:
+            return _PURITY_BY_OPCODE.get(inst.opcode) or _access_purity(inst)
+        # One declaration serves several DXIL operations, which the first operand tells apart.
+        key = (callee, None if callee.intrinsic or not inst.operands else inst.operands[0])
+        known = self._calls.get(key)
+        if known is None:
+            known = self._calls[key] = _call_purity(inst)
+        return known
+
+
+def _access_purity(inst: Instruction) -> Purity:
+    if inst.opcode != "load" or inst.flags:
+        return Purity.WRITES
+    return Purity.READS if memory_behind(inst.operands[0]) else Purity.PURE
+
+
+def _call_purity(call: Instruction) -> Purity:
+    if has_side_effects(call):
+        return Purity.PINNED if is_debug_intrinsic(call.intrinsic) else Purity.WRITES
+    if is_lane_dependent(call):
+        return Purity.UNIQUE
+    op = op_of(call)
+    reads_constants = op is not None and op.function in _READ_CONSTANTS
+    return Purity.PURE if reads_constants or is_pure(call) else Purity.READS

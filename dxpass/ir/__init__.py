@@ -9,6 +9,7 @@ from dxpass.ir.constants import (
     undef,
 )
 from dxpass.ir.diagnostics import error_at
+from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import GlobalVariable
 from dxpass.ir.types import (
     DOUBLE,
@@ -48,6 +49,7 @@ __all__ = [
     "ConstantFloat",
     "ConstantInt",
     "GlobalVariable",
+    "MDNode",
     "PointerType",
     "Type",
     "Value",

@@ -87,13 +87,13 @@ def known_names(registry: Registry) -> list[str]:
 
 def _single(element: Element, registry: Registry) -> PassStep | Group:
     head = element.head
-    preset = PRESETS.get(element.name)
-    if preset is not None and (preset.options or not element.options):
+    preset = PRESETS.get(head) or PRESETS.get(element.name)
+    if preset is not None and (preset.options or head in PRESETS):
         elements = parse_pipeline(preset.pipeline.replace("{options}", element.options))
         if element.options:
             # A wrong option is reported before any pass runs.
             resolve(elements, registry, lazily=True)
-        return Group(element.name, elements, registry)
+        return Group(head if head in PRESETS else element.name, elements, registry)
     if head in LLVM_NAMES:
         return Group(head, parse_pipeline(LLVM_NAMES[head]), registry)
     for installed in (False, True):

@@ -58,11 +58,16 @@ class BranchFolder:
             phi.set_incoming(kept)
 
 
+def target_for(end: Instruction, condition: ConstantInt) -> Block:
+    """Where a conditional branch or a switch leads if its condition has this value."""
+    if end.opcode == "br":
+        return end.targets[condition is not TRUE]
+    return dict(zip(end.operands[1:], end.targets[1:])).get(condition, end.targets[0])
+
+
 def _known_target(end: Instruction) -> Block | None:
     condition, targets = end.operands[0], end.targets
     if isinstance(condition, ConstantInt):
-        if end.opcode == "br":
-            return targets[condition is not TRUE]
-        return dict(zip(end.operands[1:], targets[1:])).get(condition, targets[0])
+        return target_for(end, condition)
     is_any = isinstance(condition, Undef) or targets.count(targets[0]) == len(targets)
     return targets[-1] if is_any else None

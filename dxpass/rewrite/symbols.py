@@ -69,7 +69,7 @@ def erase_orphans(module: Module, once_used: Iterable[Global]) -> None:
             if is_internal(symbol) or symbol.type.addrspace == GROUPSHARED_ADDRSPACE:
                 orphans.add(symbol)
         elif is_op_function(symbol):
-            module.erase(symbol)
+            module.erase_uncalled([symbol])
         elif not symbol.blocks:
             orphans.add(symbol)
     if orphans:

@@ -32,7 +32,7 @@ def test_no_group_imports_another_and_no_pass_imports_a_pass():
     assert wrong == []
 
 
-@pytest.mark.parametrize("name", ["verify"])
+@pytest.mark.parametrize("name", ["verify", "licm", "loop-deletion", "loop-unroll"])
 def test_this_pass_could_be_a_plugin(name):
     home = sys.modules[builtin_passes()[name].run.__module__]
     file = Path(home.__file__)

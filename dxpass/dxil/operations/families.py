@@ -17,6 +17,8 @@ DEPTHS = (Semantic.Depth, Semantic.DepthLessEqual, Semantic.DepthGreaterEqual)
 COMPONENTS_OF_16_BITS = (ComponentType.I16, ComponentType.U16, ComponentType.F16)
 
 DERIVATIVES = (Op.DerivCoarseX, Op.DerivCoarseY, Op.DerivFineX, Op.DerivFineY)
+# A function may hold one call of each.
+ONCE_ONLY = (Op.SetMeshOutputCounts, Op.GetMeshPayload, Op.DispatchMesh)
 RAW_LOADS = (Op.RawBufferLoad, Op.RawBufferVectorLoad)
 # Shader model 6.8 brought these. Their last operand is their semantics.
 NEWER_BARRIERS = (Op.BarrierByMemoryType, Op.BarrierByMemoryHandle, Op.BarrierByNodeRecordHandle)

@@ -14,13 +14,14 @@ from dxpass.ir.constants import (
     ConstantInt,
     const_float,
     const_int,
+    const_number,
     float_from_bits,
 )
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.opcodes import FCMP_PREDICATES
 from dxpass.ir.types import FLOAT, FloatType, IntType, Type, scalar_bits
 
-_SMALLEST_NORMAL_FLOAT = 2.0**-126
+SMALLEST_NORMAL = {16: 2.0**-14, 32: 2.0**-126, 64: 2.0**-1022}
 _DOUBLE_PRECISION = 53
 
 
@@ -61,13 +62,20 @@ def is_denormal(number: Constant) -> bool:
     """Whether it is a `float` that a GPU may or may not flush to zero."""
     if not isinstance(number, ConstantFloat) or number.type is not FLOAT:
         return False
-    return 0 < abs(number.value) < _SMALLEST_NORMAL_FLOAT
+    return 0 < abs(number.value) < SMALLEST_NORMAL[32]
 
 
 def rounded(type: Type, value: float) -> ConstantFloat | None:
     """None where the result would depend on how the GPU treats denormals."""
     number = const_float(type, math.nan if math.isnan(value) else value)
     return None if is_denormal(number) else number
+
+
+def normal_number(type: Type, value: float) -> Constant | None:
+    """A floating-point number or vector; None if it would be zero, denormal or infinite."""
+    size = abs(const_float(type.scalar, value).value)
+    is_normal = SMALLEST_NORMAL[scalar_bits(type)] <= size < math.inf
+    return const_number(type, value) if is_normal else None
 
 
 def fold_integers(opcode: str, a: ConstantInt, b: ConstantInt) -> ConstantInt:

@@ -25,15 +25,22 @@ from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import GlobalVariable
 from dxpass.ir.opcodes import BINARY, COMPARES, NUMERIC_CASTS
 from dxpass.ir.types import StructType, Type, member_count, member_type, scalar_bits
+from dxpass.ir.values import Value
 from dxpass.rewrite.folding.arithmetic import fold_numbers
 from dxpass.rewrite.rejected_constants import is_out_of_bounds
 
 _LANEWISE = BINARY | COMPARES | NUMERIC_CASTS | {"bitcast", "fneg"}
 
 
-def fold_constants(inst: Instruction) -> Constant | None:
-    """The result, unless it is not a constant or is left to the GPU."""
-    operands = [operand for operand in inst.operands if isinstance(operand, Constant)]
+def fold_constants(inst: Instruction, values: Sequence[Value] | None = None) -> Constant | None:
+    """What an instruction gives for constant operands: its own, or `values` in their place.
+
+    None if an operand is no constant, or if the result depends on memory or on the GPU.
+    """
+    given = inst.operands if values is None else values
+    operands = [operand for operand in given if isinstance(operand, Constant)]
+    if len(operands) < len(given):
+        return None
     if inst.opcode in _LANEWISE:
         return _by_lane(inst.type, operands, lambda lane: fold_numbers(inst, lane))
     folder = _FOLDERS.get(inst.opcode)
@@ -137,10 +144,16 @@ def _load(load: Instruction, operands: list[Constant]) -> Constant | None:
     return held if held.type is load.type and not offset else None
 
 
+def _select(inst: Instruction, operands: list[Constant]) -> Constant | None:
+    condition = int_value(operands[0])
+    return None if condition is None else operands[1 if condition else 2]
+
+
 _FOLDERS: dict[str, Callable[[Instruction, list[Constant]], Constant | None]] = {
     "call": _call,
     "insertelement": _insert_element,
     "shufflevector": _shuffle,
     "getelementptr": _address,
     "load": _load,
+    "select": _select,
 }

@@ -18,9 +18,7 @@ from dxpass.ir.constants import (
 )
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.types import DOUBLE, HALF, IntType, Type, scalar_bits
-from dxpass.rewrite.folding.arithmetic import is_denormal, rounded
-
-_SMALLEST_NORMAL = {16: 2.0**-14, 32: 2.0**-126, 64: 2.0**-1022}
+from dxpass.rewrite.folding.arithmetic import SMALLEST_NORMAL, is_denormal, rounded
 
 
 def _whole(to_integer: Callable[[float], int]) -> Callable[[float], float]:
@@ -67,7 +65,7 @@ _TESTS: dict[OpInfo, Callable[[ConstantFloat], bool]] = {
     Op.IsNaN: lambda x: math.isnan(x.value),
     Op.IsInf: lambda x: math.isinf(x.value),
     Op.IsFinite: lambda x: math.isfinite(x.value),
-    Op.IsNormal: lambda x: _SMALLEST_NORMAL[scalar_bits(x.type)] <= abs(x.value) < math.inf,
+    Op.IsNormal: lambda x: SMALLEST_NORMAL[scalar_bits(x.type)] <= abs(x.value) < math.inf,
 }
 # Direct3D fixes these results, but for the choice between two zeros in FMin and FMax.
 _EXACT: dict[OpInfo, Callable[..., float]] = {

@@ -1,8 +1,8 @@
-"""One walk down the dominator tree that folds instructions and branches and shares equal values."""
+"""Value numbering over the dominator tree, which folds instructions and branches as it goes."""
 
 from __future__ import annotations
 
-from dxpass.analysis.behaviour import ACTS, BY_OPCODE, READS, TIMELESS, Behaviours
+from dxpass.analysis.memory_effects import Purity, PurityCache
 from dxpass.analysis.pointers import base_of
 from dxpass.ir.constants import Constant, Undef
 from dxpass.ir.dominance import DominatorTree
@@ -17,21 +17,21 @@ from dxpass.rewrite.phis import defined, remove_trivial_phis, sole_value
 
 _RULES = {**SCALAR_RULES, **MEMBER_RULES}
 _COMMUTATIVE = frozenset({"add", "mul", "and", "or", "xor", "fadd", "fmul"})
-# An instruction stands for another only if both or neither carry each of these.
+# Two instructions are equal only if both or neither carry each of these.
 _MEANINGFUL_METADATA = ("dx.precise", "dx.nonuniform")
 # In a loop that has just died, an instruction may come to use itself and never settle.
 _MOST_REWRITES = 16
 
 
-class ValueSweep:
+class ValueNumbering:
     """`order` is reverse postorder. The blocks that die are left for the caller to erase."""
 
-    def __init__(self, order: list[Block], tree: DominatorTree[Block], kinds: Behaviours) -> None:
+    def __init__(self, order: list[Block], tree: DominatorTree[Block], purity: PurityCache) -> None:
         self.folded = self.shared = self.phis_removed = 0
         self.branches = BranchFolder()
         self._order = order
         self._tree = tree
-        self._kinds = kinds
+        self._purity = purity
         self._available: dict[tuple[object, ...], Instruction] = {}
         self._dominators: dict[Block | None, None] = {}
         # The state of memory at each block's end: the last thing that may have changed it.
@@ -69,16 +69,15 @@ class ValueSweep:
         memory: Value = block
         if len(block.users) == 1:
             memory = self._memory.get(next(iter(block.users)).parent, block)
+        purity_of, reads, writes = self._purity.of, Purity.READS, Purity.WRITES
         for inst in block.instructions():
-            kind = BY_OPCODE.get(inst.opcode)
-            if kind is None:
-                kind = self._kinds.of(inst)
-            if kind == ACTS:
+            purity = purity_of(inst)
+            if purity is writes:
                 memory = inst
             elif inst.opcode == "phi":
                 self._visit_phi(inst)
-            elif inst.users and not self._fold(inst) and kind <= READS:
-                self._share(inst, None if kind == TIMELESS else memory)
+            elif inst.users and not self._fold(inst) and purity <= reads:
+                self._reuse_or_record(inst, memory if purity is reads else None)
         self._memory[block] = memory
         self.branches.fold(block.terminator)
 
@@ -87,11 +86,11 @@ class ValueSweep:
             self.folded += 1
             phi.replace_with(value)
         else:
-            self._share(phi, (phi.block, phi.targets))
+            self._reuse_or_record(phi, (phi.block, phi.targets))
             self._phis.append(phi)
 
     def _fold(self, inst: Instruction) -> bool:
-        """Whether it is gone."""
+        """Returns whether the instruction was replaced."""
         for _ in range(_MOST_REWRITES):
             rule = _RULES.get(inst.opcode)
             result = rule(inst) if rule else None
@@ -113,7 +112,8 @@ class ValueSweep:
         inst.replace_with(result)
         return True
 
-    def _share(self, inst: Instruction, state: object) -> None:
+    def _reuse_or_record(self, inst: Instruction, state: object) -> None:
+        """Replace it by an equal value that dominates it. `state` is what else it depends on."""
         opcode, operands = inst.opcode, inst.operands
         if opcode in _COMMUTATIVE and id(operands[0]) > id(operands[1]):
             operands = operands[::-1]
@@ -123,26 +123,28 @@ class ValueSweep:
             return
         detail = inst.callee or inst.predicate or inst.indices or inst.value_type
         key = (opcode, operands, inst.type, detail, state)
-        twin = self._available.setdefault(key, inst)
-        if twin is inst:
+        leader = self._available.setdefault(key, inst)
+        if leader is inst:
             return
-        # A twin that does not dominate this will dominate nothing that comes later.
-        if twin.block not in self._dominators or not _is_alike(twin, inst):
+        # The walk has left that leader's subtree for good, so this one takes its place.
+        if leader.block not in self._dominators or not _is_interchangeable(leader, inst):
             self._available[key] = inst
             return
-        if twin.flags != inst.flags:
-            twin.update(flags=tuple([flag for flag in twin.flags if flag in inst.flags]))
+        if leader.flags != inst.flags:
+            leader.update(flags=tuple([flag for flag in leader.flags if flag in inst.flags]))
         self.shared += 1
-        inst.replace_with(twin)
+        inst.replace_with(leader)
 
 
-def _is_alike(twin: Instruction, inst: Instruction) -> bool:
-    """A comparison may have been inverted since it was filed."""
-    if twin.predicate != inst.predicate:
+def _is_interchangeable(leader: Instruction, inst: Instruction) -> bool:
+    """The table's key is not enough: a comparison may have been inverted since it was recorded."""
+    if leader.predicate != inst.predicate:
         return False
-    if not twin.metadata and not inst.metadata:
+    if not leader.metadata and not inst.metadata:
         return True
-    return all((kind in twin.metadata) == (kind in inst.metadata) for kind in _MEANINGFUL_METADATA)
+    return all(
+        (kind in leader.metadata) == (kind in inst.metadata) for kind in _MEANINGFUL_METADATA
+    )
 
 
 def _stored_value(load: Instruction, last_change: object) -> Value | None:

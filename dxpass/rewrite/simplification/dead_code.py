@@ -1,9 +1,9 @@
-"""Deletes what no effect depends on, cycles and write-only variables included."""
+"""Dead code elimination by mark and sweep, so dead cycles and write-only variables go too."""
 
 from __future__ import annotations
 
-from dxpass.analysis.behaviour import BY_OPCODE, STAYS, Behaviours
 from dxpass.analysis.local_access import TRANSFERS
+from dxpass.analysis.memory_effects import Purity, PurityCache
 from dxpass.analysis.pointers import base_of
 from dxpass.ir.instructions import Instruction, erase_all
 from dxpass.ir.intrinsics import LIFETIME_MARKERS
@@ -11,15 +11,15 @@ from dxpass.ir.module import Function
 from dxpass.ir.values import Value
 
 
-def remove_dead_code(function: Function, kinds: Behaviours) -> int:
+def remove_dead_code(function: Function, purity: PurityCache) -> int:
     """Returns how many instructions went."""
     instructions = function.instructions()
     pending: list[Value] = []
     # A write to an alloca matters only once something else needs the alloca.
     writes: dict[Value, list[Instruction]] = {}
+    pinned = Purity.PINNED
     for inst in instructions:
-        kind = BY_OPCODE.get(inst.opcode)
-        if (kinds.of(inst) if kind is None else kind) >= STAYS:
+        if purity.of(inst) >= pinned:
             if variable := _written_alloca(inst):
                 writes.setdefault(variable, []).append(inst)
             else:

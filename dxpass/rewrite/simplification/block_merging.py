@@ -1,4 +1,4 @@
-"""Removes the blocks that add nothing.
+"""Merges chains of blocks, and turns branches with empty arms into selects.
 
 Nothing here copies a block or gives a loop another way back, so loops stay reducible and threads
 reconverge where they did.
@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Undef
+from dxpass.ir.instructions import Instruction
 from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.module import Block, Function
 from dxpass.ir.types import scalar_bits
@@ -20,45 +21,48 @@ _MOST_SELECTS = 4
 _MOST_JOINED_EDGES = 16
 
 
-def remove_needless_blocks(function: Function, order: list[Block]) -> int:
+def remove_needless_blocks(function: Function, order: list[Block], speculate: bool) -> int:
     """`order` is reverse postorder, of every block. Returns how many went."""
-    merger = _Merger()
+    merger = _Merger(speculate)
     merger.join_chains(order)
     # Inner branches first, so that the branches around them find their arms empty.
     for block in reversed(order):
-        if block not in merger.heirs and len(block.successors) == 2 and merger.flatten(block):
+        if block not in merger.merged_into and len(block.successors) == 2 and merger.flatten(block):
             merger.absorb_empty_successors(block)
-    if merger.heirs:
+    if merger.merged_into:
         merger.join_chains(order)
-        function.set_blocks([block for block in function.blocks if block not in merger.heirs])
+        function.set_blocks([block for block in function.blocks if block not in merger.merged_into])
         for block in function.blocks:
-            merger.mend_phis(block)
-    return len(merger.heirs)
+            merger.update_phis(block)
+    return len(merger.merged_into)
 
 
 class _Merger:
-    """`heirs` maps each block that is gone to the one that took its place. Phis learn that late."""
+    """`merged_into` maps a removed block to the one that took its place. Phis are updated last."""
 
-    def __init__(self) -> None:
-        self.heirs: dict[Block, Block] = {}
+    def __init__(self, speculate: bool) -> None:
+        self._speculate = speculate
+        self.merged_into: dict[Block, Block] = {}
 
-    def _heir(self, block: Block) -> Block:
+    def _survivor(self, block: Block) -> Block:
         passed = []
-        while block in self.heirs:
+        while block in self.merged_into:
             passed.append(block)
-            block = self.heirs[block]
-        self.heirs.update(dict.fromkeys(passed, block))
+            block = self.merged_into[block]
+        self.merged_into.update(dict.fromkeys(passed, block))
         return block
 
-    def mend_phis(self, block: Block) -> None:
+    def update_phis(self, block: Block) -> None:
         for phi in block.phis():
-            if not self.heirs.keys().isdisjoint(phi.targets):
-                phi.set_incoming([(value, self._heir(source)) for value, source in phi.incoming])
+            if not self.merged_into.keys().isdisjoint(phi.targets):
+                phi.set_incoming(
+                    [(value, self._survivor(source)) for value, source in phi.incoming]
+                )
 
     def join_chains(self, order: list[Block]) -> None:
         """From the top down, so that no instruction moves twice."""
         for block in order:
-            while block not in self.heirs and (successor := _private_successor(block)):
+            while block not in self.merged_into and (successor := _private_successor(block)):
                 self._absorb(block, successor)
 
     def absorb_empty_successors(self, block: Block) -> None:
@@ -73,7 +77,7 @@ class _Merger:
             else:
                 inst.detach()
                 block.insert(inst)
-        self.heirs[successor] = block
+        self.merged_into[successor] = block
 
     def flatten(self, block: Block) -> bool:
         """Turn a branch whose arms do nothing into selects."""
@@ -84,13 +88,17 @@ class _Merger:
         join, other = (to.successors[0] if to in arms else to for to in end.targets)
         if join is not other or len(join.users) > _MOST_JOINED_EDGES:
             return False
-        self.mend_phis(join)
+        self.update_phis(join)
         sources = [target if target in arms else block for target in end.targets]
         pairs = {phi: [phi.operands[phi.targets.index(b)] for b in sources] for phi in join.phis()}
         differing = [phi.type for phi, (first, second) in pairs.items() if first is not second]
-        if differing and any(hint in end.metadata for hint in _HINTS):
+        if differing and has_branch_hint(end):
             return False
         if len(differing) > _MOST_SELECTS or not all(map(scalar_bits, differing)):
+            return False
+        # The shortest way runs the branch, and a jump too if both sides have an arm. Afterwards a
+        # jump remains unless the join can merge with this block.
+        if not self._speculate and len(differing) + (len(join.users) > 2) > len(arms):
             return False
         builder = Builder.before(end)
         for phi, (first, second) in pairs.items():
@@ -101,11 +109,16 @@ class _Merger:
             others = [pair for pair in phi.incoming if pair[1] not in sources]
             phi.set_incoming([*others, (value, block)])
         for arm in arms:
-            self.heirs[arm] = block
+            self.merged_into[arm] = block
             for inst in arm.instructions():
                 inst.erase()
         jump_only_to(end, join)
         return True
+
+
+def has_branch_hint(end: Instruction) -> bool:
+    """Whether the source gave it `[branch]` or `[flatten]`."""
+    return any(hint in end.metadata for hint in _HINTS)
 
 
 def _private_successor(block: Block) -> Block | None:
