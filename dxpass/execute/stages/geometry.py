@@ -28,19 +28,19 @@ _MAX_VERTICES, _MAX_INSTANCES, _MAX_INPUT_VERTICES = 1024, 32, 32
 class _Stream:
     """Each lane has `room` slots for vertices. `starts` marks those that begin a strip."""
 
-    def __init__(self, elements: list[SignatureElement], lanes: int, room: int) -> None:
-        self.vertices = Registers(elements, lanes * room)
+    def __init__(self, elements: list[SignatureElement], lanes: int, room: int, blank: int) -> None:
+        self.vertices = Registers(elements, lanes * room, blank)
         self.counts = np.zeros(lanes, np.uint32)
         self.starts = np.zeros((lanes, room), bool)
         self.is_cut = np.ones(lanes, bool)
 
 
 class _Streams:
-    def __init__(self, entry: EntryPoint, lanes: int) -> None:
+    def __init__(self, entry: EntryPoint, lanes: int, blank: int) -> None:
         self.room, self.instances = entry.geometry.max_vertices, _instances(entry)
         outputs = entry.signatures.outputs
         self.streams = [
-            _Stream([each for each in outputs if each.stream == number], lanes, self.room)
+            _Stream([each for each in outputs if each.stream == number], lanes, self.room, blank)
             for number in range(STREAM_COUNT)
         ]
         self.emitted = np.zeros(lanes, np.uint32)
@@ -124,10 +124,11 @@ class GeometryStage(ShaderStage):
             return f"instance {lane % instances} of {primitive}" if instances > 1 else primitive
 
         with self.runner.start(count * instances, name) as threads:
-            emitted = _Streams(self.entry, threads.count)
+            emitted = _Streams(self.entry, threads.count, self.runner.blank)
             primitives = lane_items(threads, count, instances)
             threads.attach(Invocations(values, primitives, inputs, state.input_vertices))
-            threads.attach(emitted, Outputs(self.entry.signatures.outputs, threads.count))
+            outputs = Outputs(self.entry.signatures.outputs, threads.count, self.runner.blank)
+            threads.attach(emitted, outputs)
             self.runner.call(threads, self.runner.function)
         found: Values = {}
         shape, lanes = (count, instances, state.max_vertices), count * instances

@@ -86,15 +86,16 @@ class AmplificationStage(_PayloadStage):
 class _Meshes:
     """What each group of a mesh shader has made. `counts` has its vertices and primitives."""
 
-    def __init__(self, entry: EntryPoint, count: int, payload: Array) -> None:
+    def __init__(self, entry: EntryPoint, count: int, payload: Array, blank: int) -> None:
         self.state, self.payload = entry.mesh, payload
         self.counts = np.zeros((count, 2), np.uint32)
-        self.vertices = Registers(entry.signatures.outputs, count * self.state.max_vertices)
+        self.vertices = Registers(entry.signatures.outputs, count * self.state.max_vertices, blank)
         self.primitives = Registers(
-            entry.signatures.patch_constants, count * self.state.max_primitives
+            entry.signatures.patch_constants, count * self.state.max_primitives, blank
         )
         corners = 2 if self.state.topology == MeshTopology.line else 3
         self.indices = np.zeros((count * self.state.max_primitives, corners), np.uint32)
+        self.indices.view(np.uint8).fill(blank)
 
     def slots(self, threads: Threads, index: Array, *, of_primitives: bool) -> Array:
         """A write past the count that the group set is undefined, and is dropped."""
@@ -171,7 +172,7 @@ class MeshStage(_PayloadStage):
         given = values["payload"][:, : self.payload_bytes] if "payload" in values else None
         payload = Variable("the payload", "group", self.payload_bytes, 1, given)
         with self.runner.start(ids.thread_count, ids.name, ids) as threads:
-            meshes = _Meshes(self.entry, count, threads.variables.add(payload))
+            meshes = _Meshes(self.entry, count, threads.variables.add(payload), self.runner.blank)
             threads.attach(meshes, Invocations(values, threads.group))
             self.runner.call(threads, self.runner.function)
         return {

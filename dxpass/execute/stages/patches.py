@@ -110,7 +110,7 @@ class HullStage(ShaderStage):
         runner, state, signatures = self.runner, self.entry.hull, self.entry.signatures
         count, points = len(items), state.output_points
         inputs = Registers(signatures.inputs, count * state.input_points).fill(values)
-        constants = Registers(signatures.patch_constants, count)
+        constants = Registers(signatures.patch_constants, count, runner.blank)
         outputs = Outputs(signatures.outputs, 0)
 
         def name_point(lane: int) -> str:
@@ -118,7 +118,7 @@ class HullStage(ShaderStage):
 
         if points:
             with runner.start(count * points, name_point) as threads:
-                outputs = Outputs(signatures.outputs, threads.count)
+                outputs = Outputs(signatures.outputs, threads.count, runner.blank)
                 patches = lane_items(threads, count, points)
                 threads.attach(Invocations(values, patches, inputs, state.input_points))
                 threads.attach(outputs, _Patches(constants, outputs, points))
@@ -170,7 +170,7 @@ class DomainStage(ShaderStage):
 
             with runner.start(len(owners), name) as threads:
                 lanes = lane_items(threads, len(owners))
-                outputs = Outputs(signatures.outputs, threads.count)
+                outputs = Outputs(signatures.outputs, threads.count, runner.blank)
                 threads.attach(Invocations(values, owners[lanes], inputs, points), outputs)
                 threads.attach(_Patches(constants), _Locations(locations[lanes]))
                 runner.call(threads, runner.function)

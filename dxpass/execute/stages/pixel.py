@@ -128,7 +128,7 @@ class PixelStage(ShaderStage):
         """The outputs of whole quads, and the covered pixels that were not discarded."""
         count, signatures = len(covered), self.entry.signatures
         with self.runner.start(count, name) as threads:
-            outputs = Outputs(signatures.outputs, threads.count)
+            outputs = Outputs(signatures.outputs, threads.count, self.runner.blank)
             threads.attach(outputs, _Pixels(Signature(signatures.inputs), attributes, count))
             if system:
                 threads.attach(Invocations(system, lane_items(threads, count)))
@@ -163,7 +163,7 @@ class PixelStage(ShaderStage):
         """One batch of whole quads, with helper lanes where `covered` is false."""
         outputs, kept = self.shade(_Given(values), values, covered, name)
         for value in outputs.values():
-            value[~kept] = 0
+            value[~kept] = np.full(value.itemsize, self.runner.blank, np.uint8).view(value.dtype)
         return outputs | {"discarded": ~kept}
 
 

@@ -85,19 +85,21 @@ class Signature:
 
 
 class Registers(Signature):
-    """A copy of a signature for each of some slots, such as vertices. They start as zeros.
+    """A copy of a signature for each of some slots, such as vertices. Bytes start as `blank`.
 
     An access at a row or slot that does not exist is undefined: a load gives 0 and a store is
     dropped. Where `slots` is None, each lane has the slot of its own number.
     """
 
-    def __init__(self, elements: Iterable[SignatureElement], count: int) -> None:
+    def __init__(self, elements: Iterable[SignatureElement], count: int, blank: int = 0) -> None:
         super().__init__(elements)
         self.count = count
         self.data = {
             id: np.zeros((element.rows, element.columns, count), element_dtype(element))
             for id, element in self.elements.items()
         }
+        for data in self.data.values() if blank else ():
+            data.view(np.uint8).fill(blank)
 
     def fill(self, values: Values, prefix: str = "") -> Registers:
         """Take the first slots from `values`, whose last axis is the columns."""

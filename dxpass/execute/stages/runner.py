@@ -53,6 +53,7 @@ class Runner:
     """An entry point that is ready to run. Making one reports whatever the executor lacks.
 
     `handlers` are the stage's own. `others` are further functions that the stage calls.
+    `on_start` gets each batch of threads before it runs. Outputs start with `blank` in every byte.
     """
 
     def __init__(
@@ -69,6 +70,8 @@ class Runner:
         _check_matrices(module)
         self.module, self.entry, self.function = module, entry, entry.function
         self.options = options
+        self.on_start: Callable[[Threads], None] = lambda threads: None
+        self.blank = 0
         self.program = Program(module, {**COMMON_HANDLERS, **handlers})
         self._constructors = _constructors(module)
         for function in (*self._constructors, self.function, *others):
@@ -122,6 +125,7 @@ class Runner:
         threads.variables = Variables(
             threads, self.program.layout.variables, check_races=self.options.check_races
         )
+        self.on_start(threads)
         with np.errstate(all="ignore"):
             for constructor in self._constructors:
                 self.call(threads, constructor)

@@ -25,7 +25,7 @@ class VertexStage(ShaderStage):
         signatures = self.entry.signatures
         with self.runner.start(len(items), lambda lane: f"vertex {items[0] + lane}") as threads:
             inputs = Registers(signatures.inputs, threads.count).fill(values)
-            outputs = Outputs(signatures.outputs, threads.count)
+            outputs = Outputs(signatures.outputs, threads.count, self.runner.blank)
             threads.attach(Invocations(values, lane_items(threads, len(items)), inputs), outputs)
             self.runner.call(threads, self.runner.function)
         return outputs.values((len(items),))
