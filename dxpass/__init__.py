@@ -1,7 +1,8 @@
 """An LLVM-style pass manager for DXIL. `docs/embedding.md` describes these names."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from dxpass.lazy import lazy_exports
 
 __version__ = "0.1.0"
 
@@ -58,15 +59,5 @@ if TYPE_CHECKING:
     from dxpass.pipeline.running import run_pipeline as run_pipeline
     from dxpass.pipeline.running import run_stage as run_stage
 else:
-    __all__ = [name for names in _MODULES.values() for name in names]
-
-    def __dir__() -> list[str]:
-        return __all__
-
-    def __getattr__(name: str) -> object:
-        for module, names in _MODULES.items():
-            if name in names:
-                return getattr(import_module(f"dxpass.{module}"), name)
-        if name in ("analysis", "dxil", "ir", "rewrite"):
-            return import_module(f"dxpass.{name}")
-        raise AttributeError(f"module 'dxpass' has no attribute '{name}'")
+    _PACKAGES = ("analysis", "dxil", "ir", "rewrite")
+    __all__, __getattr__, __dir__ = lazy_exports(__name__, _MODULES, _PACKAGES)

@@ -1,6 +1,6 @@
 // A knotted tube in front of an evening sky, made from vertex numbers alone.
-// dxc -T vs_6_0 -E vertex knot.hlsl -Fc knot_vertex.ll
-// dxc -T ps_6_0 -E pixel knot.hlsl -Fc knot_pixel.ll
+// dxc -T vs_6_0 -E vertex knot.hlsl -Qkeep_reflect_in_dxil -Fc knot_vertex.ll
+// dxc -T ps_6_0 -E pixel knot.hlsl -Qkeep_reflect_in_dxil -Fc knot_pixel.ll
 
 static const uint Rings = 256, Sides = 32;
 static const float Turn = 6.2831853;

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from dxpass.core.context import Context
@@ -21,6 +22,12 @@ def callees(module: Module, cx: Context) -> dict[Function, list[Function]]:
         for caller in dict.fromkeys(call.function for call in callee.calls()):
             found[caller].append(callee)
     return found
+
+
+def reached_from(roots: Iterable[Function], cx: Context) -> list[Function]:
+    """The roots and the functions with a body that they call, callees first."""
+    edges = cx.get(callees, cx.module)
+    return postorder(roots, lambda function: edges.get(function, ()))
 
 
 @analysis_pass

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -62,10 +62,7 @@ class HandleTracer:
         self._found_in: dict[Function, set[int]] = {}
         # The functions that pass handles to each other; None once any function could get one.
         self._linked: set[Function] | None = set()
-        self._positions: dict[object, int] = {}
-        for position, each in enumerate(self.resources):
-            for key in handle_keys(each):
-                self._positions.setdefault(key, position)
+        self._positions = positions_by_key(self.resources)
         for call in [*self._declared, *calls(module, *_MAKING_OPS)]:
             self._trace_from(call)
         self._as_declared = self.resources.copy()
@@ -218,16 +215,20 @@ class HandleTracer:
             self._linked |= {user.function, user.callee}
 
 
-def handle_keys(resource: Resource) -> Iterator[object]:
-    """Each way in which a call that makes a handle can name this resource."""
-    yield resource.resource_class, resource.id
-    yield resource.lower_bound, resource.upper_bound, resource.space, resource.resource_class
-    if resource.variable is not None:
-        yield resource.variable
+def positions_by_key(resources: Sequence[Resource]) -> dict[object, int]:
+    """Where in `resources` each `handle_key` leads: an ID, a binding or a library's variable."""
+    positions: dict[object, int] = {}
+    for position, each in enumerate(resources):
+        positions.setdefault((each.resource_class, each.id), position)
+        binding = each.lower_bound, each.upper_bound, each.space, each.resource_class
+        positions.setdefault(binding, position)
+        if each.variable is not None:
+            positions.setdefault(each.variable, position)
+    return positions
 
 
 def handle_key(maker: Instruction) -> object:
-    """How a DXIL operation that makes a handle names its resource: one of `handle_keys`."""
+    """How a DXIL operation that makes a handle names its resource."""
     op, first = op_of(maker), maker.operands[1]
     if op is Op.CreateHandle:
         return int_value(first), int_value(maker.operands[2])

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
-from dxpass.analysis.calls import callees
+from dxpass.analysis.calls import reached_from
 from dxpass.analysis.control_flow import control_dependence, dominators
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
@@ -84,8 +84,7 @@ class _Slice:
         self._edges: dict[Hashable, list[Hashable]] = defaultdict(list)
         self._sources: dict[Hashable, int] = defaultdict(int)
         self._outputs: dict[Hashable, None] = {}
-        called = cx.get(callees, cx.module)
-        for function in postorder(entry.functions, lambda caller: called.get(caller, ())):
+        for function in reached_from(entry.functions, cx):
             deciders = cx.get(control_dependence, function) if function.blocks else {}
             for block, branches in deciders.items():
                 self._edges[block] = [branch.terminator for branch in branches]

@@ -4,12 +4,11 @@ From 6.6, a quad in a group with even X and Y is a 2x2 square of thread IDs. Bef
 consecutive lanes, and nothing says which threads those are.
 """
 
-from dxpass.analysis.calls import callees
+from dxpass.analysis.calls import reached_from
 from dxpass.core.context import Context
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points
 from dxpass.dxil.operations.calls import Op, calls
 from dxpass.dxil.operations.families import DISPATCHED_STAGES
-from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
 
@@ -22,8 +21,7 @@ def square_quad_calls(module: Module, cx: Context) -> list[Instruction]:
     if not found:
         return []
     roots = [each.function for each in entry_points(module) if each.function and _has_squares(each)]
-    edges = cx.get(callees, module)
-    reached = set(postorder(roots, lambda function: edges.get(function, ())))
+    reached = set(reached_from(roots, cx))
     return [call for call in found if call.function in reached]
 
 

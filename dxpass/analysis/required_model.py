@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dxpass.analysis.calls import callees
+from dxpass.analysis.calls import reached_from
 from dxpass.analysis.flags.types import scan_function
 from dxpass.analysis.operation_models import Need, needs_of_call
 from dxpass.analysis.quad_layout import FIRST_WITH_SQUARE_QUADS, square_quad_calls
@@ -22,7 +22,6 @@ from dxpass.dxil.operations.families import COMPONENTS_OF_16_BITS, DISPATCHED_ST
 from dxpass.dxil.operations.traits import Trait
 from dxpass.dxil.vector_forms import CARRYING_STAGES
 from dxpass.ir.diagnostics import Place
-from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.module import Function, Module
@@ -112,8 +111,7 @@ def _of_calls(
         roots = [
             each.function for each in entries if each.function and each.stage in DISPATCHED_STAGES
         ]
-        edges = cx.get(callees, module)
-        in_groups.update(postorder(roots, lambda function: edges.get(function, ())))
+        in_groups.update(reached_from(roots, cx))
     stage = target_of(module).stage
     for callee in filter(is_op_function, module.functions.values()):
         for call in callee.calls():
@@ -154,8 +152,7 @@ def _of_attributes(function: Function, cx: Context) -> Iterator[Need]:
 
 def _may_use_waves(root: Function, cx: Context) -> bool:
     """A function that another library defines might."""
-    edges = cx.get(callees, root.module)
-    for function in postorder([root], lambda caller: edges.get(caller, ())):
+    for function in reached_from([root], cx):
         for inst in function.instructions():
             if op := op_of(inst):
                 if Trait.wave in op.traits:

@@ -15,7 +15,8 @@ def usage(definition: Pass) -> str:
         name if isinstance(default, bool) else f"{name}={default}"
         for name, default in declared_options(definition).items()
     ]
-    options += ["KEY=VALUE;..."] * takes_any_setting(definition)
+    if takes_any_setting(definition):
+        options.append("KEY=VALUE;...")
     return f"{definition.name}<{';'.join(options)}>" if options else definition.name
 
 

@@ -6,6 +6,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable
 
+from dxpass.analysis.handles import handle_key
 from dxpass.dxil.model.entry_points import entry_points
 from dxpass.dxil.model.named_metadata import has_entry_records
 from dxpass.dxil.model.resources import read_resources
@@ -119,7 +120,7 @@ def name_table_ids(module: Module, operands: Operands) -> None:
         for inst in function.instructions():
             op = op_of(inst)
             if op is Op.CreateHandle:
-                relabel(inst, 2, registers.get(tuple(map(int_value, inst.operands[1:3]))))
+                relabel(inst, 2, registers.get(handle_key(inst)))
             elif op in _SIGNATURES:
                 labels = semantics.get((function, _SIGNATURES[op]), {})
                 relabel(inst, 1, labels.get(int_value(inst.operands[1])))

@@ -1,25 +1,26 @@
 """Facts about DXIL, and the typed model of a shader. These names are for plugins."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from dxpass.lazy import lazy_exports
 
 # Each name loads on first use, so that a compilation pays only for the parts that it needs.
 _MODULES = {
-    "enums": ("ComponentType", "Semantic", "ResourceClass", "ResourceKind", "Stage"),
-    "flags": ("Flag",),
-    "handle_builder": ("create_handle",),
-    "model.entry_points": ("EntryPoint", "entry_points"),
-    "model.entry_edits": (
+    "dxil.enums": ("ComponentType", "Semantic", "ResourceClass", "ResourceKind", "Stage"),
+    "dxil.flags": ("Flag",),
+    "dxil.handle_builder": ("create_handle",),
+    "dxil.model.entry_points": ("EntryPoint", "entry_points"),
+    "dxil.model.entry_edits": (
         "pack_signatures",
         "set_num_threads",
         "set_signatures",
         "set_stage_state",
         "set_wave_size",
     ),
-    "model.nodes": ("Launch", "NodeId", "NodePort", "NodeState"),
-    "model.semantics": ("Interpolation", "Role"),
-    "model.signatures": ("SignatureElement", "Signatures"),
-    "model.stage_state": (
+    "dxil.model.nodes": ("Launch", "NodeId", "NodePort", "NodeState"),
+    "dxil.model.semantics": ("Interpolation", "Role"),
+    "dxil.model.signatures": ("SignatureElement", "Signatures"),
+    "dxil.model.stage_state": (
         "AmplificationState",
         "Domain",
         "DomainState",
@@ -34,10 +35,10 @@ _MODULES = {
         "StreamTopology",
         "TessellatorOutput",
     ),
-    "model.new_resources": ("add_resource",),
-    "model.reflection": ("named_resources",),
-    "model.resources": ("Resource",),
-    "model.root_signature.description": (
+    "dxil.model.new_resources": ("add_resource",),
+    "dxil.model.reflection": ("named_resources",),
+    "dxil.model.resources": ("Resource",),
+    "dxil.model.root_signature.description": (
         "DescriptorFlag",
         "DescriptorRange",
         "DescriptorTable",
@@ -48,15 +49,15 @@ _MODULES = {
         "StaticSampler",
         "Visibility",
     ),
-    "model.root_signature.parser": ("parse_root_signature",),
-    "model.root_signature.storage": (
+    "dxil.model.root_signature.parser": ("parse_root_signature",),
+    "dxil.model.root_signature.storage": (
         "all_root_signatures",
         "root_signature_of",
         "set_root_signature",
     ),
-    "model.subobjects": ("Subobject", "SubobjectKind", "set_subobjects", "subobjects_of"),
-    "model.target": ("set_shader_model", "set_validator_version", "target_of"),
-    "operations.calls": ("Op", "calls", "emit", "op_of"),
+    "dxil.model.subobjects": ("Subobject", "SubobjectKind", "set_subobjects", "subobjects_of"),
+    "dxil.model.target": ("set_shader_model", "set_validator_version", "target_of"),
+    "dxil.operations.calls": ("Op", "calls", "emit", "op_of"),
 }
 
 if TYPE_CHECKING:
@@ -123,13 +124,4 @@ if TYPE_CHECKING:
     from dxpass.dxil.operations.calls import emit as emit
     from dxpass.dxil.operations.calls import op_of as op_of
 else:
-    __all__ = [name for names in _MODULES.values() for name in names]
-
-    def __dir__() -> list[str]:
-        return __all__
-
-    def __getattr__(name: str) -> object:
-        for module, names in _MODULES.items():
-            if name in names:
-                return getattr(import_module(f"dxpass.dxil.{module}"), name)
-        raise AttributeError(f"module 'dxpass.dxil' has no attribute '{name}'")
+    __all__, __getattr__, __dir__ = lazy_exports(__name__, _MODULES)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from dxpass.analysis.handles import handle_key
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.dxil.enums import ResourceClass
@@ -12,7 +13,7 @@ from dxpass.dxil.model.resource_writer import write_resources
 from dxpass.dxil.model.resources import Resource, read_resources
 from dxpass.dxil.model.target import target_of
 from dxpass.dxil.operations.calls import Op, calls
-from dxpass.ir.constants import i32, int_value, is_zero, zero
+from dxpass.ir.constants import i32, is_zero, zero
 from dxpass.ir.module import Function, Global, GlobalVariable, Module
 from dxpass.reduce.instructions import placeholder
 from dxpass.reduce.reduction import Reduction
@@ -85,7 +86,7 @@ def _delete_resources(module: Module, chosen: Sequence[Resource]) -> None:
             counts[kind] += 1
     write_resources(module, kept)
     for call in calls(module, Op.CreateHandle):
-        new_id = new_ids.get(tuple(map(int_value, call.operands[1:3])))
+        new_id = new_ids.get(handle_key(call))
         if new_id is not None:
             call.set_operand(2, i32(new_id))
     _delete_globals(module, [each.variable for each in chosen if each.variable])

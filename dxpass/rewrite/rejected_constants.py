@@ -11,7 +11,7 @@ import math
 from collections.abc import Callable
 from functools import cached_property
 
-from dxpass.analysis.handles import loaded_variable
+from dxpass.analysis.handles import handle_key, positions_by_key
 from dxpass.analysis.pointers import step_offset
 from dxpass.core.context import Context
 from dxpass.dxil.enums import Stage
@@ -88,8 +88,7 @@ class _Limits:
     @cached_property
     def _table(self) -> dict[object, Resource]:
         resources = read_resources(self._function.module)
-        keyed = [((each.resource_class, each.id), each.variable, each) for each in resources]
-        return {key: each for *keys, each in keyed for key in keys if key is not None}
+        return {key: resources[at] for key, at in positions_by_key(resources).items()}
 
     def resource(self, handle: Value) -> Resource | None:
         """The validator looks no further than the call that gives the handle."""
@@ -98,10 +97,8 @@ class _Limits:
             return None
         if op is Op.AnnotateHandle:
             return read_properties(handle.operands[2])
-        if op is Op.CreateHandle:
-            return self._table.get(tuple(map(int_value, handle.operands[1:3])))
-        is_for_library = op is Op.CreateHandleForLib
-        return self._table.get(loaded_variable(handle.operands[1])) if is_for_library else None
+        names_a_record = op in (Op.CreateHandle, Op.CreateHandleForLib)
+        return self._table.get(handle_key(handle)) if names_a_record else None
 
 
 def _outside_record(call: Instruction, register: float, limits: _Limits) -> bool:

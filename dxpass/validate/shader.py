@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import cached_property
 
-from dxpass.analysis.calls import callees
+from dxpass.analysis.calls import reached_from
 from dxpass.analysis.control_flow import dominators
 from dxpass.core.context import Context
 from dxpass.dxil.enums import ResourceClass, Stage
@@ -18,7 +17,6 @@ from dxpass.dxil.operations.calls import op_of
 from dxpass.dxil.operations.info import OpInfo
 from dxpass.dxil.operations.table import Op
 from dxpass.dxil.operations.types import HANDLE
-from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Function, Module
@@ -97,16 +95,12 @@ class Shader:
         function = call.inst.function
         return self.entries.get(function) or next(iter(self.hull_shaders.get(function, ())), None)
 
-    def reached_from(self, roots: Iterable[Function]) -> list[Function]:
-        """The roots and the functions with a body that they call, callees first."""
-        edges = self.cx.get(callees, self.module)
-        return postorder(roots, lambda function: edges.get(function, ()))
-
     @cached_property
     def called_from_outside(self) -> dict[Function, None]:
         """What the entry point or a library's exports reach; not a patch-constant function."""
         exports = [each for each in self.module.definitions() if each.linkage != "internal"]
-        return dict.fromkeys(self.reached_from(exports if self.target.is_library else self.entries))
+        roots = exports if self.target.is_library else self.entries
+        return dict.fromkeys(reached_from(roots, self.cx))
 
     def precedes(self, first: Instruction, second: Instruction) -> bool:
         """Whether every path to `second` runs `first` before it."""

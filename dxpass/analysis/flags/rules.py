@@ -209,7 +209,11 @@ def _target_for_flags(module: Module) -> Target:
 def inherit_from_callees(
     own: dict[Function, int], entries: dict[Function | None, EntryPoint]
 ) -> dict[Function, int]:
-    """A mask only grows, one bit at worst, so this settles in linear time, recursion or not."""
+    """Add the flags of each function's callees to its own.
+
+    A function is visited again only when its mask gains a bit, so this takes linear time even
+    with recursion.
+    """
     flags = dict(own)
     pending = list(flags)
     while pending:

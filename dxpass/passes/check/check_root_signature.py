@@ -1,4 +1,4 @@
-"""The `check-root-signature` pass."""
+"""Checks clang's root signatures, which nothing before the back end has checked."""
 
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context

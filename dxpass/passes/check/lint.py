@@ -1,4 +1,4 @@
-"""The `lint` pass."""
+"""Runs the linter as a step of a pipeline. Its rules are in `validate/lint/`."""
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass

@@ -1,4 +1,4 @@
-"""The `require-valid` pass."""
+"""Asks for the output to be validated when it is written, after any later pass."""
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass

@@ -2,22 +2,15 @@
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Module
 from dxpass.validate.validator import validation
 
 
-@module_pass("validate")
+@module_pass("validate", requires="dxil")
 def validate(module: Module, cx: Context) -> None:
     """Check DXIL against the rules of Microsoft's validator.
 
     Each error ends in DXC's name for its rule. Warnings point out mistakes that Microsoft's
     validator lets through. The module is not changed, and nothing is signed.
     """
-    if not module.typed_pointers:
-        raise error_at(
-            module,
-            "this is modern IR, not DXIL; run legalize first, "
-            "as in -passes=legalize,shader-flags,validate",
-        )
     cx.diagnostics += cx.get(validation, module)

@@ -1,4 +1,4 @@
-"""The `mark-non-uniform` pass."""
+"""Repairs resource indices that vary across a wave without saying so."""
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass

@@ -1,6 +1,6 @@
 """Gives a shader the root signature in a file."""
 
-from dxpass.analysis.calls import callees
+from dxpass.analysis.calls import reached_from
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
@@ -13,7 +13,6 @@ from dxpass.dxil.model.target import target_of, version_text
 from dxpass.formats.container.root_signature_file import read_root_signature
 from dxpass.formats.files import read_file
 from dxpass.ir.diagnostics import error_at, error_in_file
-from dxpass.ir.dominance import postorder
 from dxpass.ir.module import Module
 from dxpass.validate.root_faults import coverage_faults, own_faults
 
@@ -74,8 +73,7 @@ def _check_coverage(
     needed = handles.resources
     # In a library and in clang's IR, the table also has what this entry point never reaches.
     if target_of(module).is_library or not module.typed_pointers:
-        edges = cx.get(callees, module)
-        reached = set(postorder([f for f in entry.functions if f in edges], edges.__getitem__))
+        reached = set(reached_from(entry.functions, cx))
         needed = [r for r in needed if any(use.function in reached for use in handles.uses(r))]
     for fault in coverage_faults(signature, entry.stage, needed):
         raise error_at(entry.function, fault)

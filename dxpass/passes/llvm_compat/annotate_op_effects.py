@@ -1,4 +1,4 @@
-"""The `annotate-op-effects` pass."""
+"""Adds the memory attributes that LLVM's tests expect. DXIL does not keep them."""
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass

@@ -1,4 +1,4 @@
-"""The `print<llvm-bindings>` pass."""
+"""Prints the table of bindings as LLVM's tests expect it."""
 
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context

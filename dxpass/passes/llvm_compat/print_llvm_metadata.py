@@ -1,4 +1,4 @@
-"""The `print<llvm-metadata>` pass."""
+"""Prints the target and entry points as LLVM's tests expect them."""
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass

@@ -1,4 +1,4 @@
-"""The `print<llvm-resources>` pass."""
+"""Prints the resources as LLVM's tests expect them."""
 
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
@@ -20,7 +20,8 @@ def print_llvm_resources(module: Module, cx: Context) -> None:
     found, printer = cx.get(resource_map, module), Printer(module)
     for number, resource in enumerate(found.resources):
         direction = _DIRECTIONS.get(tuple(found.counter_steps(resource)), "Invalid")
-        lines = [f"Name: {printable(resource.name)}"] * bool(resource.name) + [
+        lines = [f"Name: {printable(resource.name)}"] if resource.name else []
+        lines += [
             "Binding:",
             f"  Record ID: {resource.id}",
             f"  Space: {resource.space}",

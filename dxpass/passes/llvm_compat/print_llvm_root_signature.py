@@ -1,4 +1,4 @@
-"""The `print<llvm-root-signature>` pass."""
+"""Prints root signatures as LLVM's tests expect them."""
 
 from collections.abc import Iterator
 

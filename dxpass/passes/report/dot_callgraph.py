@@ -1,4 +1,4 @@
-"""The `dot-callgraph` pass."""
+"""Draws the call graph, in Graphviz's language."""
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass

@@ -1,4 +1,4 @@
-"""The `dot-cfg` pass."""
+"""Draws control-flow graphs, in Graphviz's language."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The `print<resource-map>` pass."""
+"""Shows what the `resource_map` analysis found."""
 
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context

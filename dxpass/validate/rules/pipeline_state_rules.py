@@ -110,7 +110,8 @@ def pipeline_state_matches(module: Module, shader: Shader) -> Faults:
         yield "Container.ContentInvalid", f"part PSV0 has the wrong length; {REBUILD}"
         return
     differing = [name for name, it in expected.sections.items() if found.sections.get(name) != it]
-    differing += ["dependencies"] * (found.dependencies != expected.dependencies)
+    if found.dependencies != expected.dependencies:
+        differing.append("dependencies")
     for name in differing:
         yield "Container.ContentMatches", f"part PSV0 and the module differ in the {name}"
     if differing:

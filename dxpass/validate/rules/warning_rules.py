@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dxpass.analysis.handles import positions_by_key
 from dxpass.analysis.resource_map import resource_map
 from dxpass.dxil.enums import ResourceClass, ResourceKind
 from dxpass.dxil.model.entry_points import entry_points
@@ -42,10 +43,7 @@ def entry_points_to_the_resource_table(module: Module, shader: Shader) -> Faults
 
 @on_module
 def bindings_are_in_the_table(module: Module, shader: Shader) -> Faults:
-    listed = {
-        (each.lower_bound, each.upper_bound, each.space, int(each.resource_class))
-        for each in shader.resources
-    }
+    listed = positions_by_key(shader.resources)
     for call in shader.calls(Op.CreateHandleFromBinding):
         binding = constant_words(call.arg("bind"), 4)
         if binding and binding[3] < 4 and tuple(binding) not in listed:

@@ -1,7 +1,7 @@
 ; RUN: not dxpass-opt -passes=validate -disable-output %s 2>&1 | FileCheck %s
 ; RUN: dxpass-opt -passes=legalize,shader-flags,validate -validator-version=1.8 %s | FileCheck %s --check-prefix=LEGAL
 
-; CHECK: error: this is modern IR, not DXIL; run legalize first
+; CHECK: error: validate works on DXIL, not modern IR; run legalize first
 ; LEGAL: target triple = "dxil-ms-dx"
 
 target triple = "dxilv1.6-unknown-shadermodel6.6-compute"

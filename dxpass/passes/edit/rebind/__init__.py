@@ -1,14 +1,15 @@
 """Moves resources to other registers, in the code, the metadata and the root signatures."""
 
+from dxpass.analysis.handles import handle_key, positions_by_key
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.clang.bindings import find_overlaps
 from dxpass.dxil.model.reflection import named_resources
 from dxpass.dxil.model.resource_writer import write_resources
 from dxpass.dxil.model.resources import Resource, binding_constant
-from dxpass.dxil.operations.calls import Op, calls
+from dxpass.dxil.operations.calls import Op, calls, op_of
 from dxpass.ir.builder import Builder
-from dxpass.ir.constants import ConstantInt, i32, int_value
+from dxpass.ir.constants import i32, int_value
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
@@ -60,24 +61,20 @@ def _handles_to_shift(
     module: Module, resources: list[Resource], moves: Moves
 ) -> list[tuple[Instruction, Resource]]:
     """Both operations count registers from 0, not from the start of the resource's range."""
-    by_key: dict[object, Resource] = {(r.resource_class, r.id): r for r in resources}
-    by_key |= {binding_constant(resource): resource for resource in resources}
+    positions = positions_by_key(resources)
     found = []
     for call in calls(module, Op.CreateHandle, Op.CreateHandleFromBinding):
-        first, second = call.operands[1:3]
-        is_by_id = isinstance(first, ConstantInt)
-        resource = by_key.get((int_value(first), int_value(second)) if is_by_id else first)
-        if resource is None:
+        position = positions.get(handle_key(call))
+        if position is None:
             raise error_at(call, "cannot rebind: this handle matches no entry of !dx.resources")
-        if resource in moves:
-            found.append((call, resource))
+        if resources[position] in moves:
+            found.append((call, resources[position]))
     return found
 
 
 def _shift_handle(call: Instruction, old: Resource, new: Resource) -> None:
-    op = (
-        Op.CreateHandle if isinstance(call.operands[1], ConstantInt) else Op.CreateHandleFromBinding
-    )
+    op = op_of(call)
+    assert op is not None
     if op is Op.CreateHandleFromBinding:
         call.set_operand(op.positions["bind"], binding_constant(new))
     index = op.arg(call, "index")

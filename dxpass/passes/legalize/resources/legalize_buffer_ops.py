@@ -1,4 +1,4 @@
-"""The `legalize-buffer-ops` pass."""
+"""Keeps buffer accesses within what the target's shader model has."""
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass

@@ -1,4 +1,4 @@
-"""The `lower-load-status` pass."""
+"""Lowers the bit that says whether a load of a tiled resource hit mapped memory."""
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass

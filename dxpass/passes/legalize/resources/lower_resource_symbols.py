@@ -1,4 +1,4 @@
-"""The `lower-resource-symbols` pass."""
+"""Makes the globals that stand for resources in the resource table."""
 
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context

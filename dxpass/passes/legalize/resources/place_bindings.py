@@ -1,4 +1,4 @@
-"""The `place-bindings` pass."""
+"""Chooses registers for the resources whose HLSL names none."""
 
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context

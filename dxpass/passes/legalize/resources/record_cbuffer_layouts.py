@@ -1,4 +1,4 @@
-"""The `record-cbuffer-layouts` pass."""
+"""Saves what reflection needs of clang's constant buffers, before their types are gone."""
 
 from collections.abc import Sequence
 from itertools import pairwise

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from dxpass.analysis.calls import callees
+from dxpass.analysis.calls import reached_from
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
@@ -81,14 +81,13 @@ def _mark_wide_atomics(module: Module, cx: Context) -> None:
 
 def _entries_reaching(module: Module, cx: Context) -> dict[Function, list[EntryPoint]]:
     """Empty for a function that code outside the module may call."""
-    edges = cx.get(callees, module)
-    found: dict[Function, list[EntryPoint]] = {function: [] for function in edges}
-    entries = {entry.function: entry for entry in entry_points(module) if entry.function in edges}
+    found: dict[Function, list[EntryPoint]] = {function: [] for function in module.definitions()}
+    entries = {e.function: e for e in entry_points(module) if e.function and e.function.blocks}
     for root, entry in entries.items():
-        for function in postorder([root] if root else [], edges.__getitem__):
+        for function in reached_from([root], cx):
             found[function].append(entry)
-    exported = [f for f in edges if f not in entries and f.linkage == "external"]
-    return found | {function: [] for function in postorder(exported, edges.__getitem__)}
+    exported = [f for f in found if f not in entries and f.linkage == "external"]
+    return found | {function: [] for function in reached_from(exported, cx)}
 
 
 def _emulate_function(

@@ -35,7 +35,7 @@ _OBJECT_NAME = re.compile(
 
 @on_module
 def variables_are_internal_and_used(module: Module, shader: Shader) -> Faults:
-    symbols = [resource.symbol for resource in shader.resources] * shader.target.is_library
+    symbols = [each.symbol for each in shader.resources] if shader.target.is_library else []
     # From 6.6 the global is a handle, and the record has a cast of it.
     has_casts = shader.target.model >= (6, 6)
     resources = set(postorder(filter(None, symbols), _parts) if has_casts else symbols)

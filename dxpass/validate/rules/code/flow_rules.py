@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dxpass.analysis.calls import bottom_up_order, callees
+from dxpass.analysis.calls import bottom_up_order, callees, reached_from
 from dxpass.analysis.control_flow import block_order, dominators
 from dxpass.dxil.operations.table import Op
 from dxpass.ir.dominance import postorder
@@ -33,7 +33,7 @@ def loops_have_one_entrance_and_an_exit(function: Function, shader: Shader) -> F
 @on_module
 def nothing_recurses(module: Module, shader: Shader) -> Faults:
     edges = shader.cx.get(callees, module)
-    reached = {*shader.called_from_outside, *shader.reached_from(shader.hull_shaders)}
+    reached = {*shader.called_from_outside, *reached_from(shader.hull_shaders, shader.cx)}
     for first, *others in shader.cx.get(bottom_up_order, module):
         if first in reached and (others or first in edges[first]):
             through = "".join(f", through @{other.name}" for other in others[:3])

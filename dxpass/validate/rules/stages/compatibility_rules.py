@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dxpass.analysis.calls import reached_from
 from dxpass.analysis.shader_flags import shader_flags
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.flags import Flag
@@ -24,7 +25,7 @@ def entries_offer_what_their_code_needs(module: Module, shader: Shader) -> Fault
             continue
         unplaced = {name for name, *_ in _conflicts(entry, needs[root], flags[root], shader)}
         # Callees come first, so each conflict is laid on the function that brings it in.
-        for function in shader.reached_from([root]) if unplaced else ():
+        for function in reached_from([root], shader.cx) if unplaced else ():
             found = _conflicts(entry, needs[function], flags[function], shader)
             new = {name: message for name, message, *_ in found if name in unplaced}
             unplaced -= new.keys()

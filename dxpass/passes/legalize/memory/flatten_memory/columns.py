@@ -88,7 +88,8 @@ class Columns(VariableStorage):
             while at < end and (offset.terms or 0 <= offset.constant + at < self._size):
                 part, rank = self._columns[(offset.constant + at) % self.period]
                 index = (offset + at).steps(self.period) * len(part.starts) + rank
-                pointer = member_pointer(site, part.variable, part.type, [index] * (part.count > 1))
+                path = [index] if part.count > 1 else []
+                pointer = member_pointer(site, part.variable, part.type, path)
                 yield Cell(at, part.scalar, (pointer, part.held))
                 at += width_of(part.scalar)
 

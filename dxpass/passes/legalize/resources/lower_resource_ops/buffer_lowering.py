@@ -172,7 +172,10 @@ def _dimensions(access: Access) -> None:
     has_levels = resource.kind.is_texture and not (resource.is_uav or resource.kind.is_multisampled)
     level = access.word(access.take(1)[0]) if "levels" in words else 0 if has_levels else None
     sizes = emit(builder, Op.GetDimensions, access.handle, level)
-    members = [*range(len(words[-1])), *[3] * (len(words) > 2)]
+    members = list(range(len(words[-1])))
+    if len(words) > 2:
+        # The count of levels or samples is always the last of the four results.
+        members.append(3)
     lanes = [builder.extract_value(sizes, member) for member in members]
     access.finish(builder.vector(lanes) if len(lanes) > 1 else lanes[0])
 
