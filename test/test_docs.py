@@ -29,7 +29,9 @@ def run_console(block):
         done = subprocess.run(
             [path, *args], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
         )
-        assert done.returncode == ("error:" in shown), f"{command}\n{done.stdout}"
+        # Like diff, dxpass-diff exits with 1 when it shows a difference.
+        fails = "error:" in shown or (program == "dxpass-diff" and "@@" in shown)
+        assert done.returncode == fails, f"{command}\n{done.stdout}"
         rest = done.stdout
         for piece in filter(None, map(str.strip, re.split(r"\.\.\.|\n", shown))):
             assert piece in rest, f"{command}\ndoes not print: {piece}\n{done.stdout}"

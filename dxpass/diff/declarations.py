@@ -9,8 +9,7 @@ from dxpass.analysis.shader_reflection import ShaderReflection
 from dxpass.diff.spelling import Operands, semantic_label
 from dxpass.dxil.flags import FLAGS
 from dxpass.dxil.layout.cbuffer import Member
-from dxpass.dxil.model.entry_points import EntryPoint, entry_points, stored_flags
-from dxpass.dxil.model.named_metadata import has_entry_records
+from dxpass.dxil.model.entry_points import EntryPoint, entry_points, has_entry_records, stored_flags
 from dxpass.dxil.model.properties import Tag
 from dxpass.dxil.model.resources import Resource, declared_type
 from dxpass.dxil.model.root_signature.storage import all_root_signatures

@@ -7,8 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from dxpass.analysis.handles import handle_key
-from dxpass.dxil.model.entry_points import entry_points
-from dxpass.dxil.model.named_metadata import has_entry_records
+from dxpass.dxil.model.entry_points import entry_points, has_entry_records
 from dxpass.dxil.model.resources import read_resources
 from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.operations.calls import Op, op_of

@@ -77,7 +77,7 @@ def _delete_resources(module: Module, chosen: Sequence[Resource]) -> None:
     """Ids must stay dense, so the others move up, in the table and in `createHandle`."""
     doomed = {(each.resource_class, each.id) for each in chosen}
     counts: Counter[ResourceClass] = Counter()
-    kept, new_ids = [], dict[tuple[int | None, ...], int]()
+    kept, new_ids = [], dict[object, int]()
     for resource in read_resources(module):
         kind = resource.resource_class
         if (kind, resource.id) not in doomed:

@@ -106,6 +106,14 @@ def test_clangs_members_are_recorded_for_dxil(layout, contents):
 @each_scheme
 def test_clangs_members_reach_the_container(layout, contents):
     entry = '@main() "hlsl.numthreads"="1,1,1" "hlsl.shader"="compute"'
-    module = dxpass.parse(CLANG.format(layout=layout, contents=contents).replace("@main()", entry))
+    # A buffer that nothing reads is dropped, as DXC drops it.
+    output = 'target("dx.TypedBuffer", float, 1, 0, 0)'
+    body = f"""%out = call {output} @llvm.dx.resource.handlefrombinding.tdx.TypedBuffer_f32_1_0_0t(i32 0, i32 0, i32 1, i32 0, ptr null)
+  %gain = load float, ptr addrspace(2) @Gain
+  call void @llvm.dx.resource.store.typedbuffer({output} %out, i32 0, float %gain)
+  ret void"""
+    stored = f'store target("dx.CBuffer", {contents}) %h, ptr @Scene.cb\n  {body}'
+    text = CLANG.format(layout=layout, contents=contents).replace("@main()", entry)
+    module = dxpass.parse(text.replace("ret void", stored))
     buffer = first_buffer(reloaded(after("legalize,shader-flags", module)))
     assert outline(buffer.members) == [("float Gain", 4, 4), ("float Steps[3]", 32, 36)]

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.flags import Flag
-from dxpass.dxil.model.entry_points import ENTRY_POINTS, EntryPoint
-from dxpass.dxil.model.records import Record
+from dxpass.dxil.model.entry_points import EntryPoint
+from dxpass.dxil.model.records import ENTRY_POINTS, Record
 from dxpass.dxil.model.stage_state import STREAM_COUNT
 from dxpass.ir.constants import ConstantAggregate, const_aggregate, i32, int_value
 from dxpass.ir.metadata import MDNode

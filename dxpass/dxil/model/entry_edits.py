@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.flags import Flag
 from dxpass.dxil.model.entry_points import (
-    ENTRY_POINTS,
     EntryPoint,
     entry_points,
     has_native_16bit,
@@ -17,7 +16,7 @@ from dxpass.dxil.model.entry_points import (
 from dxpass.dxil.model.nodes import NodeState, node_properties
 from dxpass.dxil.model.packing import packed_signatures
 from dxpass.dxil.model.properties import Tag
-from dxpass.dxil.model.records import tagged_list
+from dxpass.dxil.model.records import ENTRY_POINTS, RESOURCE_TABLE, tagged_list
 from dxpass.dxil.model.signatures import Signatures, signatures_node
 from dxpass.dxil.model.stage_state import (
     AmplificationState,
@@ -120,7 +119,7 @@ def pack_signatures(
 def write_entry_points(module: Module, entries: list[EntryPoint], flags: int) -> None:
     """Make the records for clang's entry points. A library gets a first one with no function."""
     target = target_of(module)
-    resources = next(iter(module.named_metadata.get("dx.resources", ())), None)
+    resources = next(iter(module.named_metadata.get(RESOURCE_TABLE, ())), None)
     stated_flags: dict[int, MDOperand] = {Tag.ShaderFlags: const_int(I64, flags)}
 
     def record(entry: EntryPoint, table: MDNode | None, first: Mapping[int, MDOperand]) -> MDNode:

@@ -10,7 +10,7 @@ from dxpass.dxil.model import stage_state
 from dxpass.dxil.model.clang_signatures import clang_signatures
 from dxpass.dxil.model.nodes import NodeState, read_node
 from dxpass.dxil.model.properties import Tag
-from dxpass.dxil.model.records import Record, enum_member, tagged_list
+from dxpass.dxil.model.records import ENTRY_FIELDS, ENTRY_POINTS, Record, enum_member, tagged_list
 from dxpass.dxil.model.signatures import Signatures, read_signatures
 from dxpass.dxil.model.stage_state import (
     AmplificationState,
@@ -28,8 +28,6 @@ from dxpass.ir.diagnostics import error_at
 from dxpass.ir.metadata import MDNode, MDOperand
 from dxpass.ir.module import Function, Module
 from dxpass.ir.types import I64
-
-ENTRY_POINTS = "dx.entryPoints"
 
 
 class EntryPoint(NamedTuple):
@@ -154,6 +152,7 @@ def entry_points(module: Module) -> list[EntryPoint]:
 
 
 def has_entry_records(module: Module) -> bool:
+    """Whether the entry points are in metadata. clang's IR has them in attributes instead."""
     return bool(module.named_metadata.get(ENTRY_POINTS))
 
 
@@ -168,7 +167,7 @@ def stored_flags(module: Module) -> int:
 
 
 def stored_flags_or_none(module: Module) -> int | None:
-    record = Record.named(module, ENTRY_POINTS, 5)
+    record = Record.named(module, ENTRY_POINTS, ENTRY_FIELDS)
     index = record.child(4).tags().get(Tag.ShaderFlags) if record else None
     return record.child(4).number(index) if record and index else None
 

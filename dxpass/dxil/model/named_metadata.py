@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from dxpass.dxil.model.entry_points import entry_points
+from dxpass.dxil.model.records import ENTRY_POINTS
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Function, Module
 
@@ -15,10 +16,9 @@ _ALLOWED = frozenset(
 _SOURCE_PREFIX = "dx.source."
 # These only describe the globals that they name.
 _DESCRIPTIVE = ("llvm.dbg.cu", "dx.typeAnnotations")
-_ENTRY_POINTS = "dx.entryPoints"
 # The model reads each of these as objects of its own.
 _DECODED = (
-    *(_ENTRY_POINTS, "dx.resources", "dx.typeAnnotations", "dx.subobjects"),
+    *(ENTRY_POINTS, "dx.resources", "dx.typeAnnotations", "dx.subobjects"),
     *("dx.rootSignature", "dx.rootsignatures"),
 )
 # These say who made the shader and how long it is, not what it is.
@@ -38,15 +38,10 @@ def retaining_metadata(module: Module) -> list[MDNode]:
     return [node for name in tables if name not in _DESCRIPTIVE for node in tables[name]]
 
 
-def has_entry_records(module: Module) -> bool:
-    """Whether the entry points are in metadata. clang's IR has them in attributes instead."""
-    return _ENTRY_POINTS in module.named_metadata
-
-
 def remove_entry_points(module: Module, functions: Collection[Function]) -> None:
     """Remove the records of these entry points of a library. The functions stay."""
     kept = [each.record.node for each in entry_points(module) if each.function not in functions]
-    module.set_metadata(_ENTRY_POINTS, kept)
+    module.set_metadata(ENTRY_POINTS, kept)
 
 
 def other_metadata(module: Module) -> dict[str, tuple[MDNode, ...]]:

@@ -12,6 +12,10 @@ from dxpass.ir.metadata import MDNode, MDOperand, md_tuple
 from dxpass.ir.module import Function, Module
 
 E = TypeVar("E", bound=IntEnum)
+ENTRY_POINTS, RESOURCE_TABLE = "dx.entryPoints", "dx.resources"
+# An entry point's record has five fields. In the first record, one of them is the resource table.
+ENTRY_FIELDS, TABLE_FIELD = 5, 3
+
 # A form has a letter for each field: integer, string, float, function or node. "?" is anything.
 _FIELDS: dict[str, tuple[type, str]] = {
     "i": (ConstantInt, "an integer"),

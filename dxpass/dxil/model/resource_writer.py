@@ -3,13 +3,17 @@
 from collections.abc import Iterable
 
 from dxpass.dxil.model.entry_points import with_field
-from dxpass.dxil.model.records import Record
+from dxpass.dxil.model.records import (
+    ENTRY_FIELDS,
+    ENTRY_POINTS,
+    RESOURCE_TABLE,
+    TABLE_FIELD,
+    Record,
+)
 from dxpass.dxil.model.reflection import named_resources, reflection_of, set_reflection
-from dxpass.dxil.model.resources import RESOURCE_TABLE, Resource, read_resources, resource_record
+from dxpass.dxil.model.resources import Resource, read_resources, resource_record
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Module
-
-_ENTRY_POINTS, _ENTRY_FIELDS, _TABLE_FIELD = "dx.entryPoints", 5, 3
 
 
 def write_resources(module: Module, resources: Iterable[Resource]) -> None:
@@ -33,6 +37,6 @@ def write_resources(module: Module, resources: Iterable[Resource]) -> None:
     table = MDNode([MDNode(nodes) if nodes else None for nodes in lists]) if resources else None
     module.set_metadata(RESOURCE_TABLE, [table] if table else None)
     # The first entry point refers to the table too, and that is where the validator looks.
-    if first := Record.named(module, _ENTRY_POINTS, _ENTRY_FIELDS):
-        others = module.named_metadata[_ENTRY_POINTS][1:]
-        module.set_metadata(_ENTRY_POINTS, [with_field(first.node, _TABLE_FIELD, table), *others])
+    if first := Record.named(module, ENTRY_POINTS, ENTRY_FIELDS):
+        others = module.named_metadata[ENTRY_POINTS][1:]
+        module.set_metadata(ENTRY_POINTS, [with_field(first.node, TABLE_FIELD, table), *others])

@@ -7,7 +7,14 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from dxpass.dxil.enums import ComponentType, ResourceClass, ResourceKind
-from dxpass.dxil.model.records import Record, enum_member, tagged_list
+from dxpass.dxil.model.records import (
+    ENTRY_POINTS,
+    RESOURCE_TABLE,
+    TABLE_FIELD,
+    Record,
+    enum_member,
+    tagged_list,
+)
 from dxpass.dxil.operations.types import RES_BIND, RESOURCE_PROPERTIES
 from dxpass.ir.constants import (
     FALSE,
@@ -26,7 +33,6 @@ from dxpass.ir.types import I8, ArrayType, PointerType, StructType, Type, member
 from dxpass.ir.values import Value
 
 UNBOUNDED = 0xFFFFFFFF
-RESOURCE_TABLE = "dx.resources"
 # Every record starts with these fields.
 _IDENTITY = ("id", "symbol", "name", "space", "lower_bound", "size")
 _FIELD_COUNTS = (9, 11, 8, 8)
@@ -115,9 +121,19 @@ class Resource(NamedTuple):
         return base if isinstance(base, GlobalVariable) else None
 
 
+def entry_resource_table(module: Module) -> MDNode | None:
+    """The table that the first entry point refers to. Direct3D and DXC read no other."""
+    first = Record.named(module, ENTRY_POINTS)
+    table = first.field(TABLE_FIELD) if first and len(first) > TABLE_FIELD else None
+    return table if isinstance(table, MDNode) else None
+
+
 def read_resources(module: Module) -> list[Resource]:
     """The resource table, by class and then in the table's order."""
-    table = Record.named(module, RESOURCE_TABLE, 4)
+    if node := entry_resource_table(module):
+        table: Record | None = Record(module, node, f"!{RESOURCE_TABLE}", 4)
+    else:
+        table = Record.named(module, RESOURCE_TABLE, 4)
     lists = table.children("a resource list") if table else []
     return [
         _read(record, resource_class)

@@ -59,8 +59,6 @@ def _put(data: Array, buffer: ConstantBuffer, member: Member, value: Any) -> Non
         if not isinstance(value, Mapping):
             raise ValueError(f"{member.declaration} takes a dict of its members")
         _put_members(data, buffer, f"{member.name}.", value)
-    elif member.bit_width:
-        _put_bit_field(data, member, value)
     else:
         numbers = exact_numbers(value, _dtype(member), member.declaration)
         shape = (*member.dimensions, member.rows, member.columns)
@@ -77,23 +75,13 @@ def _put(data: Array, buffer: ConstantBuffer, member: Member, value: Any) -> Non
 
 
 def _put_bits(data: Array, member: Member, number: int) -> None:
+    """A bit-field shares its word with its neighbours, which keep their bits."""
     size = 1 << member.bit_width
     if not -size // 2 <= number < size:
         raise ValueError(f"{member.declaration} has {member.bit_width} bits, too few for {number}")
     word = data[member.offset : member.offset + member.scalar_size].view(f"u{member.scalar_size}")
     others = int(word[0]) & ~(size - 1 << member.bit_offset)
     word[0] = others | number % size << member.bit_offset
-
-
-def _put_bit_field(data: Array, member: Member, value: Any) -> None:
-    """Its neighbours share the number that holds it, and keep their bits."""
-    width = member.bit_width
-    if not isinstance(value, int | np.integer) or not -(1 << width - 1) <= int(value) < 1 << width:
-        raise ValueError(f"{member.declaration} takes one integer that fits in {width} bits")
-    word = data[member.offset : member.offset + member.scalar_size]
-    mask = (1 << width) - 1 << member.bit_offset
-    bits = int.from_bytes(word.tobytes(), "little") & ~mask | int(value) << member.bit_offset & mask
-    word[:] = np.frombuffer(bits.to_bytes(len(word), "little"), np.uint8)
 
 
 def _dtype(member: Member) -> DType:

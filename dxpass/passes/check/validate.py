@@ -13,4 +13,5 @@ def validate(module: Module, cx: Context) -> None:
     Each error ends in DXC's name for its rule. Warnings point out mistakes that Microsoft's
     validator lets through. The module is not changed, and nothing is signed.
     """
-    cx.diagnostics += cx.get(validation, module)
+    found = cx.get(validation, module)
+    cx.diagnostics += found

@@ -31,12 +31,15 @@ done:
   ret i32 %result
 }
 
-; CHECK-LABEL: define void @copy_skips_padding(
+; A byte array may hold bit-fields, so it is copied like any other member.
+; CHECK-LABEL: define void @copy_keeps_bytes(
 ; CHECK-NEXT: store i32 16843009, ptr %out
+; CHECK-NEXT: [[BYTES:%.*]] = getelementptr inbounds i8, ptr %out, i32 4
+; CHECK-NEXT: store i32 16843009, ptr [[BYTES]]
 ; CHECK-NEXT: [[FIELD:%.*]] = getelementptr inbounds i8, ptr %out, i32 8
 ; CHECK-NEXT: store <2 x float> {{.*}}, ptr [[FIELD]]
 ; CHECK-NEXT: ret void
-define void @copy_skips_padding(ptr %out) {
+define void @copy_keeps_bytes(ptr %out) {
   %local = alloca %struct.Padded
   call void @llvm.memset.p0.i32(ptr %local, i8 1, i32 16, i1 false)
   call void @llvm.memcpy.p0.p0.i32(ptr %out, ptr %local, i32 16, i1 false)
