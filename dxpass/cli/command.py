@@ -16,7 +16,7 @@ from dxpass.cli.streams import failures_reported, write_stderr, writing_stdout
 from dxpass.ir.diagnostics import suggestion
 
 # An unset shell variable gives an empty value, which must not pass for the current folder.
-_NEVER_EMPTY = ("FILE", "DIR", "ADDRESS", "YAML", "COMMAND")
+_NEVER_EMPTY = ("FILE", "DIR", "PATH", "ADDRESS", "YAML", "COMMAND")
 
 
 class LLVMCommand(click.Command):

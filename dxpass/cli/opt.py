@@ -67,6 +67,8 @@ def _triple(ctx: click.Context, param: click.Parameter, text: str | None) -> str
 @click.option("--disable-validation", is_flag=True, help="Write without validating.")
 @click.option("--Werror", "werror", is_flag=True, help="Make warnings errors.")
 @click.option("--sarif", metavar="FILE", help="Also write the diagnostics here, as SARIF 2.1.0.")
+@click.option("--pdb", metavar="PATH", help="The input's PDB, or a folder of PDBs.")
+@click.option("--write-pdb", metavar="PATH", help="Write a matching PDB to this file or folder/.")
 @click.option("--mtriple", callback=_triple, metavar="TRIPLE", help="The stage and shader model.")
 @click.option("--shader-model", callback=_version, metavar="6.N", help="The model to target.")
 @click.option("--validator-version", callback=_version, metavar="1.N", help="The one to target.")
@@ -110,7 +112,13 @@ def main(inputs: tuple[str, ...], output: str, **options: Any) -> None:
         options["validator_version"],
         warnings_as_errors=options["werror"],
         validate=not options["disable_validation"],
+        pdb=options["pdb"] or "",
+        write_pdb=options["write_pdb"] or "",
     )
+    if job.write_pdb and job.filetype != "obj":
+        raise click.UsageError("--write-pdb goes with a container: -o FILE.dxil or --filetype=obj")
+    if output.lower().endswith(".pdb") and not (options["as_text"] or options["filetype"]):
+        raise click.UsageError("-o names the shader; to write a PDB with it, use --write-pdb")
     if options["sarif"] not in (None, "-") and _is_among(options["sarif"], inputs):
         raise click.UsageError("--sarif names an input, which the log would replace")
     if options["print_passes"]:

@@ -1,10 +1,10 @@
-"""Chooses among text, bitcode and containers. Each codec is imported when it is first needed."""
+"""Chooses among text, bitcode, containers and PDBs. Each codec is imported when it is needed."""
 
 import os
 from collections.abc import Callable
 
 from dxpass.dxil.model.container_state import container_of, is_root_signature_only
-from dxpass.formats.files import check_size, decode_text
+from dxpass.formats.files import PDB_MAGIC, PdbFile, check_size, decode_text, read_file
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, error_at, error_in_file
 from dxpass.ir.module import Module
 from dxpass.ir.text.spelling import to_bytes
@@ -15,7 +15,6 @@ EXTENSIONS = {
     **dict.fromkeys([".dxil", ".dxo", ".cso", ".bin"], "obj"),
 }
 USUAL_EXTENSIONS = {"asm": ".ll", "bc": ".bc", "obj": ".dxil"}
-PDB_MAGIC = b"Microsoft C/C++ MSF 7.00\r\n"
 _BITCODE_MAGICS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 
 
@@ -30,18 +29,39 @@ def filetype_in(data: bytes) -> str:
     return "bc" if data.startswith(_BITCODE_MAGICS) else "asm"
 
 
-def decode(data: bytes, origin: str, warn: Callable[[Diagnostic], object]) -> Module:
+def pdb_for(path: str, data: bytes, place: str, *, nearby: bool = False) -> PdbFile | None:
+    """The PDB of the shader that was read from `path`: the file `place`, or one in that folder.
+
+    With `nearby` and no `place`, it is looked for beside the shader, and may well be missing.
+    """
+    if place and not os.path.isdir(place):
+        return PdbFile(place, read_file(place), is_required=True)
+    if filetype_in(data) != "obj" or not (place or (nearby and b"ILDN" in data)):
+        return None
+    from dxpass.formats.pdb.files import find_pdb
+
+    found = find_pdb(data, place or os.path.dirname(path))
+    return found if place or (found and found.data is not None) else None
+
+
+def decode(
+    data: bytes, origin: str, warn: Callable[[Diagnostic], object], pdb: PdbFile | None = None
+) -> Module:
     """A verified module. The content says what format it is in."""
     check_size(len(data), origin)
     filetype = filetype_in(data)
     if filetype == "obj":
         from dxpass.formats.container.reader import read_container
 
-        return read_container(data, origin, warn)
+        return read_container(data, origin, warn, pdb)
+    if pdb:
+        raise error_in_file(origin, f"the PDB {pdb.path} can only be read with its container")
     if filetype == "bc":
         return _decode_bitcode(data, origin)
     if data.startswith(PDB_MAGIC):
-        raise error_in_file(origin, "this is a PDB; give the shader's container instead", 0)
+        from dxpass.formats.pdb.reader import read_pdb
+
+        return read_pdb(data, origin)
     if data[1:4] == bytes(3):
         from dxpass.formats.container import root_signature_file
 
@@ -85,17 +105,16 @@ def _decode_text(data: bytes, origin: str, warn: Callable[[Diagnostic], object])
     return module
 
 
-def encode(module: Module, filetype: str) -> bytes:
+def encode(
+    module: Module, filetype: str, warn: Callable[[Diagnostic], object] = lambda warning: None
+) -> bytes:
     if filetype == "asm":
         if container_of(module).source is None and not is_root_signature_only(module):
             return to_bytes(str(module))
         from dxpass.formats.listing.heading import listing_text
 
         return to_bytes(listing_text(module))
-    if not module.typed_pointers:
-        raise error_at(
-            module, "modern IR can only be written as text; run -passes=legalize,shader-flags first"
-        )
+    _require_dxil(module)
     if filetype == "bc":
         from dxpass.formats.bitcode.notes_block import with_notes
         from dxpass.formats.bitcode.writer import write_bitcode
@@ -103,4 +122,26 @@ def encode(module: Module, filetype: str) -> bytes:
         return with_notes(write_bitcode(module), container_of(module).describe(module))
     from dxpass.formats.container.writer import write_container
 
-    return write_container(module)
+    return write_container(module, warn)
+
+
+def encode_with_pdb(
+    module: Module, filetype: str, place: str, warn: Callable[[Diagnostic], object]
+) -> tuple[bytes, PdbFile | None]:
+    """The output, and a PDB that matches it if there is a `place`, a file or folder, for one."""
+    if not place:
+        return encode(module, filetype, warn), None
+    if filetype != "obj":
+        raise error_at(module, "a PDB goes with a container, not with text or bitcode")
+    _require_dxil(module)
+    from dxpass.formats.container.writer import write_container_and_pdb
+    from dxpass.formats.pdb.files import stated_name
+
+    return write_container_and_pdb(module, stated_name(place), warn)
+
+
+def _require_dxil(module: Module) -> None:
+    if not module.typed_pointers:
+        raise error_at(
+            module, "modern IR can only be written as text; run -passes=legalize,shader-flags first"
+        )

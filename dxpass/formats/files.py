@@ -4,13 +4,22 @@ import os
 import re
 import stat
 from contextlib import suppress
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from dxpass.ir.diagnostics import error_in_file
 from dxpass.ir.limits import MAX_FILE_BYTES
 
+PDB_MAGIC = b"Microsoft C/C++ MSF 7.00\r\n"
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _MOST_LINKS = 40
+
+
+class PdbFile(NamedTuple):
+    """A PDB that goes with a shader. `data` is None for one that was looked for in vain."""
+
+    path: str
+    data: bytes | None
+    is_required: bool = False
 
 
 def read_stream(stream: BinaryIO, origin: str) -> bytes:

@@ -14,7 +14,8 @@ from dxpass.dxil.model.target import (
     set_validator_version,
     version_text,
 )
-from dxpass.formats.codec import decode, encode
+from dxpass.formats.codec import decode, encode_with_pdb, pdb_for
+from dxpass.formats.files import PdbFile
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, raise_warnings
 from dxpass.ir.module import Module
 from dxpass.pipeline.manager import Observer, PassCrash, PassManager
@@ -24,7 +25,8 @@ from dxpass.pipeline.output_checks import check_output
 class Job(NamedTuple):
     """`filetype` is `asm`, `bc` or `obj`; None writes nothing. An unset target is the module's.
 
-    `warnings_as_errors` is `-Werror`, and `validate=False` is `-disable-validation`.
+    `warnings_as_errors` is `-Werror`, and `validate=False` is `-disable-validation`. `pdb` and
+    `write_pdb` are the folders of `--pdb` and `--write-pdb`.
     """
 
     pipeline: str
@@ -35,6 +37,8 @@ class Job(NamedTuple):
     validator_version: Version | None = None
     warnings_as_errors: bool = False
     validate: bool = True
+    pdb: str = ""
+    write_pdb: str = ""
 
     def manager(self) -> PassManager:
         return PassManager(self.pipeline, plugins=self.plugins)
@@ -85,6 +89,7 @@ class Job(NamedTuple):
         for option, value in (
             ("passes", self.pipeline),
             ("mtriple", self.triple),
+            ("pdb", self.pdb),
             ("shader-model", self.shader_model and version_text(self.shader_model)),
             ("validator-version", self.validator_version and version_text(self.validator_version)),
         ):
@@ -99,27 +104,49 @@ class Job(NamedTuple):
         return " ".join(map(quoted_for_windows if os.name == "nt" else shlex.quote, words))
 
 
+class Shader(NamedTuple):
+    """One input, as it is read before a job runs. Diagnostics call it `origin`."""
+
+    path: str
+    origin: str
+    data: bytes
+    pdb: PdbFile | None = None
+
+
+class Result(NamedTuple):
+    """`data` is None if the job writes nothing."""
+
+    data: bytes | None
+    pdb: PdbFile | None
+    warnings: list[Diagnostic]
+
+
+def shader_for(job: Job, path: str, data: bytes, origin: str) -> Shader:
+    """With its PDB. One that merely lies beside the shader must not change what is written."""
+    nearby = path != "-" and (job.filetype is None or bool(job.write_pdb))
+    return Shader(path, origin, data, pdb_for(path, data, job.pdb, nearby=nearby))
+
+
 def transform(
     job: Job,
     manager: PassManager,
-    data: bytes,
-    path: str,
-    origin: str,
+    shader: Shader,
     write: Callable[[str], object],
     observers: Sequence[Observer] = (),
-) -> tuple[bytes | None, list[Diagnostic]]:
-    """The output for one shader's bytes, and the warnings. Diagnostics call the shader `origin`."""
+) -> Result:
     warnings: list[Diagnostic] = []
+    data = pdb = None
     try:
-        module = decode(data, origin, warnings.append)
-        warnings += job.apply(manager, module, path, write, observers)
-        result = None if job.filetype is None else encode(module, job.filetype)
+        module = decode(shader.data, shader.origin, warnings.append, shader.pdb)
+        warnings += job.apply(manager, module, shader.path, write, observers)
+        if job.filetype is not None:
+            data, pdb = encode_with_pdb(module, job.filetype, job.write_pdb, warnings.append)
     except DxpassError as error:
         error.diagnostics[:0] = warnings
         raise
     if job.warnings_as_errors:
         raise_warnings(warnings)
-    return result, warnings
+    return Result(data, pdb, warnings)
 
 
 def quoted_for_windows(word: str) -> str:

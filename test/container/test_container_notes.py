@@ -167,11 +167,6 @@ def test_stripping_debug_info_takes_a_pdb_out_of_the_private_data(private, stays
     assert bool(warnings) == (stays and PDB in private)
 
 
-def test_a_pdb_given_as_the_shader_is_named():
-    with pytest.raises(dxpass.DxpassError, match="this is a PDB"):
-        dxpass.load(PDB)
-
-
 def test_reflection_for_an_old_validator_has_the_usage_masks_that_the_code_lacks():
     def masks(module):
         return [[e.usage_mask for e in each] for each in entry_points(module)[0].signatures]

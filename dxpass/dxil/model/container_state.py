@@ -6,10 +6,12 @@ made it supplies the functions that decode it, which run only when someone asks.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dxpass.dxil.binary import Part
+from dxpass.ir.fingerprint import fingerprint
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Module
 
@@ -31,15 +33,20 @@ class Reflection(NamedTuple):
 
 
 class Source(NamedTuple):
-    """A container as it was read, with the version and fingerprint that its module had then."""
+    """A container as it was read, with the version and named metadata that its module had then.
+
+    `code_version` and `fingerprint` are those of the module while it is known to hold the code
+    that the container ships. `read` gives the module afresh.
+    """
 
     data: bytes
     parts: tuple[Part, ...]
     version: int
+    metadata: dict[str, tuple[MDNode, ...]]
+    code_version: int
     fingerprint: int
-
-    def part(self, name: str) -> Part | None:
-        return _find(self.parts, name)
+    has_debug_module: bool
+    read: Callable[[], Module]
 
 
 class ContainerState(NamedTuple):
@@ -49,6 +56,10 @@ class ContainerState(NamedTuple):
     been replaced. `has_reflection` says whether to write a STAT part; None leaves that to what the
     module holds. `ships_reflection` says whether the code that Direct3D gets keeps its names,
     where a debug module stands in for it. `describe` gives the state as comments for IR text.
+
+    `pdb_parts` are the source and the compiler's version from the shader's PDB. With
+    `debug_is_separate`, the debug info came from there and stays out of the container.
+    `code_digest` tells which code the HASH and ILDN parts stand for.
     """
 
     parts: tuple[Part, ...] = ()
@@ -56,20 +67,19 @@ class ContainerState(NamedTuple):
     stale: frozenset[str] = frozenset()
     has_reflection: bool | None = None
     hash_covers_source: bool = False
+    pdb_parts: tuple[Part, ...] = ()
+    debug_is_separate: bool = False
+    code_digest: Callable[[], bytes] = bytes
     reflection: Callable[[], Reflection] = Reflection
     subobjects: Callable[[], tuple[Subobject, ...]] = tuple
     ships_reflection: Callable[[], bool] = bool
     describe: Callable[[Module], str] = lambda module: ""
 
     def part(self, name: str) -> Part | None:
-        return _find(self.parts, name)
+        return next((part for part in self.parts if part.name == name), None)
 
 
 _EMPTY = ContainerState()
-
-
-def _find(parts: Iterable[Part], name: str) -> Part | None:
-    return next((part for part in parts if part.name == name), None)
 
 
 def container_of(module: Module) -> ContainerState:
@@ -84,7 +94,38 @@ def has_container_state(module: Module) -> bool:
 def edit_container(module: Module, *stale: str, **changes: Any) -> None:
     """Replace fields of the state, and mark the parts that no longer match them."""
     state = container_of(module)
-    module.update(container=state._replace(stale=state.stale.union(stale), **changes))
+    edited = state._replace(stale=state.stale.union(stale), **changes)
+    if edited == state:
+        return
+    source, before = state.source, module.version
+    module.touch_metadata()
+    if source and source.code_version == before:
+        edited = edited._replace(source=source._replace(code_version=module.version))
+    module.container = edited
+
+
+def is_code_as_read(module: Module) -> bool:
+    """Whether the module surely ships the code that it came with. Only its state has changed."""
+    source = container_of(module).source
+    if source is None or source.code_version != module.version:
+        return False
+    return source.fingerprint == fingerprint(module)
+
+
+@contextmanager
+def leaving_shipped_code(module: Module) -> Iterator[None]:
+    """Around an edit of a debug module that removes only what its container does not ship."""
+    source = container_of(module).source
+    was_as_read = source is not None and source.has_debug_module and is_code_as_read(module)
+    yield
+    if source and was_as_read:
+        source = source._replace(code_version=module.version, fingerprint=fingerprint(module))
+        module.container = container_of(module)._replace(source=source)
+
+
+def forget_pdb(module: Module) -> None:
+    """Drop what was read from the shader's PDB besides its module."""
+    edit_container(module, pdb_parts=(), debug_is_separate=False)
 
 
 def is_as_read(module: Module) -> bool:

@@ -1,21 +1,32 @@
-"""The HLSL text that DXC embeds in a module with debug info."""
+"""The HLSL text that DXC embeds in a module with debug info, or keeps in its PDB."""
 
 import re
 
+from dxpass.dxil.model.container_state import container_of
 from dxpass.ir.diagnostics import Location
 from dxpass.ir.module import Module
+
+
+def source_files(module: Module) -> dict[str, str]:
+    """The text of each file that the shader was compiled from, by its name."""
+    for part in container_of(module).pdb_parts:
+        if part.name == "SRCI":
+            from dxpass.dxil.model.source_part import read_sources
+
+            return read_sources(part)
+    files = [node.operands for node in module.named_metadata.get("dx.source.contents", ())]
+    return {
+        file[0]: file[1]
+        for file in files
+        if len(file) == 2 and isinstance(file[0], str) and isinstance(file[1], str) and file[0]
+    }
 
 
 class SourceText:
     """Gives places in the source the lines that they lie in, where the module has them."""
 
     def __init__(self, module: Module) -> None:
-        files = [node.operands for node in module.named_metadata.get("dx.source.contents", ())]
-        self._texts = {
-            _plain(file[0]): file[1]
-            for file in files
-            if len(file) == 2 and isinstance(file[0], str) and isinstance(file[1], str)
-        }
+        self._texts = {_plain(name): text for name, text in source_files(module).items()}
         self._lines: dict[str, list[str]] = {}
 
     def with_excerpt(self, place: Location) -> Location:

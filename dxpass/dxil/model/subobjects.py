@@ -114,6 +114,11 @@ def set_subobjects(module: Module, subobjects: Iterable[Subobject]) -> None:
         module.set_metadata(SUBOBJECTS, [unchanged.get(x) or _record(x) for x in new] or None)
 
 
+def subobject_records(module: Module) -> tuple[MDNode, ...]:
+    """The subobjects as `!dx.subobjects` holds them, wherever the module keeps them."""
+    return module.named_metadata.get(SUBOBJECTS) or tuple(map(_record, subobjects_of(module)))
+
+
 def bytes_node(data: bytes) -> MDNode:
     """`!{[24 x i8] c"..."}`, which is how metadata holds a serialized root signature."""
     return MDNode([const_bytes(data)])

@@ -1,35 +1,58 @@
 """Reads a container."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from dxpass.dxil.binary import Part
 from dxpass.dxil.model.container_state import ContainerState, Source, container_of, is_as_read
 from dxpass.formats.container.digest import BYPASS_DIGEST, PREVIEW_DIGEST, container_digest
 from dxpass.formats.container.envelope import SEAL, program_bitcode, read_program, unpack_container
+from dxpass.formats.container.identity import is_private_pdb
 from dxpass.formats.container.state import state_of_parts
+from dxpass.formats.files import PdbFile
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Location, error_in_file
 from dxpass.ir.fingerprint import fingerprint
 from dxpass.ir.module import Module
 
+if TYPE_CHECKING:
+    from dxpass.formats.pdb.contents import Pdb
+
 _DIGEST_OFFSET = 4
 
 
-def read_container(data: bytes, origin: str, warn: Callable[[Diagnostic], object]) -> Module:
+def read_container(
+    data: bytes, origin: str, warn: Callable[[Diagnostic], object], pdb_file: PdbFile | None = None
+) -> Module:
     """The container's module, with the other parts as its state."""
     claimed, parts = unpack_container(data, origin)
-    module = module_in_parts(parts, origin)
+    if private := next(filter(is_private_pdb, parts), None):
+        pdb_file = pdb_file if pdb_file and pdb_file.data else PdbFile("in PRIV", private.data)
+    pdb = None
+    if pdb_file:
+        from dxpass.formats.pdb.reader import matching_pdb
+
+        pdb = matching_pdb(parts, pdb_file, origin, warn)
+    read = partial(_module_in_parts, parts, origin, pdb)
+    module = read()
     if fault := _hash_fault(claimed):
         warn(Diagnostic("warning", fault, Location(origin, offset=_DIGEST_OFFSET)))
-    _mark_as_read(module, data)
+    is_debug = any(part.name == "ILDB" for part in [*parts, *(pdb.parts if pdb else ())])
+    _mark_as_read(module, data, read, is_debug)
     return module
 
 
-def module_in_parts(parts: Iterable[Part], origin: str = "") -> Module:
+def _module_in_parts(parts: Sequence[Part], origin: str, pdb: "Pdb | None") -> Module:
     """The debug module if there is one, else the one that Direct3D runs.
 
     A compiled root signature gives a module without code.
     """
     state = state_of_parts(parts)
+    state = state._replace(has_reflection=state.part("STAT") is not None)
+    if pdb:
+        from dxpass.formats.pdb.reader import module_with_pdb
+
+        return module_with_pdb(state, pdb)
     if program := state.part("DXIL"):
         program_bitcode(program)
         module = read_program(state.part("ILDB") or program)
@@ -37,26 +60,34 @@ def module_in_parts(parts: Iterable[Part], origin: str = "") -> Module:
         module = Module(typed_pointers=True, origin=origin)
     else:
         raise _no_program(state, origin)
-    module.container = state._replace(has_reflection=state.part("STAT") is not None)
+    module.container = state
     return module
 
 
 def shipped_module(module: Module) -> Module:
     """What Direct3D runs. An unchanged container with debug info was read as its debug module."""
     state = container_of(module)
-    program = state.part("DXIL")
-    if not (program and state.source and state.part("ILDB") and is_as_read(module)):
+    program, source = state.part("DXIL"), state.source
+    if not (program and source and source.has_debug_module and is_as_read(module)):
         return module
     shipped = read_program(program)
     shipped.container = state
-    _mark_as_read(shipped, state.source.data)
+    _mark_as_read(shipped, source.data, source.read, False)
     return shipped
 
 
-def _mark_as_read(module: Module, data: bytes) -> None:
-    state = container_of(module)
-    source = Source(data, state.parts, module.version, fingerprint(module))
-    module.container = state._replace(source=source)
+def _mark_as_read(module: Module, data: bytes, read: Callable[[], Module], is_debug: bool) -> None:
+    state, version, metadata = container_of(module), module.version, dict(module.named_metadata)
+    source = Source(
+        data, state.parts, version, metadata, version, fingerprint(module), is_debug, read
+    )
+    module.container = state._replace(source=source, code_digest=cache(lambda: _digest(read())))
+
+
+def _digest(module: Module) -> bytes:
+    from dxpass.formats.container.code import shipped_digest
+
+    return shipped_digest(module)
 
 
 def _no_program(container: ContainerState, origin: str) -> DxpassError:

@@ -13,6 +13,7 @@ from dxpass.dxil.model.container_state import ContainerState, Reflection
 from dxpass.dxil.model.registers import parse_register
 from dxpass.dxil.model.resources import UNBOUNDED, Resource
 from dxpass.dxil.model.subobjects import SUBOBJECT_FIELDS, Subobject, SubobjectKind
+from dxpass.formats.container.identity import SHADER_HASH
 from dxpass.formats.container.state import state_of_parts
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Location, suggestion
 from dxpass.ir.text.spelling import to_bytes, unescape
@@ -32,9 +33,12 @@ _FORMS: dict[str, tuple[type, ...]] = {
     "reflection-part": (bool,),
     "hash-covers-source": (),
     "ships-reflection": (),
+    "shader-hash": (str, str),
+    "separate-debug-info": (),
     "part": (str,),
+    "pdb-part": (str,),
 }
-_REPEATABLE = ("subobject", "resource", "part")
+_REPEATABLE = ("subobject", "resource", "part", "pdb-part")
 
 
 class _Note(NamedTuple):
@@ -66,6 +70,11 @@ def read_notes(lines: list[str], origin: str) -> ContainerState | None:
             raise note.error(f"'{note.keyword}' comes twice; keep one")
         notes[note.keyword].append(note)
     parts = [Part("RTS0", _signature(n, n.values[0]), origin) for n in notes["root-signature"]]
+    covers_source, code_digest = bool(notes["hash-covers-source"]), b""
+    for note in notes["shader-hash"]:
+        digest, code_digest = _digests(note)
+        hashed = SHADER_HASH.pack(includes_source=covers_source, digest=digest)
+        parts.append(Part("HASH", hashed, origin))
     state = state_of_parts([*parts, *map(_part, notes["part"])])
     if subobjects := tuple(map(_subobject, notes["subobject"])):
         state = state._replace(subobjects=lambda: subobjects)
@@ -74,7 +83,10 @@ def read_notes(lines: list[str], origin: str) -> ContainerState | None:
     ships_reflection = bool(notes["ships-reflection"])
     return state._replace(
         has_reflection=next((note.values[0] for note in notes["reflection-part"]), None),
-        hash_covers_source=bool(notes["hash-covers-source"]),
+        hash_covers_source=covers_source,
+        pdb_parts=tuple(map(_part, notes["pdb-part"])),
+        debug_is_separate=bool(notes["separate-debug-info"]),
+        code_digest=lambda: code_digest,
         ships_reflection=lambda: ships_reflection,
     )
 
@@ -137,6 +149,12 @@ def _bytes(note: _Note) -> bytes:
             location = note.location._replace(line=number, excerpt=line)
             raise _error(location, "bytes go between quotes, with escapes such as \\00")
     return b"".join(chunks)
+
+
+def _digests(note: _Note) -> list[bytes]:
+    if not all(re.fullmatch("[0-9A-Fa-f]{32}", value) for value in note.values):
+        raise note.error("a hash has 32 hexadecimal digits")
+    return [bytes.fromhex(value) for value in note.values]
 
 
 def _part(note: _Note) -> Part:

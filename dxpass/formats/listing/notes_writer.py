@@ -22,6 +22,7 @@ from dxpass.dxil.model.reflection import (
 from dxpass.dxil.model.resources import read_resources
 from dxpass.dxil.model.stripping import has_debug_info
 from dxpass.dxil.model.target import version_text
+from dxpass.formats.container.identity import is_private_pdb, shader_digest
 from dxpass.formats.container.writer import BUILT_PARTS
 from dxpass.formats.listing.notes_reader import END, FORMAT_VERSION, START
 from dxpass.ir.diagnostics import DxpassError
@@ -40,6 +41,7 @@ def container_notes(module: Module) -> str:
         "RTS0": _root_signature,
         "RDAT": _subobjects,
         "STAT": _reflection,
+        "HASH": _link_to_pdb,
         "DXIL": _debug_options,
     }
     lines: list[str] = []
@@ -48,11 +50,13 @@ def container_notes(module: Module) -> str:
             lines += list(section(module))
         except DxpassError:
             # The text is how a user finds what is wrong, so a damaged part is carried as bytes.
-            if name != "DXIL" and (damaged := state.part(name)):
+            if name not in ("HASH", "DXIL") and (damaged := state.part(name)):
                 lines += _part(damaged)
     for part in state.parts:
         if part.name not in BUILT_PARTS:
             lines += _part(part)
+    for part in state.pdb_parts:
+        lines += _part(part, "pdb-part")
     if not lines:
         return ""
     lines = [f"{START} {FORMAT_VERSION} {_EXPLANATION}", *lines, END]
@@ -64,8 +68,8 @@ def _note(keyword: str, *values: object, body: str = "") -> Iterator[str]:
     yield from (f"  {line}" for line in body.split("\n") if line)
 
 
-def _part(part: Part) -> Iterator[str]:
-    return _note("part", part.name, body=_byte_lines(part.data))
+def _part(part: Part, keyword: str = "part") -> Iterator[str]:
+    return _note(keyword, part.name, body=_byte_lines(part.data))
 
 
 def _byte_lines(data: bytes) -> str:
@@ -120,9 +124,21 @@ def _reflection(module: Module) -> Iterator[str]:
         yield from _note("reflection-part", has_reflection(module))
 
 
+def _link_to_pdb(module: Module) -> Iterator[str]:
+    """The hash that the PDB is for, and a digest that tells whether the code is still the same."""
+    state = container_of(module)
+    has_pdb = state.part("ILDN") or state.debug_is_separate or any(map(is_private_pdb, state.parts))
+    if state.hash_covers_source and (has_pdb or has_debug_info(module)):
+        yield from _note("hash-covers-source")
+    if has_pdb and (code_digest := state.code_digest()):
+        parts = {part.name: part for part in state.parts}
+        digest = shader_digest(parts) if parts.keys() & {"HASH", "DXIL"} else code_digest
+        yield from _note("shader-hash", digest.hex(), code_digest.hex())
+
+
 def _debug_options(module: Module) -> Iterator[str]:
     if has_debug_info(module):
-        if container_of(module).hash_covers_source:
-            yield from _note("hash-covers-source")
+        if container_of(module).debug_is_separate:
+            yield from _note("separate-debug-info")
         if ships_reflection(module):
             yield from _note("ships-reflection")

@@ -2,7 +2,7 @@
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
-from dxpass.dxil.model.container_state import parts_of, set_part
+from dxpass.dxil.model.container_state import forget_pdb, leaving_shipped_code, parts_of, set_part
 from dxpass.dxil.model.reflection import drop_reflection, ships_reflection
 from dxpass.dxil.model.root_signature.storage import remove_root_signatures
 from dxpass.dxil.model.stripping import (
@@ -11,7 +11,7 @@ from dxpass.dxil.model.stripping import (
     strip_debug_info,
     strip_reflection,
 )
-from dxpass.formats.codec import PDB_MAGIC
+from dxpass.formats.files import PDB_MAGIC
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Module
 
@@ -50,10 +50,12 @@ def strip(
 
 
 def _strip_debug(module: Module, cx: Context) -> None:
-    # The debug module has every name. The one that ships leaves them to STAT.
-    if has_debug_info(module) and not ships_reflection(module):
-        set_reflection_aside(module)
-    strip_debug_info(module)
+    with leaving_shipped_code(module):
+        # The debug module has every name. The one that ships leaves them to STAT.
+        if has_debug_info(module) and not ships_reflection(module):
+            set_reflection_aside(module)
+        strip_debug_info(module)
+    forget_pdb(module)
     for part in parts_of(module):
         if part.name in _DEBUG_PARTS or part.data.startswith(PDB_MAGIC):
             set_part(module, part.name, None)

@@ -9,6 +9,7 @@ from queue import SimpleQueue
 from dxpass.ir.diagnostics import DxpassError
 from dxpass.pipeline.batch.plan import Task
 from dxpass.pipeline.batch.worker import Order, Product, failure, process_all
+from dxpass.pipeline.job import Job, Shader
 
 Parcel = list[Task]
 _Losses = dict[Task, Exception]
@@ -56,7 +57,7 @@ class Dispatcher:
         ended: SimpleQueue[Future[list[Product]]] = SimpleQueue()
         while running or (waiting and not lost):
             if waiting and not lost and len(running) < window:
-                contents = yield from _read(waiting.popleft())
+                contents = yield from _read(waiting.popleft(), self._order.job)
                 future = self._submit(contents)
                 running[future] = list(contents)
                 future.add_done_callback(ended.put)
@@ -74,23 +75,22 @@ class Dispatcher:
             self._executor = self._renew()
         return lost
 
-    def _submit(self, contents: dict[Task, bytes]) -> Future[list[Product]]:
+    def _submit(self, contents: dict[Task, Shader]) -> Future[list[Product]]:
         """An executor that refuses the work counts as having lost it."""
-        shaders = [(task.input, data) for task, data in contents.items()]
         try:
-            return self._executor.submit(process_all, self._order, shaders)
+            return self._executor.submit(process_all, self._order, list(contents.values()))
         except Exception as cause:
             refused: Future[list[Product]] = Future()
             refused.set_exception(cause)
             return refused
 
 
-def _read(parcel: Parcel) -> Generator[tuple[Task, Product], None, dict[Task, bytes]]:
+def _read(parcel: Parcel, job: Job) -> Generator[tuple[Task, Product], None, dict[Task, Shader]]:
     """Yields the failures of the tasks that cannot be read, and returns the others' bytes."""
     contents = {}
     for task in parcel:
         try:
-            contents[task] = task.read()
+            contents[task] = task.read(job)
         except DxpassError as error:
             yield task, Product(None, tuple(error.diagnostics))
     return contents

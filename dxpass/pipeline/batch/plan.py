@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dxpass.formats.codec import EXTENSIONS, USUAL_EXTENSIONS
 from dxpass.formats.files import read_file
 from dxpass.ir.diagnostics import DxpassError, error_in_file
+from dxpass.pipeline.job import Job, Shader, shader_for
 
 _IGNORES_CASE = sys.platform in ("win32", "darwin")
 
@@ -20,10 +21,10 @@ class Task(NamedTuple):
     output: str | None = None
     problem: str = ""
 
-    def read(self) -> bytes:
+    def read(self, job: Job) -> Shader:
         if self.problem:
             raise error_in_file(self.input, self.problem)
-        return read_file(self.input)
+        return shader_for(job, self.input, read_file(self.input), self.input)
 
 
 def plan_batch(inputs: Iterable[str], output_dir: str, filetype: str | None) -> list[Task]:

@@ -83,7 +83,7 @@ def run_tasks(
         shared = SharedSignatures()
         for task, product in products:
             splits = shared.splits(task.input, product.signatures)
-            outcomes[task] = _deliver(task, _with_warnings(product, splits, order.job))
+            outcomes[task] = _deliver(task, _with_warnings(product, splits, order.job), order.job)
             if on_outcome:
                 on_outcome(outcomes[task])
     return [outcomes[task] for task in tasks]
@@ -97,7 +97,7 @@ def _local_pool() -> Executor:
 
 def _run_here(order: Order, task: Task) -> Product:
     try:
-        return process(order, task.input, task.read())
+        return process(order, task.read(order.job))
     except DxpassError as error:
         return Product(None, tuple(error.diagnostics))
 
@@ -111,11 +111,15 @@ def _with_warnings(product: Product, warnings: list[Diagnostic], job: Job) -> Pr
     return product._replace(diagnostics=(*product.diagnostics, *warnings))
 
 
-def _deliver(task: Task, product: Product) -> Outcome:
+def _deliver(task: Task, product: Product, job: Job) -> Outcome:
     diagnostics, written = product.diagnostics, None
     if task.output is not None and product.data is not None:
         try:
             os.makedirs(os.path.dirname(task.output) or os.curdir, exist_ok=True)
+            if product.pdb:
+                from dxpass.formats.pdb.files import store_pdb
+
+                store_pdb(job.write_pdb, product.pdb, task.output)
             write_file(task.output, product.data)
             written = task.output
         except OSError as cause:

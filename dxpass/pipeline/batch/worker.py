@@ -5,10 +5,10 @@ import os
 from functools import lru_cache
 from typing import NamedTuple
 
-from dxpass.formats.files import read_file
+from dxpass.formats.files import PdbFile, read_file
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Location
 from dxpass.pipeline.batch.shared_signatures import Change, SignatureWatch
-from dxpass.pipeline.job import Job, transform
+from dxpass.pipeline.job import Job, Shader, transform
 from dxpass.pipeline.manager import PassManager
 
 
@@ -27,10 +27,14 @@ class Product(NamedTuple):
     diagnostics: tuple[Diagnostic, ...]
     printed: str = ""
     signatures: tuple[Change, ...] = ()
+    pdb: PdbFile | None = None
 
 
 def order_for(job: Job) -> Order:
     """Raises DxpassError if the pipeline or a plugin is wrong, which no shader would survive."""
+    if job.write_pdb:
+        # Many shaders need a folder, and a worker cannot look whether this names one.
+        job = job._replace(write_pdb=os.path.join(job.write_pdb, ""))
     order = Order(job, tuple(map(read_file, job.plugins)), os.urandom(16))
     _manager(order)
     return order
@@ -40,32 +44,29 @@ def failure(path: str, message: str) -> Product:
     return Product(None, (Diagnostic("error", message, Location(path)),))
 
 
-def process(order: Order, path: str, data: bytes) -> Product:
-    """`path` only names the shader."""
+def process(order: Order, shader: Shader) -> Product:
     try:
-        return _transform(order, path, data)
+        return _transform(order, shader)
     except Exception as cause:
-        return failure(path, f"processing stopped: {type(cause).__name__}: {cause}")
+        return failure(shader.path, f"processing stopped: {type(cause).__name__}: {cause}")
     finally:
         # Where the collector is paused, one sweep of the young objects frees the module's cycles.
         if not gc.isenabled():
             gc.collect(0)
 
 
-def process_all(order: Order, shaders: list[tuple[str, bytes]]) -> list[Product]:
-    return [process(order, path, data) for path, data in shaders]
+def process_all(order: Order, shaders: list[Shader]) -> list[Product]:
+    return [process(order, shader) for shader in shaders]
 
 
-def _transform(order: Order, path: str, data: bytes) -> Product:
+def _transform(order: Order, shader: Shader) -> Product:
     printed: list[str] = []
     watch = SignatureWatch()
     try:
-        result, diagnostics = transform(
-            order.job, _manager(order), data, path, path, printed.append, [watch]
-        )
+        result = transform(order.job, _manager(order), shader, printed.append, [watch])
     except DxpassError as error:
         return Product(None, tuple(error.diagnostics), "".join(printed))
-    return Product(result, tuple(diagnostics), "".join(printed), watch.changes)
+    return Product(result.data, tuple(result.warnings), "".join(printed), watch.changes, result.pdb)
 
 
 @lru_cache(maxsize=4)

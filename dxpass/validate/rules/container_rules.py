@@ -10,8 +10,8 @@ from dxpass.dxil.enums import Stage
 from dxpass.dxil.model.container_state import parts_as_read
 from dxpass.dxil.operations.families import PATCH_STAGES
 from dxpass.formats.container.envelope import PROGRAM, encode_version
+from dxpass.formats.container.identity import SHADER_HASH
 from dxpass.formats.container.parts.derived_parts import derived_parts
-from dxpass.formats.container.writer import SHADER_HASH
 from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.layout import align_up
 from dxpass.ir.module import Module
