@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dxpass.formats.codec import FILETYPES, decode, encode_with_pdb, filetype_of, pdb_for
 from dxpass.formats.files import PdbFile, read_file, write_file
 from dxpass.ir.diagnostics import Diagnostic, DxpassWarning, raise_warnings
+from dxpass.ir.inventory import forget_inventories
 from dxpass.ir.module import Module
 from dxpass.ir.text import spelling
 from dxpass.pipeline.output_checks import check_output
@@ -105,6 +106,7 @@ def _checked_bytes(
 ) -> tuple[bytes, PdbFile | None]:
     if filetype not in FILETYPES:
         raise ValueError(f"filetype must be one of {FILETYPES}, not {filetype!r}")
+    forget_inventories(module)
     found = check_output(module, filetype) if validate else []
     if warnings_as_errors:
         raise_warnings(found)

@@ -20,6 +20,7 @@ from dxpass.analysis.pointers import base_of
 from dxpass.core.context import Context
 from dxpass.dxil.operations.effects import is_lane_dependent
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.inventory import inventory_of
 from dxpass.ir.module import Function, GlobalVariable
 from dxpass.ir.values import Value
 
@@ -44,7 +45,7 @@ def loop_bound_instructions(function: Function, cx: Context) -> dict[Instruction
     """The wave operations, derivatives, barriers and calls in loops, each with its innermost."""
     if len(function.blocks) == 1:
         return {}
-    found = [inst for inst in function.instructions() if inst.callee and is_lane_dependent(inst)]
+    found = list(filter(is_lane_dependent, inventory_of(function).calls))
     if not found:
         return {}
     forest = cx.get(loops, function)

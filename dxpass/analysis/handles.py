@@ -23,6 +23,7 @@ from dxpass.dxil.model.resources import Resource, constant_words, read_propertie
 from dxpass.dxil.operations.calls import Op, calls, op_of
 from dxpass.ir.constants import ConstantInt, int_value
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.inventory import inventory_of
 from dxpass.ir.module import Function, GlobalVariable, Module
 from dxpass.ir.types import I64
 from dxpass.ir.values import Argument, Value
@@ -83,7 +84,7 @@ class HandleTracer:
         if self._linked is None or not self._linked.isdisjoint(edited):
             return False
         for function in edited:
-            made = [inst for inst in function.instructions() if inst.callee is not None]
+            made = inventory_of(function).calls
             declaring = _declaring_calls(c for c in made if c.intrinsic in _DECLARING_INTRINSICS)
             if declaring.get(function) != self._declaring_calls.get(function):
                 return False

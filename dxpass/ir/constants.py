@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
 from dxpass.ir.interning import Interner
 from dxpass.ir.types import (
@@ -108,11 +107,8 @@ class ConstantExpr(Constant):
         self.flags = flags
 
 
-_CONSTANTS: Interner[Any] = Interner()
-
-
-def _interned(*key: Any) -> Any:
-    return _CONSTANTS.find(key) or _CONSTANTS.add(key, key[0](*key[1:]))
+_CONSTANTS = Interner()
+_interned = _CONSTANTS.get
 
 
 def const_int(type: Type, value: int) -> ConstantInt:
@@ -183,10 +179,11 @@ def const_aggregate(type: Type, elements: Iterable[Constant]) -> Constant:
     members = tuple(elements)
     if all(map(is_zero, members)):
         return zero(type)
-    for kind, make in ((Poison, poison), (Undef, undef)):
-        if all(member.__class__ is kind for member in members):
-            return make(type)
-    made: ConstantAggregate = _interned(ConstantAggregate, type, members)
+    first = members[0]
+    if isinstance(first, Undef) and all(each.__class__ is first.__class__ for each in members):
+        return poison(type) if isinstance(first, Poison) else undef(type)
+    key = (ConstantAggregate, type, *map(id, members))
+    made: ConstantAggregate = _CONSTANTS.add(key, ConstantAggregate(type, members))
     return made
 
 
@@ -201,7 +198,9 @@ def const_expr(
     value_type: Type | None = None,
     flags: tuple[str, ...] = (),
 ) -> ConstantExpr:
-    made: ConstantExpr = _interned(ConstantExpr, opcode, type, tuple(operands), value_type, flags)
+    key = (ConstantExpr, opcode, type, value_type, flags, *map(id, operands))
+    candidate = ConstantExpr(opcode, type, tuple(operands), value_type, flags)
+    made: ConstantExpr = _CONSTANTS.add(key, candidate)
     return made
 
 

@@ -60,13 +60,14 @@ class DominatorTree(Generic[N]):
         self._preorder: list[N] = []
         pending = [root]
         while pending:
-            self._preorder.append(pending.pop())
-            pending += self.children[self._preorder[-1]][::-1]
+            node = pending.pop()
+            self._preorder.append(node)
+            pending += self.children[node][::-1]
         self._first = {node: index for index, node in enumerate(self._preorder)}
         self._last = dict(self._first)
         for node in reversed(self._preorder):
-            if self.children[node]:
-                self._last[node] = self._last[self.children[node][-1]]
+            if children := self.children[node]:
+                self._last[node] = self._last[children[-1]]
 
     def __contains__(self, node: N) -> bool:
         return node in self._first
@@ -110,7 +111,8 @@ class BlockDominators(DominatorTree[Block]):
 
         Everything dominates itself and, as in LLVM, whatever is unreachable.
         """
-        first, second = _block_of(above), _block_of(below)
+        first = above if isinstance(above, Block) else _block_of(above)
+        second = below if isinstance(below, Block) else _block_of(below)
         if first is second and first in self:
             return self._places.index(above) <= self._places.index(below)
         return super().dominates(first, second)
@@ -219,7 +221,8 @@ def _immediate_dominators(parent: list[int], sources: list[list[int]]) -> list[i
                     ancestor[step] = ancestor[top]
                     top = step
                 source = lowest[source]
-            best = min(best, source)
+            if source < best:
+                best = source
         semi[node] = lowest[node] = best
     idom = parent[:]
     for node in range(1, len(parent)):

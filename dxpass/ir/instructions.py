@@ -90,7 +90,8 @@ class Instruction(LocalValue):
     @property
     def function(self) -> Function:
         """The function that it is in."""
-        return self.parent.function
+        assert self.block is not None, f"this {self.opcode} is in no block"
+        return self.block.function
 
     @property
     def args(self) -> tuple[Value, ...]:
@@ -145,9 +146,12 @@ class Instruction(LocalValue):
             self._swaps = []
             self.__class__ = _AwaitingSwaps
             self.swap_operand(old, new)
-        else:
-            self.operands = tuple([new if each is old else each for each in self.operands])
-            self.touch()
+            return
+        operands = list(self.operands)
+        for _ in range(operands.count(old)):
+            operands[operands.index(old)] = new
+        self.operands = tuple(operands)
+        self.touch()
 
     def set_callee(self, callee: Function) -> None:
         """Make a call go to another function."""

@@ -9,9 +9,10 @@ from dxpass.ir.attributes import NO_ATTRIBUTES, Attributes
 from dxpass.ir.constants import Constant, map_constant
 from dxpass.ir.instructions import NO_METADATA, Instruction, erase_all
 from dxpass.ir.intrinsics import base_name
+from dxpass.ir.inventory import Inventory, inventory_of
 from dxpass.ir.metadata import MDNode, map_values
 from dxpass.ir.opcodes import TERMINATORS
-from dxpass.ir.types import LABEL, FunctionType, PointerType, Type, pointer_type
+from dxpass.ir.types import LABEL, METADATA, FunctionType, PointerType, Type, pointer_type
 from dxpass.ir.values import Argument, MetadataValue, Value
 
 
@@ -57,7 +58,9 @@ class Block(Value):
     @property
     def successors(self) -> tuple[Block, ...]:
         """One entry for each edge."""
-        return self.terminator.targets
+        last = self.last
+        assert last is not None and last.opcode in TERMINATORS, "unfinished block"
+        return last.targets
 
     @property
     def predecessors(self) -> list[Block]:
@@ -78,9 +81,15 @@ class Block(Value):
             self.last = inst
         else:
             before.prev = inst
-        inst.touch()
+        # This is `inst.touch()`, written out because nothing runs more often.
+        function = self.function
+        module = function.module
+        function.version += 1
+        module.version += 1
+        if module._last_edited is not function:
+            module._note_edit(function, inst)
         if before is None and inst.opcode in TERMINATORS:
-            self.function.cfg_version += 1
+            function.cfg_version += 1
         return inst
 
     def rename_predecessor(self, old: Block, new: Block) -> None:
@@ -185,8 +194,8 @@ class Function(Global):
     """
 
     __slots__ = (
+        "_inventory",
         "_last_position",
-        "_listed",
         "args",
         "attributes",
         "blocks",
@@ -205,8 +214,7 @@ class Function(Global):
         self.blocks: list[Block] = []
         self.version = 0
         self.cfg_version = 0
-        # Most passes change nothing, so the next one can have the same list.
-        self._listed: tuple[int, list[Instruction]] = (0, [])
+        self._inventory: Inventory | None = None
         self._last_position = 0
 
     def __str__(self) -> str:
@@ -221,6 +229,14 @@ class Function(Global):
         if self.module._last_edited is not self:
             self.module._note_edit(self, None)
 
+    def update(self, **fields: object) -> None:
+        """Set plain fields, as in `update(linkage="internal")`."""
+        kept = self._inventory
+        is_current = kept is not None and kept.version == self.version
+        super().update(**fields)
+        if kept and is_current:
+            kept.version = self.version
+
     def touch_cfg(self) -> None:
         """Record a change of blocks or edges."""
         self.cfg_version += 1
@@ -228,16 +244,7 @@ class Function(Global):
 
     def instructions(self) -> list[Instruction]:
         """A snapshot in layout order. One that is erased later has `block` None."""
-        version, found = self._listed
-        if version != self.version:
-            found = []
-            for block in self.blocks:
-                inst = block.first
-                while inst is not None:
-                    found.append(inst)
-                    inst = inst.next
-            self._listed = self.version, found
-        return found.copy()
+        return inventory_of(self).instructions.copy()
 
     def calls(self) -> list[Instruction]:
         """The calls of this function."""
@@ -276,6 +283,10 @@ class Function(Global):
             phi.set_incoming([pair for pair in phi.incoming if pair[1] not in doomed])
         erase_all([inst for block in doomed for inst in block.instructions()])
         self.set_blocks([block for block in self.blocks if block not in doomed])
+
+
+def _may_take_metadata(function: Function) -> bool:
+    return METADATA in function.value_type.params or function.value_type.variadic
 
 
 G = TypeVar("G", bound=Global)
@@ -471,10 +482,12 @@ class Module:
             yield from variable.metadata.values()
         for nodes in self.named_metadata.values():
             yield from nodes
+        takers = {f for f in self.functions.values() if f.intrinsic and _may_take_metadata(f)}
         for function in self.functions.values():
             yield from function.metadata.values()
-            for inst in function.instructions():
-                if inst.callee is not None and inst.callee.intrinsic:
+            code = inventory_of(function)
+            for inst in code.instructions if takers else code.with_metadata:
+                if inst.callee in takers:
                     for operand in inst.operands:
                         if isinstance(operand, MetadataValue) and type(operand.content) is MDNode:
                             yield operand.content

@@ -16,7 +16,7 @@ def globals_in(operands: Iterable[MDOperand]) -> Iterator[Global]:
         item = pending.pop()
         if isinstance(item, Global):
             yield item
-        elif isinstance(item, ConstantExpr | ConstantAggregate) and item not in expanded:
+        elif isinstance(item, (ConstantExpr, ConstantAggregate)) and item not in expanded:
             expanded.add(item)
             pending += (
                 item.operands if isinstance(item, ConstantExpr) else dict.fromkeys(item.elements)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from dxpass.ir.interning import Interner
 from dxpass.ir.text.spelling import quote, spell_name
@@ -22,8 +21,12 @@ class Type:
         self.parts = parts
         self.scalar: Type = self
         self.lanes = 0
-        self.depth: int = 1 + max([part.depth for part in parts], default=0)
-        self.has_named_struct: bool = any(part.has_named_struct for part in parts)
+        self.depth: int = 1
+        self.has_named_struct: bool = False
+        for part in parts:
+            if part.depth >= self.depth:
+                self.depth = part.depth + 1
+            self.has_named_struct |= part.has_named_struct
 
     def __repr__(self) -> str:
         return self.text
@@ -124,11 +127,7 @@ class TargetType(Type):
         self.ints = ints
 
 
-_TYPES: Interner[Any] = Interner()
-
-
-def _interned(*key: Any) -> Any:
-    return _TYPES.find(key) or _TYPES.add(key, key[0](*key[1:]))
+_interned = Interner().get
 
 
 def int_type(bits: int) -> IntType:
@@ -188,22 +187,22 @@ def shaped_like(shape: Type, element: Type) -> Type:
 def scalar_bits(type: Type) -> int:
     """The width of a number or of a vector's element; 0 for anything else."""
     scalar = type.scalar
-    return scalar.bits if isinstance(scalar, IntType | FloatType) else 0
+    return scalar.bits if isinstance(scalar, (IntType, FloatType)) else 0
 
 
 def member_count(type: Type) -> int:
     """How many members a struct, array or vector has; 0 for anything else."""
     if isinstance(type, StructType):
         return len(type.fields)
-    return type.count if isinstance(type, ArrayType | VectorType) else 0
+    return type.count if isinstance(type, (ArrayType, VectorType)) else 0
 
 
 def member_type(type: Type, index: int) -> Type:
     """Raises IndexError if a struct has no such member or the type has no members."""
-    if isinstance(type, ArrayType | VectorType):
-        return type.element
     if isinstance(type, StructType) and index >= 0:
         return type.fields[index]
+    if isinstance(type, (ArrayType, VectorType)):
+        return type.element
     raise IndexError(index)
 
 

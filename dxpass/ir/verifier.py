@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from dxpass.ir.diagnostics import DxpassError, Place, diagnose, suggestion
-from dxpass.ir.dominance import dominator_tree, postorder
+from dxpass.ir.dominance import DominatorTree, postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.module import Block, Function, Module
@@ -60,7 +60,8 @@ def _function_faults(function: Function) -> Faults:
     if broken:
         yield from broken
         return
-    tree = dominator_tree(function) if len(function.blocks) > 1 else None
+    entry, *others = function.blocks
+    tree = DominatorTree(entry, lambda block: block.successors) if others else None
     functions = function.module.functions
     for block in function.blocks:
         earlier: set[Instruction] = set()
@@ -137,10 +138,13 @@ def _phi_faults(function: Function) -> Faults:
         for successor in block.successors:
             edges.setdefault(successor, []).append(block)
     for block in function.blocks:
-        phis = block.phis()
-        sources = Counter(edges.get(block, ())) if phis else None
-        for phi in phis:
-            if Counter(phi.targets) != sources:
+        sources = edges.get(block, [])
+        distinct = set(sources)
+        for phi in block.phis():
+            # Only where a block leads here twice do the entries need counting.
+            if len(phi.targets) == len(sources) == len(distinct) and distinct == set(phi.targets):
+                continue
+            if Counter(phi.targets) != Counter(sources):
                 yield phi, "a phi needs one entry for each edge into its block, and no others"
-            elif len(set(phi.incoming)) != len(set(phi.targets)):
+            elif len(set(phi.incoming)) != len(distinct):
                 yield phi, "a phi has different values for one predecessor"

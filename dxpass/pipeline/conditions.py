@@ -12,6 +12,7 @@ from dxpass.dxil.linalg.ops import WORD_VIEWS, matrix_op_functions
 from dxpass.dxil.model.clang_signatures import CLANG_SIGNATURES
 from dxpass.dxil.model.target import target_of
 from dxpass.ir.intrinsics import CONVERGENCE_TOKENS, LIFETIME_MARKERS
+from dxpass.ir.inventory import instructions_in
 from dxpass.ir.module import Module
 from dxpass.ir.types import TargetType
 
@@ -29,15 +30,11 @@ def _has_locals(module: Module, changed: bool) -> bool:
         not each.is_constant and each.linkage != "external" for each in module.variables.values()
     ):
         return True
-    return any(i.opcode == "alloca" for each in module.definitions() for i in each.instructions())
+    return bool(instructions_in(module, "alloca"))
 
 
 def _chooses_handles(module: Module, changed: bool) -> bool:
-    return any(
-        isinstance(inst.type, TargetType) and inst.opcode in ("phi", "select")
-        for function in module.definitions()
-        for inst in function.instructions()
-    )
+    return any(isinstance(i.type, TargetType) for i in instructions_in(module, "phi", "select"))
 
 
 def _has_tokens(module: Module, changed: bool) -> bool:

@@ -9,6 +9,7 @@ from types import ModuleType
 from dxpass.core.context import Context
 from dxpass.core.passes import Pass
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, diagnose, raise_warnings
+from dxpass.ir.inventory import forget_inventories
 from dxpass.ir.module import Function, Module
 from dxpass.ir.verifier import verify
 from dxpass.pipeline.conditions import CONDITIONS
@@ -80,6 +81,7 @@ class PassManager:
 
         Raises DxpassError, after which the module may be half transformed.
         """
+        forget_inventories(module)
         cx = module.last_context = Context(module, write)
         run = _Run(cx, observers)
         try:
@@ -144,6 +146,8 @@ class _Run:
             raise
         except (Exception, SystemExit) as cause:
             raise _crash(step, unit, cause) from cause
+        if not step.definition.is_builtin:
+            forget_inventories(unit)
         if len(cx.diagnostics) > known:
             cx.raise_errors()
         # The writers trust the IR, and would turn a plugin's slip into a damaged file.

@@ -14,6 +14,7 @@ from dxpass.dxil.operations.calls import Op, calls, emit, op_of
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import FALSE, ConstantInt, i32, zero
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.inventory import inventory_of
 from dxpass.ir.module import Function, Global, GlobalVariable
 from dxpass.ir.types import ArrayType
 from dxpass.ir.values import Value
@@ -28,7 +29,7 @@ def written_columns(function: Function) -> WrittenColumns:
     """Take this before deleting blocks, for `restore_output_stores`."""
     return {
         (inst.operands[0], inst.operands[1], inst.operands[3]): inst.callee
-        for inst in function.instructions()
+        for inst in inventory_of(function).calls
         if inst.callee and inst.callee.name.startswith("dx.op.store")
         if op_of(inst) in _OUTPUT_STORES
         and isinstance(inst.operands[1], ConstantInt)

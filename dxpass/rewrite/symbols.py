@@ -10,6 +10,7 @@ from dxpass.dxil.model.named_metadata import retaining_metadata
 from dxpass.dxil.operations.calls import is_op_function
 from dxpass.ir.constants import Constant, undef
 from dxpass.ir.dominance import postorder
+from dxpass.ir.inventory import inventory_of
 from dxpass.ir.metadata import map_values, reachable_nodes
 from dxpass.ir.module import Function, Global, Module
 from dxpass.ir.references import globals_in
@@ -53,10 +54,9 @@ def erase_unused_functions(module: Module, entries: set[Function]) -> int:
 
 
 def symbols_used_by(function: Function) -> list[Global]:
-    instructions = function.instructions()
-    operands = {v: None for inst in instructions for v in inst.operands if isinstance(v, Constant)}
-    callees = {inst.callee: None for inst in instructions}
-    return list(dict.fromkeys(globals_in([*callees, *operands])))
+    found = inventory_of(function)
+    callees = {call.callee: None for call in found.calls}
+    return list(dict.fromkeys(globals_in([*callees, *found.leaves()])))
 
 
 def erase_orphans(module: Module, once_used: Iterable[Global]) -> None:

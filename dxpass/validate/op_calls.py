@@ -29,7 +29,7 @@ class Call(NamedTuple):
     stage: Stage
 
     def arg(self, parameter: str) -> Value:
-        return self.op.arg(self.inst, parameter)
+        return self.inst.operands[self.op.positions[parameter]]
 
     def number(self, parameter: str) -> int | None:
         return int_value(self.arg(parameter))

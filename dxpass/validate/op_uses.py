@@ -9,7 +9,9 @@ from dxpass.dxil.enums import Stage
 from dxpass.dxil.model.target import NEWEST_RELEASED_MODEL, Target, version_text
 from dxpass.dxil.operations.info import OpInfo
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.inventory import inventory_of
 from dxpass.ir.module import Function, Module
+from dxpass.ir.values import Value
 from dxpass.validate.op_calls import (
     FIRST_EXPERIMENTAL,
     Call,
@@ -23,6 +25,8 @@ from dxpass.validate.op_calls import (
 from dxpass.validate.rule import Fault
 
 _Breaches = Iterator[tuple[str, str]]
+# The operation if the call is sound, and the rules that the call breaks.
+_Verdict = tuple[OpInfo | None, list[tuple[str, str]]]
 
 
 class OpUses:
@@ -53,13 +57,27 @@ class OpUses:
         found = [
             (inst, inst.callee)
             for function in module.definitions()
-            for inst in function.instructions()
+            for inst in inventory_of(function).calls
             if inst.callee is not None and inst.callee in callees
         ]
         for callee, last in {callee: inst for inst, callee in found}.items():
             self._recognize(callee, last)
+        stages = {function: stage_of(function) for function in module.definitions()}
+        # The verdict on a call follows from its opcode, its callee and its stage.
+        verdicts: dict[tuple[Value, Function, Stage], _Verdict] = {}
         for inst, callee in found:
-            self._sort(inst, callee, stage_of(inst.function))
+            stage = stages[inst.function]
+            kind = inst.operands[0], callee, stage
+            if kind not in verdicts:
+                verdicts[kind] = self._judge(opcode_of(inst), callee, stage)
+            op, breaches = verdicts[kind]
+            if op is None:
+                self.unsound.append(inst)
+            else:
+                self.sound.append(call := Call(inst, op, stage))
+                self.by_op[op].append(call)
+            if breaches:
+                self.faults += [(*breach, inst) for breach in breaches]
 
     def _expect(self, op: OpInfo, callee: Function) -> Expected:
         if (op, callee) not in self._expected:
@@ -78,23 +96,13 @@ class OpUses:
         elif expected.name and function is None and not expected.legal:
             self.faults.append((*_undeclared(op, expected), last))
 
-    def _sort(self, inst: Instruction, callee: Function, stage: Stage) -> None:
-        code = opcode_of(inst)
+    def _judge(self, code: int | None, callee: Function, stage: Stage) -> _Verdict:
         op = operation(code, callee)
         breaches = list(self._opcode_breaches(code, op))
-        sound = False
-        if op is not None:
-            call = Call(inst, op, stage)
-            if not breaches:
-                fatal = list(self._type_breaches(op, callee)) or list(self._stage_breaches(call))
-                breaches = [*fatal, *self._name_breaches(op, callee)]
-                sound = not fatal
-            if sound:
-                self.sound.append(call)
-                self.by_op[op].append(call)
-        if not sound:
-            self.unsound.append(inst)
-        self.faults += [(*breach, inst) for breach in breaches]
+        if op is None or breaches:
+            return None, breaches
+        fatal = list(self._type_breaches(op, callee)) or list(self._stage_breaches(op, stage))
+        return None if fatal else op, [*fatal, *self._name_breaches(op, callee)]
 
     def _opcode_breaches(self, code: int | None, op: OpInfo | None) -> _Breaches:
         if code is None:
@@ -117,11 +125,10 @@ class OpUses:
         elif not same_type(expected.type, callee):
             yield "Instr.CallOload", f"{op} takes other types; call it as {expected.type}"
 
-    def _stage_breaches(self, call: Call) -> _Breaches:
-        op = call.op
-        if call.stage not in op.stages:
-            stages = ", ".join(stage.name for stage in sorted(op.stages))
-            yield "Sm.Opcode", f"{op} cannot run in {call.stage.name} code; move it to: {stages}"
+    def _stage_breaches(self, op: OpInfo, stage: Stage) -> _Breaches:
+        if stage not in op.stages:
+            stages = ", ".join(other.name for other in sorted(op.stages))
+            yield "Sm.Opcode", f"{op} cannot run in {stage.name} code; move it to: {stages}"
         elif self._target.model < op.min_model:
             yield (
                 "Sm.Opcode",

@@ -118,6 +118,8 @@ class Shader:
         return [call for op in ops for call in self.uses.by_op.get(op, ())]
 
     def calls_in(self, function: Function | None, *ops: OpInfo) -> list[Call]:
+        if len(ops) == 1:
+            return self._calls_by_function.get((function, ops[0]), [])
         return [call for op in ops for call in self._calls_by_function.get((function, op), ())]
 
     @cached_property
@@ -149,8 +151,10 @@ class Shader:
 
     def accessed(self, call: Call) -> View:
         """The view of a call's first handle."""
-        handles = (each for each in call.inst.operands if each.type.text == HANDLE.text)
-        return self.view(next(handles))
+        for operand in call.inst.operands:
+            if operand.type.text == HANDLE.text:
+                return self.view(operand)
+        return _NO_VIEW
 
     @cached_property
     def _views(self) -> dict[Value, View]:

@@ -3,66 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from types import ModuleType
+from typing import get_args
 
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
+from dxpass.dxil.linalg.ops import matrix_op_functions
 from dxpass.dxil.model.container_state import is_root_signature_only
 from dxpass.formats.container.reader import shipped_module
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Place, diagnose, without_repeats
 from dxpass.ir.intrinsics import is_debug_intrinsic
+from dxpass.ir.inventory import inventory_of
 from dxpass.ir.module import Module
-from dxpass.validate.linalg.faults import linalg_faults
+from dxpass.validate import subjects
 from dxpass.validate.rule import WARNING, Rule, Scope
-from dxpass.validate.rules import (
-    container_rules,
-    form_rules,
-    metadata_rules,
-    pipeline_state_rules,
-    root_signature_rules,
-    warning_rules,
-)
-from dxpass.validate.rules.code import (
-    attachment_rules,
-    barrier_rules,
-    declaration_rules,
-    flow_rules,
-    instruction_rules,
-    operation_rules,
-    type_rules,
-)
-from dxpass.validate.rules.resources import (
-    buffer_rules,
-    cbuffer_rules,
-    handle_rules,
-    resource_rules,
-    texture_rules,
-)
-from dxpass.validate.rules.stages import (
-    compatibility_rules,
-    entry_rules,
-    io_rules,
-    mesh_rules,
-    packing_rules,
-    ray_rules,
-    signature_rules,
-    tessellation_rules,
-)
 from dxpass.validate.shader import Shader
 
-_MODULE_SUBJECTS = (
-    *(metadata_rules, entry_rules, tessellation_rules, mesh_rules, ray_rules),
-    *(signature_rules, packing_rules, io_rules, resource_rules, cbuffer_rules),
-    *(declaration_rules, flow_rules, type_rules, instruction_rules, attachment_rules),
-    *(operation_rules, handle_rules, buffer_rules, texture_rules, barrier_rules),
-    *(compatibility_rules, warning_rules),
-)
+# A unit, its place, and the rules for it.
+_Work = Iterator[tuple[object, Place, list[Rule]]]
 
 
 def violations(module: Module, cx: Context) -> list[Diagnostic]:
     """An error for each rule that this DXIL breaks, and the warnings."""
     if is_root_signature_only(module):
-        return list(_findings(Shader(module, cx), [root_signature_rules]))
+        return list(_findings(Shader(module, cx), subjects.ROOT_SIGNATURE))
     shipped = shipped_module(module)
     found = _check(Shader(shipped, cx if shipped is module else Context(shipped)))
     if shipped is not module and _has_errors(found):
@@ -79,12 +42,11 @@ def validation(module: Module, cx: Context) -> list[Diagnostic]:
 
 
 def _check(shader: Shader) -> list[Diagnostic]:
-    # Each round takes for granted what the rounds before it have checked.
-    found = list(_findings(shader, [form_rules]))
+    found = list(_findings(shader, subjects.FORM))
     if not _has_errors(found):
-        found += [*_findings(shader, _MODULE_SUBJECTS), *_matrix_findings(shader)]
+        found += [*_findings(shader, subjects.MODULE), *_matrix_findings(shader)]
     if not _has_errors(found):
-        found += _findings(shader, [container_rules, pipeline_state_rules, root_signature_rules])
+        found += _findings(shader, subjects.CONTAINER)
     return sorted(without_repeats(found), key=lambda each: each.location.line)
 
 
@@ -96,19 +58,14 @@ def _has_errors(found: Iterable[Diagnostic]) -> bool:
     return any(diagnostic.severity == "error" for diagnostic in found)
 
 
-def _findings(shader: Shader, subjects: Iterable[ModuleType]) -> Iterator[Diagnostic]:
-    members = [member for subject in subjects for member in vars(subject).values()]
-    rules = [member for member in members if isinstance(member, Rule)]
-    for scope in dict.fromkeys(rule.scope for rule in rules):
-        applicable: dict[object, list[Rule]] = {}
-        for unit, key, place in _units(shader, scope):
-            if key not in applicable:
-                applicable[key] = [
-                    rule
-                    for rule in rules
-                    if rule.scope == scope and (key in rule.only or not rule.only)
-                ]
-            for rule in applicable[key]:
+def _findings(shader: Shader, names: Iterable[str]) -> Iterator[Diagnostic]:
+    by_scope: dict[Scope, list[Rule]] = {scope: [] for scope in get_args(Scope)}
+    for subject in names:
+        for rule in subjects.rules_of(subject) if subjects.applies(subject, shader) else ():
+            by_scope[rule.scope].append(rule)
+    for scope, rules in by_scope.items():
+        for unit, place, applicable in _work(shader, scope, rules) if rules else ():
+            for rule in applicable:
                 try:
                     for name, message, *elsewhere in rule.check(unit, shader):
                         severity = "warning" if name == WARNING else "error"
@@ -118,31 +75,41 @@ def _findings(shader: Shader, subjects: Iterable[ModuleType]) -> Iterator[Diagno
                     yield from malformed.diagnostics
 
 
-def _units(shader: Shader, scope: Scope) -> Iterable[tuple[object, object, Place]]:
-    """Each unit, the key that `Rule.only` selects by, and the unit's place."""
+def _work(shader: Shader, scope: Scope, rules: list[Rule]) -> _Work:
     module = shader.module
     match scope:
         case "module":
-            return [(module, None, module)]
+            yield module, module, rules
         case "entry":
-            return [(entry, entry.stage, entry.record.node) for entry in shader.entries.values()]
+            for entry in shader.entries.values():
+                yield entry, entry.record.node, _rules_for(entry.stage, rules)
         case "resource":
-            return [(resource, None, resource.node) for resource in shader.resources]
+            yield from [(resource, resource.node, rules) for resource in shader.resources]
         case "function":
-            return [(function, None, function) for function in module.functions.values()]
-        case "instruction":
-            return (
-                (inst, inst.opcode, inst)
-                for function in module.definitions()
-                for inst in function.instructions()
-                if not is_debug_intrinsic(inst.intrinsic)
-            )
+            yield from [(function, function, rules) for function in module.functions.values()]
         case "call":
-            return ((call, call.op, call.inst) for call in shader.uses.sound)
+            by_op = {op: _rules_for(op, rules) for op in shader.uses.by_op}
+            for call in shader.uses.sound:
+                yield call, call.inst, by_op[call.op]
+        case "instruction":
+            for code in map(inventory_of, module.definitions()):
+                possible = [rule for rule in rules if rule.when is None or rule.when(code)]
+                by_opcode = {opcode: _rules_for(opcode, possible) for opcode in code.opcodes}
+                for inst in code.having(*filter(by_opcode.get, by_opcode)):
+                    if inst.callee is None or not is_debug_intrinsic(inst.intrinsic):
+                        yield inst, inst, by_opcode[inst.opcode]
+
+
+def _rules_for(key: object, rules: list[Rule]) -> list[Rule]:
+    return [rule for rule in rules if key in rule.only or not rule.only]
 
 
 def _matrix_findings(shader: Shader) -> list[Diagnostic]:
     """A call with the wrong types or in the wrong stage has its error already."""
+    if not matrix_op_functions(shader.module):
+        return []
+    from dxpass.validate.linalg.faults import linalg_faults
+
     found = shader.cx.get(linalg_faults, shader.module)
     rejected = {diagnose("error", inst, "").location for inst in shader.uses.unsound}
     # That an old operand order is the cause is worth saying, though.

@@ -6,6 +6,7 @@ from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.flags import Flag
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.intrinsics import DEBUG_PREFIX
+from dxpass.ir.inventory import inventory_of
 from dxpass.ir.module import Function
 from dxpass.ir.types import DOUBLE, HALF, I16, I64, PointerType, Type
 
@@ -52,7 +53,9 @@ def scan_function(function: Function, *, vectors_count: bool = False) -> Scan:
     scan = Scan([], [], [])
     flags_of = _FlagsOfTypes()
     modern = not function.module.typed_pointers
-    for inst in function.instructions():
+    code = inventory_of(function)
+    has_flags = any(flags_of[type] for type in code.types())
+    for inst in code.instructions if has_flags else code.calls:
         opcode = inst.opcode
         if inst.callee is not None:
             opcode = inst.callee.intrinsic
@@ -60,6 +63,8 @@ def scan_function(function: Function, *, vectors_count: bool = False) -> Scan:
             if not lowered_later and not inst.callee.name.startswith("dx.op."):
                 continue
             scan.calls.append(inst)
+        if not has_flags:
+            continue
         flags = flags_of[inst.type]
         for operand in inst.operands:
             flags |= flags_of[operand.type]

@@ -111,8 +111,7 @@ class OpInfo:
     def allows(self, overloads: Sequence[Type]) -> bool:
         """Whether the operation has this overload in some shader model."""
         return len(overloads) == len(self.dimensions) and all(
-            _letter(type.scalar) & set(letters.partition("<")[2 if type.lanes else 0])
-            for type, letters in zip(overloads, self.dimensions)
+            map(_is_among, overloads, self.dimensions)
         )
 
     def overloads_from(self, result: Type | None, args: Sequence[Type | None]) -> tuple[Type, ...]:
@@ -153,7 +152,10 @@ class OpInfo:
 _SOLE_OVERLOADS = {letter: type for type, letter in OVERLOAD_LETTERS.items()}
 
 
-def _letter(type: Type) -> set[str]:
-    if isinstance(type, PointerType):
-        return {"u"}
-    return {"o", "u"} if isinstance(type, StructType) else {OVERLOAD_LETTERS.get(type, "?")}
+def _is_among(type: Type, dimension: str) -> bool:
+    letters = dimension.partition("<")[2 if type.lanes else 0]
+    if letter := OVERLOAD_LETTERS.get(type.scalar):
+        return letter in letters
+    if isinstance(type, StructType) and "o" in letters:
+        return True
+    return "u" in letters and isinstance(type.scalar, (PointerType, StructType))

@@ -18,7 +18,8 @@ class Trait(Flag):
     retired = auto()
 
     def __contains__(self, other: "Trait | str") -> bool:
-        return super().__contains__(Trait[other] if isinstance(other, str) else other)
+        wanted = (Trait[other] if isinstance(other, str) else other)._value_
+        return self._value_ & wanted == wanted
 
 
 class Varies(Enum):

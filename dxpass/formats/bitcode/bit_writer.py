@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 
 from dxpass.formats.bitcode.codes import ID_MASK, MAGIC, Encoding, Entry
 from dxpass.ir.text.spelling import to_bytes
@@ -10,10 +11,12 @@ from dxpass.ir.text.spelling import to_bytes
 _TOP_LEVEL_WIDTH = 2
 
 
+@cache
 def _fixed(value: int, width: int) -> str:
     return f"{value:0{width}b}"
 
 
+@cache
 def _vbr(value: int, width: int) -> str:
     rest = value >> width - 1
     if not rest:
@@ -22,6 +25,7 @@ def _vbr(value: int, width: int) -> str:
 
 
 _CONTINUED = [_fixed(32 | value, 6) for value in range(32)]
+_ONE_CHUNK: dict[int | str, str] = {value: _fixed(value, 6) for value in range(32)}
 
 
 class _Digits(dict[int | str, str]):
@@ -31,10 +35,8 @@ class _Digits(dict[int | str, str]):
         if isinstance(field, str):
             return field
         if field < 0:
-            digits = self[field & ID_MASK]
-        else:
-            digits = self[field >> 5] + _CONTINUED[field & 31] if field > 31 else _fixed(field, 6)
-        self[field] = digits
+            return self[field & ID_MASK]
+        digits = self[field] = self[field >> 5] + _CONTINUED[field & 31]
         return digits
 
 
@@ -48,7 +50,8 @@ class BlockWriter:
         self._fields: list[int | str] = []
         self._packed: list[bytes] = []
         self._text_starts: dict[int, str] = {}
-        self._digits = _Digits({self._record_start: self._record_start})
+        self._digits = _Digits(_ONE_CHUNK)
+        self._digits[self._record_start] = self._record_start
 
     def record(self, code: int, operands: Sequence[int]) -> None:
         """A negative operand wraps around at 32 bits."""
@@ -72,7 +75,7 @@ class BlockWriter:
 
     def file(self) -> bytes:
         """A whole file, with this as its one outermost block."""
-        return MAGIC + _words(self._opening(_TOP_LEVEL_WIDTH)) + self._content()
+        return MAGIC + _words(reversed(self._opening(_TOP_LEVEL_WIDTH))) + self._content()
 
     def _define_text_record(self, code: int, leading: int) -> str:
         def operand(encoding: int) -> str:
@@ -92,7 +95,7 @@ class BlockWriter:
         return [_fixed(Entry.SUBBLOCK, outer_width), _vbr(self._block_id, 8), _vbr(self._width, 4)]
 
     def _pack(self) -> None:
-        self._packed.append(_words(list(map(self._digits.__getitem__, self._fields))))
+        self._packed.append(_words(map(self._digits.__getitem__, reversed(self._fields))))
         self._fields = []
 
     def _content(self) -> bytes:
@@ -102,7 +105,7 @@ class BlockWriter:
         return (len(content) // 4).to_bytes(4, "little") + content
 
 
-def _words(fields: list[str]) -> bytes:
+def _words(last_first: Iterable[str]) -> bytes:
     """The first field takes the lowest bits. Zeros fill the last word."""
-    digits = "".join(fields[::-1])
+    digits = "".join(last_first)
     return int(digits, 2).to_bytes((len(digits) + 31) // 32 * 4, "little")

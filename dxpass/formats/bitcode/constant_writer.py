@@ -38,7 +38,7 @@ def write_constants(
     compound: list[Constant] = []
     for constant in dict.fromkeys(wanted):
         if constant not in ids:
-            simple = not isinstance(constant, ConstantAggregate | ConstantExpr)
+            simple = not isinstance(constant, (ConstantAggregate, ConstantExpr))
             (by_type.setdefault(constant.type, []) if simple else compound).append(constant)
     block = BlockWriter(BlockId.CONSTANTS)
     current = None
@@ -68,7 +68,7 @@ def _data(aggregate: ConstantAggregate) -> list[int]:
     numbers = [
         element.bits if isinstance(element, ConstantFloat) else element.value
         for element in aggregate.elements
-        if isinstance(element, ConstantInt | ConstantFloat)
+        if isinstance(element, (ConstantInt, ConstantFloat))
     ]
     return numbers if len(numbers) == len(aggregate.elements) else []
 

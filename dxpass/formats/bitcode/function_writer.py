@@ -18,6 +18,7 @@ from dxpass.formats.bitcode.type_writer import AttributeTable, TypeTable
 from dxpass.ir.constants import Constant
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.inventory import inventory_of, leaves_of
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Block, Function
 from dxpass.ir.text.spelling import unescape
@@ -43,11 +44,9 @@ class FunctionWriter(InstructionWriter):
         block.record(FunctionCode.DECLARE_BLOCKS, [len(function.blocks)])
 
         ids.update(zip(function.args, count(len(ids))))
-        others = [
-            v for inst in instructions for v in inst.operands if not isinstance(v, Instruction)
-        ]
-        constants = [value for value in dict.fromkeys(others) if isinstance(value, Constant)]
-        if any(inst.opcode == "alloca" for inst in instructions):
+        others = leaves_of(instructions)
+        constants = [value for value in others if isinstance(value, Constant)]
+        if "alloca" in inventory_of(function).opcodes:
             constants.append(ONE)
         block.add(write_constants(constants, ids, self.types))
         first_result = len(ids)

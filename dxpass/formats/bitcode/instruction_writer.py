@@ -93,7 +93,12 @@ class InstructionWriter:
         return [first, second] if first > 0 else [first, self.types[left.type], second]
 
     def _listing(self, code: int) -> Callable[[Instruction, int], Record]:
-        return lambda inst, here: (code, [*self._typed(inst.operands, here), *inst.indices])
+        def form(inst: Instruction, here: int) -> Record:
+            fields = self._typed(inst.operands, here)
+            fields += inst.indices
+            return code, fields
+
+        return form
 
     def _binary(self, inst: Instruction, here: int) -> Record:
         left, right = inst.operands
@@ -151,7 +156,8 @@ class InstructionWriter:
         if inst.flags:
             fields[1] |= _CALL_MARKERS.get(inst.flags[0], 0)
         fixed = len(type.params)
-        fields += [here - ids[arg] for arg in inst.operands[:fixed]]
+        for arg in inst.operands[:fixed]:
+            fields.append(here - ids[arg])
         if type.variadic:
             fields += self._typed(inst.operands[fixed:], here)
         return FunctionCode.CALL, fields

@@ -75,9 +75,14 @@ def function_requirements(
     version = format_version(module)
     needs = dict.fromkeys(module.definitions(), LinkNeeds())
     for callee in filter(is_op_function, module.functions.values()):
+        # Calls of one operation through one declaration need the same, unless they are barriers.
+        seen = set()
         for call in callee.calls():
-            if op := op_of(call):
+            kind = call.function, call.operands[:1]
+            if kind not in seen and (op := op_of(call)):
                 needs[call.function] = needs[call.function].joined(_of_call(call, op, version))
+                if "barrier" not in op.traits:
+                    seen.add(kind)
     pending = list(needs) if version >= (1, 8) else []
     while pending:
         callee = pending.pop()

@@ -38,14 +38,19 @@ class ConstantParser(TypeParser):
         self.module = Module(typed_pointers=self.typed_pointers, origin=origin)
         self.module.source_lines = self.lines
         self.attribute_groups: dict[str, tuple[str, ...]] = {}
-        self.literals: dict[tuple[Type, str], Constant] = {}
+        self.literals: dict[tuple[Type | None, str], Constant] = {}
+        # Instructions with equal flags share one tuple.
+        self._flag_lists: dict[tuple[str, ...], tuple[str, ...]] = {}
 
     def flags(self) -> tuple[str, ...]:
         start = end = self.pos
+        if self.tokens[start] not in FLAGS:
+            return ()
         while self.tokens[end] in FLAGS:
             end += 1
         self.pos = end
-        return tuple(self.tokens[start:end])
+        found = tuple(self.tokens[start:end])
+        return self._flag_lists.setdefault(found, found)
 
     def typed_constant(self) -> Constant:
         return self.constant(self.value_type())
@@ -67,7 +72,7 @@ class ConstantParser(TypeParser):
         return value
 
     def _constant(self, type: Type) -> Constant:
-        token = self.peek()
+        token = self.tokens[self.pos]
         if token in _FILLERS and types.is_first_class(type):
             return _FILLERS[self.take()](type)
         if token[0] == "@":
@@ -167,7 +172,7 @@ class ConstantParser(TypeParser):
         is_struct = isinstance(type, StructType)
         opening = "{" if is_struct else "<" if type.lanes else "["
         packed = is_struct and self.accept("<")
-        has_members = isinstance(type, StructType | types.ArrayType | types.VectorType)
+        has_members = isinstance(type, (StructType, types.ArrayType, types.VectorType))
         if not has_members or not self.accept(opening):
             raise self.expected(f"a value of type {type}", start)
         members: list[Constant] = []

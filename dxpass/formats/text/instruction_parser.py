@@ -1,6 +1,7 @@
 """Parses function bodies. Type errors beyond a misused name are the verifier's to find."""
 
 from collections.abc import Callable
+from sys import intern
 
 from dxpass.formats.text.constant_parser import PARAMETER_ATTRIBUTES
 from dxpass.formats.text.scope_parser import ScopeParser
@@ -32,30 +33,11 @@ class InstructionParser(ScopeParser):
         super().__init__(text, origin)
         self._callees: dict[str, Function] = {}
         self._overloads: dict[tuple[str, FunctionType], Function] = {}
-        self._forms: dict[str, Callable[[str], Instruction]] = {
-            **dict.fromkeys(opcodes.BINARY, self._binary),
-            **dict.fromkeys(opcodes.CASTS, self._cast),
-            **dict.fromkeys(["call", *opcodes.CALL_MARKERS], self._call),
-            **dict.fromkeys(opcodes.COMPARES, self._compare),
-            **dict.fromkeys(["fneg", "freeze", "insertelement", "select"], self._like_operand),
-            **dict.fromkeys(["extractvalue", "insertvalue"], self._member),
-            **dict.fromkeys(["store", "atomicrmw", "cmpxchg", "fence"], self._memory_write),
-            **{f"#dbg_{name.rpartition('.')[2]}": self._debug_record for name in DEBUG_RECORDS},
-            "extractelement": self._extract_element,
-            "shufflevector": self._shuffle,
-            "phi": self._phi,
-            "alloca": self._alloca,
-            "load": self._load,
-            "getelementptr": self._gep,
-            "br": self._branch,
-            "switch": self._switch,
-            "ret": self._return,
-            "unreachable": lambda opcode: Instruction(opcode, VOID),
-        }
 
     def body(self) -> None:
         """From after `{` to after `}`."""
-        tokens, forms = self.tokens, self._forms
+        tokens, line_starts = self.tokens, self.line_starts
+        line, last_line = self.line_of(self.pos), len(line_starts)
         block: Block | None = None
         while (token := tokens[self.pos]) != "}":
             start = self.pos
@@ -71,14 +53,16 @@ class InstructionParser(ScopeParser):
                 result = token
                 self.pos += 2
                 token = tokens[self.pos]
-            form = forms.get(token)
+            form = _FORMS.get(token)
             if form is None:
                 if token in _FOREIGN_OPCODES:
                     raise self.error(f"'{token}' has no counterpart in DXIL")
                 raise self.expected("an instruction")
             self.pos += 1
-            inst = form(token)
-            inst.line = self.line_of(start)
+            inst = form(self, intern(token))
+            while line < last_line and line_starts[line] <= start:
+                line += 1
+            inst.line = line
             if tokens[self.pos] == ",":
                 self._trailer(inst)
             if inst.type is not VOID:
@@ -118,7 +102,7 @@ class InstructionParser(ScopeParser):
     def _predicate(self, opcode: str) -> str:
         if self.peek() not in _PREDICATES[opcode]:
             raise self.expected(f"one of {', '.join(_PREDICATES[opcode])}")
-        return self.take()
+        return intern(self.take())
 
     def _binary(self, opcode: str) -> Instruction:
         flags = self.flags()
@@ -237,13 +221,15 @@ class InstructionParser(ScopeParser):
         return inst
 
     def _branch(self, opcode: str) -> Instruction:
-        inst = Instruction(opcode, VOID, self._operands(self.peek() != "label"))
-        targets = []
-        if inst.operands:
-            self.expect(",")
-            targets.append(self.label())
-            self.expect(",")
-        inst.set_targets([*targets, self.label()])
+        if self.accept("label"):
+            inst = Instruction(opcode, VOID)
+            inst.set_targets((self.block(),))
+            return inst
+        inst = Instruction(opcode, VOID, (self.typed_value(),))
+        self.expect(",")
+        if_true = self.label()
+        self.expect(",")
+        inst.set_targets((if_true, self.label()))
         return inst
 
     def _switch(self, opcode: str) -> Instruction:
@@ -288,13 +274,13 @@ class InstructionParser(ScopeParser):
         result = type.result if isinstance(type, FunctionType) else type
         callee = self._callee(callee_pos, result, args)
         function_attributes: tuple[str, ...] = ()
-        if tokens[self.pos][0] != "%":
-            function_attributes = self.function_attributes(self._forms)
+        if tokens[self.pos][0] != "%" and tokens[self.pos] not in _FORMS:
+            function_attributes = self.function_attributes(_FORMS)
         bundles = self._bundles(args) if tokens[self.pos] == "[" else ()
         inst = Instruction("call", result, tuple(args), flags, callee)
         details = (function_attributes, result_attributes, param_attributes, convention, bundles)
         if any(details):
-            inst.attributes = Attributes(*details)
+            inst.attributes = Attributes._make(details)
         return inst
 
     def _arguments(self) -> tuple[list[Value], tuple[tuple[str, ...], ...]]:
@@ -302,6 +288,9 @@ class InstructionParser(ScopeParser):
         args: list[Value] = []
         attributes: list[tuple[str, ...]] = []
         while self.continues(")", not args):
+            if value := self.familiar_value():
+                args.append(value)
+                continue
             type = self.type()
             token = self.tokens[self.pos]
             if token in PARAMETER_ATTRIBUTES or token[0] == '"':
@@ -356,3 +345,28 @@ class InstructionParser(ScopeParser):
         inst = Instruction("call", VOID, tuple(operands), (), self.module.declare(name, type))
         inst.metadata = {"dbg": location}
         return inst
+
+
+# Not bound to a parser: that cycle would keep its tokens in memory until the next collection.
+_FORMS: dict[str, Callable[[InstructionParser, str], Instruction]] = {
+    **dict.fromkeys(opcodes.BINARY, InstructionParser._binary),
+    **dict.fromkeys(opcodes.CASTS, InstructionParser._cast),
+    **dict.fromkeys(["call", *opcodes.CALL_MARKERS], InstructionParser._call),
+    **dict.fromkeys(opcodes.COMPARES, InstructionParser._compare),
+    **dict.fromkeys(["fneg", "freeze", "insertelement", "select"], InstructionParser._like_operand),
+    **dict.fromkeys(["extractvalue", "insertvalue"], InstructionParser._member),
+    **dict.fromkeys(["store", "atomicrmw", "cmpxchg", "fence"], InstructionParser._memory_write),
+    **{
+        f"#dbg_{name.rpartition('.')[2]}": InstructionParser._debug_record for name in DEBUG_RECORDS
+    },
+    "extractelement": InstructionParser._extract_element,
+    "shufflevector": InstructionParser._shuffle,
+    "phi": InstructionParser._phi,
+    "alloca": InstructionParser._alloca,
+    "load": InstructionParser._load,
+    "getelementptr": InstructionParser._gep,
+    "br": InstructionParser._branch,
+    "switch": InstructionParser._switch,
+    "ret": InstructionParser._return,
+    "unreachable": lambda parser, opcode: Instruction(opcode, VOID),
+}

@@ -52,14 +52,16 @@ class ScopeParser(MetadataParser):
         if value.type is LABEL and not isinstance(value, Block):
             raise self.error("only a block can have the type label", pos)
         name = token[1:]
-        if not token or (name.isdigit() and name.isascii()):
+        if name.isidentifier() and name.isascii():
+            value.name = name
+        elif not token or (name.isdigit() and name.isascii()):
             number = int(name[:18]) if token else self._next_number
             if number < self._next_number:
                 raise self.error(f"{token} is out of order: the next is %{self._next_number}", pos)
             self._next_number = number + 1
             token = token or f"%{number}"
         else:
-            value.name = name if name.isidentifier() else name_of(token)
+            value.name = name_of(token)
             token = _canonical(token)
         earlier = self.locals.get(token)
         if earlier is not None:
@@ -88,22 +90,28 @@ class ScopeParser(MetadataParser):
                 return self.wrapped_metadata()
             if token[0] != "%" or not self._in_function:
                 return self.constant(type)
-            value = self.locals.get(_canonical(token)) or self._await(_canonical(token), type)
+            name = _canonical(token)
+            value = self.locals.get(name) or self._await(name, type)
         if value.type is not type:
             raise self.error(f"{token} is {value.type}, but is used as {type}")
         self.pos += 1
         return value
 
     def typed_value(self) -> Value:
+        return self.familiar_value() or self.value(self.value_type())
+
+    def familiar_value(self) -> Value | None:
+        """Read a type and a value if each is one token that has been seen before, as most are."""
         pos = self.pos
-        value = self.locals.get(self.tokens[pos + 1])
-        if value is not None and value.type is self.known_types.get(self.tokens[pos]) is not LABEL:
-            self.pos = pos + 2
-            return value
-        return self.value(self.value_type())
+        type, token = self.known_types.get(self.tokens[pos]), self.tokens[pos + 1]
+        value = self.locals.get(token) or self.literals.get((type, token))
+        if value is None or value.type is not type or type is LABEL:
+            return None
+        self.pos = pos + 2
+        return value
 
     def block(self) -> Block:
-        if self.peek()[0] != "%":
+        if self.tokens[self.pos][0] != "%":
             raise self.expected("a block's name")
         block = self.value(LABEL)
         assert isinstance(block, Block)

@@ -42,6 +42,8 @@ class TypeParser(TokenStream):
             self.ascend()
         else:
             self.pos += 1
+            if self.tokens[self.pos] not in _SUFFIXES:
+                return type
         while type.depth <= MAX_NESTING:
             if self.tokens[self.pos] not in _SUFFIXES:
                 return type

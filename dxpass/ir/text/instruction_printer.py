@@ -45,7 +45,7 @@ class InstructionPrinter:
         if inst.predicate:
             head = f"{head} {inst.predicate}"
         try:
-            text = self._forms.get(inst.opcode, self._plain)(inst, head)
+            text = (self._forms.get(inst.opcode) or self._plain)(inst, head)
         except (IndexError, ValueError):
             # Broken IR must print too, or nobody could see what a pass did wrong.
             text = self._plain(inst, head)
@@ -82,7 +82,10 @@ class InstructionPrinter:
 
     def _phi(self, inst: Instruction, head: str) -> str:
         names = self.operands
-        entries = [f"[ {names[value]}, {names[block]} ]" for value, block in inst.incoming]
+        entries = [
+            f"[ {names[value]}, {names[block]} ]"
+            for value, block in zip(inst.operands, inst.targets)
+        ]
         return f"{head} {inst.type.text} {', '.join(entries)}"
 
     def _branch(self, inst: Instruction, head: str) -> str:

@@ -2,9 +2,10 @@
 
 from collections.abc import Hashable, Iterable
 
-from dxpass.ir.attributes import Attributes, TypeAttribute
+from dxpass.ir.attributes import NO_ATTRIBUTES, Attributes, TypeAttribute
 from dxpass.ir.constants import ConstantAggregate, ConstantExpr
 from dxpass.ir.dominance import postorder
+from dxpass.ir.instructions import Instruction
 from dxpass.ir.metadata import MDNode, MDOperand, MDWord
 from dxpass.ir.module import Global, Module
 from dxpass.ir.types import METADATA, StructType, Type
@@ -68,14 +69,16 @@ def named_structs(module: Module) -> list[StructType]:
             if inst.type.has_named_struct:
                 finder.add_type(inst.type)
             for operand in inst.operands:
+                if isinstance(operand, Instruction):
+                    continue
                 type = operand.type
                 if type.has_named_struct or type is METADATA or operand.__class__ is ConstantExpr:
                     finder.add_operand(operand)
             if inst.value_type.has_named_struct:
                 finder.add_type(inst.value_type)
-            if inst.attributes.params:
+            if inst.attributes is not NO_ATTRIBUTES:
                 finder.add_attributes(inst.attributes)
-            for node in inst.metadata.values():
+            for node in inst.metadata.values() if inst.metadata else ():
                 if node.kind != "DILocation":
                     finder.add_operand(node)
     for nodes in module.named_metadata.values():
@@ -113,7 +116,7 @@ class _StructFinder:
         pending = [root]
         while pending:
             item = pending.pop()
-            if isinstance(item, LocalValue | Global) or not isinstance(item, MDNode | Value):
+            if isinstance(item, (LocalValue, Global)) or not isinstance(item, (MDNode, Value)):
                 continue
             if item in self._seen:
                 continue

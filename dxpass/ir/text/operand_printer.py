@@ -39,12 +39,16 @@ def float_text(constant: ConstantFloat) -> str:
     return f"0x{bits:X}"
 
 
-def local_names(function: Function) -> dict[Value, str]:
-    """What follows `%` for each argument, block and result: a unique name, or else a number."""
+def local_names(function: Function, sigil: str = "") -> dict[Value, str]:
+    """For each argument, block and result, `sigil` and a unique name, or else a number."""
     values: list[Value] = [*function.args]
     for block in function.blocks:
         values.append(block)
-        values += [inst for inst in block.instructions() if inst.type is not VOID]
+        inst = block.first
+        while inst is not None:
+            if inst.type is not VOID:
+                values.append(inst)
+            inst = inst.next
     wanted = {value.name for value in values}
     taken: set[str] = set()
     names: dict[Value, str] = {}
@@ -52,14 +56,15 @@ def local_names(function: Function) -> dict[Value, str]:
     for value in values:
         name = value.name
         if not name:
-            names[value] = str(number)
+            names[value] = f"{sigil}{number}"
             number += 1
             continue
-        while name in taken or (name is not value.name and name in wanted):
-            suffix += 1
-            name = f"{value.name}.{suffix}"
+        if name in taken:
+            while name in taken or name in wanted:
+                suffix += 1
+                name = f"{value.name}.{suffix}"
         taken.add(name)
-        names[value] = spell_name(name)
+        names[value] = sigil + spell_name(name)
     return names
 
 
@@ -78,7 +83,7 @@ class OperandPrinter(dict[Value, str]):
         self.update({symbol: f"@{number}" for number, symbol in enumerate(nameless)})
 
     def enter(self, function: Function) -> None:
-        self.update({value: "%" + name for value, name in local_names(function).items()})
+        self.update(local_names(function, "%"))
 
     def __missing__(self, value: Value) -> str:
         text = self[value] = self._spell(value)
@@ -88,7 +93,10 @@ class OperandPrinter(dict[Value, str]):
         return f"{value.type.text} {self[value]}"
 
     def listed(self, values: tuple[Value, ...]) -> str:
-        return ", ".join([f"{value.type.text} {self[value]}" for value in values])
+        items = []
+        for value in values:
+            items.append(f"{value.type.text} {self[value]}")
+        return ", ".join(items)
 
     def _spell(self, value: Value) -> str:
         if isinstance(value, ConstantInt):
@@ -133,7 +141,7 @@ class OperandPrinter(dict[Value, str]):
             return self.node_body(operand) if operand.kind in MODERN_INLINE_KINDS else "!{...}"
         if isinstance(operand, Value):
             return self[operand] if isinstance(operand, MetadataValue) else self.typed(operand)
-        if isinstance(operand, MDWord | int):
+        if isinstance(operand, (MDWord, int)):
             return str(operand)
         return "null" if operand is None else "!" + quote(operand)
 

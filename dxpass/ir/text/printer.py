@@ -169,10 +169,12 @@ class Printer:
         label = f"{name}:" if block.name or self._modern else f"; <label>:{name}"
         if order[block] == 0:
             return [label] if block.name else []
-        sources = sorted(block.predecessors, key=lambda source: -order.get(source, 0))
-        listed = ", ".join([self._names[source] for source in sources])
+        sources = block.predecessors
+        if len(sources) > 1:
+            sources.sort(key=lambda source: -order.get(source, 0))
+        listed = ", ".join(map(self._names.__getitem__, sources))
         comment = f"; preds = {listed}" if sources else "; No predecessors!"
-        return ["", f"{label:<{_COMMENT_COLUMN - 1}} {comment}"]
+        return ["", f"{label.ljust(_COMMENT_COLUMN - 1)} {comment}"]
 
     def _nodes(self) -> list[str]:
         lines: list[str] = []

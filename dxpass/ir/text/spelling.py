@@ -26,7 +26,7 @@ def quote(text: str) -> str:
 
 def spell_name(name: str) -> str:
     """A value's name as it follows `%` or `@`."""
-    return name if _PLAIN_NAME(name) else quote(name)
+    return name if (name.isidentifier() and name.isascii()) or _PLAIN_NAME(name) else quote(name)
 
 
 def spell_metadata_name(name: str) -> str:

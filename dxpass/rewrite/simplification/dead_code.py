@@ -5,6 +5,7 @@ from __future__ import annotations
 from dxpass.analysis.local_access import TRANSFERS
 from dxpass.analysis.memory_effects import Purity, PurityCache
 from dxpass.analysis.pointers import base_of
+from dxpass.ir.dominance import reverse_postorder
 from dxpass.ir.instructions import Instruction, erase_all
 from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.module import Function
@@ -12,27 +13,32 @@ from dxpass.ir.values import Value
 
 
 def remove_dead_code(function: Function, purity: PurityCache) -> int:
-    """Returns how many instructions went."""
-    instructions = function.instructions()
-    pending: list[Value] = []
+    """Returns how many instructions went. Every block must be reachable."""
     # A write to an alloca matters only once something else needs the alloca.
     writes: dict[Value, list[Instruction]] = {}
-    pinned = Purity.PINNED
-    for inst in instructions:
-        if purity.of(inst) >= pinned:
-            if variable := _written_alloca(inst):
+    # Going backwards, each user but a phi comes before what it uses, which settles nearly all.
+    doubtful = {phi for block in function.blocks for phi in block.phis()}
+    for block in reversed(reverse_postorder(function)):
+        inst = block.last
+        while inst is not None:
+            if not doubtful.issuperset(inst.users):
+                doubtful.discard(inst)
+            elif purity.of(inst) < Purity.PINNED:
+                doubtful.add(inst)
+            elif variable := _written_alloca(inst):
+                doubtful.add(inst)
                 writes.setdefault(variable, []).append(inst)
-            else:
-                pending.append(inst)
-    dead: dict[Value, Instruction] = dict(zip(instructions, instructions))
-    while pending:
-        needed = dead.pop(pending.pop(), None)
-        if needed is not None:
-            pending += needed.operands
-            if needed in writes:
-                pending += writes[needed]
-    erase_all(dead.values())
-    return len(dead)
+            inst = inst.prev
+    needed: list[Value] = [inst for inst in doubtful if not doubtful.issuperset(inst.users)]
+    needed += [write for each in writes if each not in doubtful for write in writes[each]]
+    while needed:
+        value = needed.pop()
+        if isinstance(value, Instruction) and value in doubtful:
+            doubtful.remove(value)
+            needed += value.operands
+            needed += writes.get(value, ())
+    erase_all(doubtful)
+    return len(doubtful)
 
 
 def _written_alloca(inst: Instruction) -> Instruction | None:

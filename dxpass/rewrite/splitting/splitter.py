@@ -130,9 +130,13 @@ class Splitter:
         self.module.erase_uncalled(callees)
 
     def _drop_unused(self) -> None:
-        candidates = self.optional + self._extracted
+        candidates = self._extracted + self.optional
         unused = set(candidates)
-        live = [inst for inst in candidates if not unused.issuperset(inst.users)]
+        # Users are mostly made after what they use, so going backwards settles nearly all.
+        for inst in reversed(candidates):
+            if not unused.issuperset(inst.users):
+                unused.discard(inst)
+        live = [inst for inst in unused if not unused.issuperset(inst.users)]
         unused.difference_update(live)
         while live and unused:
             for operand in live.pop().operands:
@@ -141,7 +145,7 @@ class Splitter:
                     unused.remove(operand)
                     live.append(operand)
         if unused:
-            erase_all([inst for inst in candidates if inst in unused])
+            erase_all(unused)
 
     def _place_extractions(self) -> None:
         """Beside its only user if that is in the same block as the whole, else beside the whole."""

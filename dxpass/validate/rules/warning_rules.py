@@ -98,8 +98,8 @@ def offsets_stay_in_their_elements(module: Module, shader: Shader) -> Faults:
         *(Op.BufferLoad, Op.RawBufferLoad, Op.RawBufferVectorLoad),
         *(Op.BufferStore, Op.RawBufferStore, Op.RawBufferVectorStore),
     ):
-        buffer = handles.properties_of(call.inst.operands[1])
         offset = int_value(call.inst.operands[3])
+        buffer = handles.properties_of(call.inst.operands[1]) if offset else None
         if buffer and offset and 0 < buffer.stride <= offset:
             message = f"offset {offset} is past the stride, {buffer.stride}; index the next element"
             yield WARNING, message, call.inst

@@ -9,12 +9,12 @@ from dxpass.dxil.operations.effects import MAY_BE_UNDEFINED
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Undef, const_number, int_value, is_zero, zero
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.inventory import inventory_of
 from dxpass.ir.module import Function
 from dxpass.ir.types import VOID, ArrayType, PointerType, StructType
 from dxpass.ir.values import Value
 
-_WHOLE_VALUE_OPCODES = frozenset({"insertvalue", "phi", "select", "freeze", "load"})
-_MAY_MOVE_AGGREGATES = _WHOLE_VALUE_OPCODES | {"extractvalue", "store"}
+_WHOLE_VALUE_OPCODES = ("phi", "select", "freeze", "load", "store")
 
 
 @function_pass("legalize-instructions")
@@ -24,37 +24,38 @@ def legalize_instructions(function: Function, cx: Context) -> None:
     They are `fneg`, `freeze`, `unreachable`, struct and array values, division by a constant
     zero, and reads of undefined values, which become zero.
     """
-    instructions = function.instructions()
-    is_modern = not function.module.typed_pointers
-    if any(
-        _moves_aggregate(i, is_modern) for i in instructions if i.opcode in _MAY_MOVE_AGGREGATES
-    ):
+    if _moves_aggregates(function):
         from dxpass.rewrite.splitting.aggregate_splitter import split_aggregates
 
         cx.count("aggregate instructions split", split_aggregates(function))
-        instructions = function.instructions()
-    rewritten = [inst for inst in instructions if inst.opcode in _REWRITES]
+    rewritten = inventory_of(function).having(*_REWRITES)
     ends = [inst.parent for inst in rewritten if inst.opcode == "unreachable"]
     for inst in rewritten:
         _REWRITES[inst.opcode](inst, cx)
     if orphans := [end for end in ends if not end.users and end is not function.blocks[0]]:
         function.erase_blocks(orphans)
-    for inst in function.instructions() if rewritten else instructions:
+    found = inventory_of(function)
+    has_undef = any(isinstance(leaf, Undef) for leaf in found.other_leaves)
+    for inst in found.instructions if has_undef else found.calls:
         for operand in inst.operands:
             if isinstance(operand, Undef):
                 _define_operands(inst, cx)
                 break
 
 
-def _moves_aggregate(inst: Instruction, is_modern: bool) -> bool:
-    if inst.opcode == "extractvalue":
+def _moves_aggregates(function: Function) -> bool:
+    found, is_modern = inventory_of(function), not function.module.typed_pointers
+    if "insertvalue" in found.opcodes:
+        return True
+    types = set()
+    for inst in found.having("extractvalue", *(_WHOLE_VALUE_OPCODES if is_modern else ())):
+        if inst.opcode != "extractvalue":
+            types.add(inst.operands[0].type if inst.opcode == "store" else inst.type)
+            continue
         whole = inst.operands[0]
-        return not (isinstance(whole, Instruction) and whole.opcode in ("call", "cmpxchg"))
-    if not is_modern:
-        return inst.opcode == "insertvalue"
-    if inst.opcode == "store":
-        return isinstance(inst.operands[0].type, StructType | ArrayType)
-    return inst.opcode in _WHOLE_VALUE_OPCODES and isinstance(inst.type, StructType | ArrayType)
+        if not (isinstance(whole, Instruction) and whole.opcode in ("call", "cmpxchg")):
+            return True
+    return any(isinstance(type, StructType | ArrayType) for type in types)
 
 
 def _negate(inst: Instruction, cx: Context) -> None:

@@ -21,6 +21,7 @@ from dxpass.ir.constants import (
 )
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.inventory import inventory_of
 from dxpass.ir.layout import MIN_PRECISION_LAYOUT, NATIVE_16BIT_LAYOUT
 from dxpass.ir.metadata import map_values
 from dxpass.ir.module import Function, Global, Module
@@ -55,6 +56,7 @@ def type_pointers(module: Module, cx: Context) -> None:
     users = [
         inst
         for function in module.definitions()
+        if any(isinstance(type, PointerType) for type in inventory_of(function).types())
         for inst in function.instructions()
         if _touches_pointers(inst)
     ]

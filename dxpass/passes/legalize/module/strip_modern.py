@@ -17,8 +17,9 @@ from dxpass.ir.constants import (
     const_expr,
     undef,
 )
-from dxpass.ir.instructions import NO_METADATA, Instruction
-from dxpass.ir.module import Global, Module
+from dxpass.ir.instructions import NO_METADATA
+from dxpass.ir.inventory import inventory_of
+from dxpass.ir.module import Function, Global, Module
 from dxpass.ir.opcodes import FLOAT_BINARY
 from dxpass.ir.values import MetadataValue, Value
 from dxpass.passes.legalize.module.prune_metadata import prune_attachments, prune_module_flags
@@ -66,8 +67,7 @@ def strip_modern(module: Module, cx: Context) -> None:
     for function in module.functions.values():
         _strip_symbol(function)
         function.update(attributes=_old_attributes(function.attributes, experimental), align=0)
-        for inst in function.instructions():
-            _strip_instruction(inst)
+        _strip_code(function)
     prune_module_flags(module)
 
 
@@ -80,22 +80,26 @@ def _strip_symbol(symbol: Global) -> None:
     )
 
 
-def _strip_instruction(inst: Instruction) -> None:
+def _strip_code(function: Function) -> None:
     """The caller has marked the function as changed, so plain fields are written directly."""
-    if inst.flags:
-        inst.flags = _old_flags(inst.opcode, inst.flags)
-    if inst.attributes is not NO_ATTRIBUTES and not inst.attributes.bundles:
-        inst.attributes = _old_attributes(inst.attributes, False)
-    if inst.metadata:
+    found = inventory_of(function)
+    may_hold_poison = {leaf for leaf in found.leaves() if isinstance(leaf, _MAY_HOLD_POISON)}
+    for inst in found.instructions:
+        if inst.flags:
+            inst.flags = _old_flags(inst.opcode, inst.flags)
+    for call in found.calls:
+        if call.attributes is not NO_ATTRIBUTES and not call.attributes.bundles:
+            call.attributes = _old_attributes(call.attributes, False)
+    for inst in found.having("atomicrmw", "cmpxchg", "load", "store"):
+        if inst.opcode in ("load", "store"):
+            inst.ordering = ()
+        else:
+            inst.align, inst.ordering = 0, ("seq_cst",) * (len(inst.operands) - 1)
+    for inst in found.with_metadata:
         prune_attachments(inst)
-    if inst.opcode in ("atomicrmw", "cmpxchg"):
-        inst.align, inst.ordering = 0, ("seq_cst",) * (len(inst.operands) - 1)
-    elif inst.ordering and inst.opcode != "fence":
-        inst.ordering = ()
-    for operand in inst.operands:
-        if operand.__class__ in _MAY_HOLD_POISON:
+    for inst in found.instructions if may_hold_poison else ():
+        if not may_hold_poison.isdisjoint(inst.operands):
             inst.set_operands(map(_old_value, inst.operands))
-            break
 
 
 @lru_cache(maxsize=256)
@@ -106,6 +110,7 @@ def _old_flags(opcode: str, flags: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(flag for flag in _FLAGS.get(opcode, ()) if flag in flags)
 
 
+@lru_cache(maxsize=256)
 def _old_attributes(attributes: Attributes, experimental: bool) -> Attributes:
     def kept(words: tuple[str, ...], known: frozenset[str]) -> tuple[str, ...]:
         plain = {_RESPELLED.get(word, word.partition("(")[0]) for word in words}

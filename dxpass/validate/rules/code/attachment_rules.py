@@ -19,7 +19,7 @@ _UNROLL_COUNT = "llvm.loop.unroll.count"
 _LOOP_HINTS = ("llvm.loop.unroll.full", "llvm.loop.unroll.disable", _UNROLL_COUNT)
 
 
-@on_instruction()
+@on_instruction(when=lambda code: code.with_metadata)
 def attachments_are_known(inst: Instruction, shader: Shader) -> Faults:
     for kind, node in inst.metadata.items():
         if kind in _CHECKS:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
+from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE, Stage
 from dxpass.ir.attributes import split_string_attribute
 from dxpass.ir.constants import Constant, ConstantAggregate, ConstantExpr
 from dxpass.ir.dominance import postorder
@@ -14,15 +14,15 @@ from dxpass.ir.types import VOID, ArrayType, PointerType, StructType, Type
 from dxpass.validate.op_calls import is_operation
 from dxpass.validate.rule import Faults, on_function, on_module
 from dxpass.validate.rules.code.type_rules import type_faults
-from dxpass.validate.rules.stages.ray_rules import RAY_PARAMETERS
 from dxpass.validate.shader import Shader
 
+_STAGES_WITH_PARAMETERS = (Stage.anyhit, Stage.closesthit, Stage.miss, Stage.callable)
 _HELPER_LANE_VARIABLE = "dx.ishelper"
 _STRING_ATTRIBUTES = {
     "fp32-denorm-mode": ("any", "ftz", "preserve"),
     "waveops-include-helper-lanes": None,
 }
-_OBJECT_NAME = re.compile(
+_OBJECT_NAME = (
     r"dx\.types\.|(?!.*_slice_type$)(class\.|struct\.)?("
     r"Sampler(Comparison)?State$|RaytracingAccelerationStructure$"
     r"|(Constant|Texture|AppendStructured|ConsumeStructured)Buffer<|FeedbackTexture2D(Array)?<"
@@ -89,7 +89,7 @@ def shader_function_is_void(function: Function, shader: Shader) -> Faults:
     entry = shader.entries.get(function)
     if not function.blocks or not (entry or function in shader.hull_shaders):
         return
-    if function.args and not (entry and entry.stage in RAY_PARAMETERS):
+    if function.args and not (entry and entry.stage in _STAGES_WITH_PARAMETERS):
         yield (
             "Flow.FunctionCall",
             f"a shader of this stage takes no parameters; drop those of @{function.name}",
@@ -107,7 +107,7 @@ def parameters_are_plain(function: Function, shader: Shader) -> Faults:
     if not flat and any(isinstance(_pointed_to(type), StructType) for type in types[1:]):
         yield "Decl.FnFlattenParam", f"split the struct parameters of @{function.name}"
     nested = postorder(types, lambda type: type.parts)
-    if any(isinstance(type, StructType) and _OBJECT_NAME.match(type.name) for type in nested):
+    if any(isinstance(type, StructType) and re.match(_OBJECT_NAME, type.name) for type in nested):
         yield "Decl.ResourceInFnSig", f"@{function.name} passes a resource or object; inline it"
 
 

@@ -7,6 +7,7 @@ from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.operations.effects import MAY_BE_UNDEFINED
 from dxpass.ir.constants import ConstantExpr, ConstantInt, Undef, int_value
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.inventory import Inventory
 from dxpass.ir.types import (
     I8,
     I64,
@@ -20,7 +21,12 @@ from dxpass.ir.types import (
 )
 from dxpass.ir.values import Value
 from dxpass.validate.rule import WARNING, Faults, on_instruction
-from dxpass.validate.rules.code.instruction_set import ORDINARY, VECTOR_OPCODES, is_allowed
+from dxpass.validate.rules.code.instruction_set import (
+    ALWAYS_ALLOWED,
+    ORDINARY,
+    VECTOR_OPCODES,
+    is_allowed,
+)
 from dxpass.validate.rules.code.type_rules import is_operation_result
 from dxpass.validate.shader import Shader
 
@@ -28,7 +34,7 @@ _GENERIC_ADDRSPACE, _NODE_RECORD_ADDRSPACE = 4, 6
 _DIVISION_RULES = {"sdiv": "Instr.NoIDivByZero", "udiv": "Instr.NoUDivByZero"}
 
 
-@on_instruction()
+@on_instruction(when=lambda code: code.opcodes - ALWAYS_ALLOWED)
 def instruction_is_in_dxil(inst: Instruction, shader: Shader) -> Faults:
     if is_allowed(inst, shader):
         return
@@ -41,7 +47,11 @@ def instruction_is_in_dxil(inst: Instruction, shader: Shader) -> Faults:
     yield "Instr.Allowed", f"{shader.target.profile} has no {inst.opcode} here; {cure}"
 
 
-@on_instruction(*(opcode for opcode in ORDINARY if opcode != "phi"))
+def _may_read_undef(code: Inventory) -> bool:
+    return any(isinstance(leaf, (Undef, ConstantExpr)) for leaf in code.other_leaves)
+
+
+@on_instruction(*(opcode for opcode in ORDINARY if opcode != "phi"), when=_may_read_undef)
 def operands_are_defined(inst: Instruction, shader: Shader) -> Faults:
     for index, operand in enumerate(inst.operands):
         if isinstance(operand, Undef):
@@ -55,7 +65,7 @@ def operands_are_defined(inst: Instruction, shader: Shader) -> Faults:
             yield "Instr.NoReadingUninitialized", f"operand {index} is undef; give it a value"
 
 
-@on_instruction("call")
+@on_instruction("call", when=lambda code: any(call.intrinsic for call in code.calls))
 def lifetime_has_a_constant_size(inst: Instruction, shader: Shader) -> Faults:
     is_marker = inst.intrinsic.startswith("llvm.lifetime.")
     if is_marker and (not inst.operands or int_value(inst.operands[0]) is None):
@@ -149,7 +159,10 @@ def atomic_is_on_shared_memory(inst: Instruction, shader: Shader) -> Faults:
         yield "Instr.AtomicConst", f"@{base.name} is a constant; make it a variable"
 
 
-@on_instruction("getelementptr", "bitcast", "phi", "select", "addrspacecast", "load", "alloca")
+@on_instruction(
+    *("getelementptr", "bitcast", "phi", "select", "addrspacecast", "load", "alloca"),
+    when=lambda code: any(isinstance(type, PointerType) for type in code.result_types),
+)
 def groupshared_pointer_has_one_variable(inst: Instruction, shader: Shader) -> Faults:
     if _addrspace(inst) == GROUPSHARED_ADDRSPACE and variable_behind(inst) is None:
         yield (

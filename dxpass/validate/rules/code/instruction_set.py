@@ -15,12 +15,12 @@ ORDINARY = (
     *("ret", "br", "switch", "phi", "select", "bitcast", "addrspacecast", "extractvalue"),
     *("alloca", "load", "store", "getelementptr", "atomicrmw", "cmpxchg", *VECTOR_OPCODES),
 )
-_ALWAYS_ALLOWED = {"call", *ORDINARY}.difference(VECTOR_OPCODES)
+ALWAYS_ALLOWED = {"call", *ORDINARY}.difference(VECTOR_OPCODES)
 _LENIENT_PROFILES = (Stage.library, Stage.mesh, Stage.amplification)
 
 
 def is_allowed(inst: Instruction, shader: Shader) -> bool:
-    if inst.opcode in _ALWAYS_ALLOWED:
+    if inst.opcode in ALWAYS_ALLOWED:
         return True
     is_lenient = shader.target.stage in _LENIENT_PROFILES
     if inst.opcode in VECTOR_OPCODES:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dxpass.dxil.linalg.matrix_types import is_matrix
 from dxpass.dxil.operations.types import HANDLE
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.inventory import Inventory
 from dxpass.ir.types import (
     I8,
     ArrayType,
@@ -71,9 +72,20 @@ def _own_faults(type: Type, shader: Shader) -> Faults:
         yield "Types.NoVector", f"{shader.target.profile} has no {type}; run scalarize-vectors"
 
 
-@on_instruction(*ORDINARY)
+def _held(type: Type) -> Type:
+    return innermost(type.parts[0] if isinstance(type, PointerType) else type)
+
+
+def _has_odd_integers(code: Inventory) -> bool:
+    types = {*map(_held, code.result_types), *[leaf.type for leaf in code.other_leaves]}
+    return any(
+        type is I8 or (isinstance(type, IntType) and type.bits not in _WIDTHS) for type in types
+    )
+
+
+@on_instruction(*ORDINARY, when=_has_odd_integers)
 def integers_have_a_usable_width(inst: Instruction, shader: Shader) -> Faults:
-    result = innermost(inst.type.parts[0] if isinstance(inst.type, PointerType) else inst.type)
+    result = _held(inst.type)
     types = [operand.type for operand in inst.operands]
     if result is not I8 or not _is_for_lifetime_markers(inst, shader):
         types.append(result)

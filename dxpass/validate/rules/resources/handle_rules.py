@@ -29,8 +29,8 @@ _INSPECTING = (
 
 @on_call(*(op for op in OPS_BY_CODE.values() if op not in _WRAPPERS))
 def handles_lead_to_resources(call: Call, shader: Shader) -> Faults:
-    for handle in (each for each in call.inst.operands if each.type.text in _HANDLE_TYPES):
-        is_empty, view = isinstance(handle, Undef | Zero), shader.view(handle)
+    for handle in [each for each in call.inst.operands if each.type.text in _HANDLE_TYPES]:
+        is_empty, view = isinstance(handle, (Undef, Zero)), shader.view(handle)
         if is_empty:
             yield "Instr.NoReadingUninitialized", f"{call.op} is given an empty handle; create one"
         if handle.type.text != HANDLE.text or (is_empty and call.op not in _INSPECTING):

@@ -8,9 +8,10 @@ from dxpass.dxil.model.signatures import row_count, scalar_count
 from dxpass.dxil.operations.table import Op
 from dxpass.ir.dominance import postorder
 from dxpass.ir.layout import align_up
-from dxpass.ir.module import Block, Function
+from dxpass.ir.module import Block
 from dxpass.ir.types import Type
-from dxpass.validate.rule import WARNING, Faults, at_most, on_entry, on_function
+from dxpass.validate.op_calls import Call
+from dxpass.validate.rule import WARNING, Faults, at_most, on_call, on_entry
 from dxpass.validate.shader import Shader
 
 _MAX_PAYLOAD_BYTES = 16 * 1024
@@ -25,11 +26,10 @@ _ONCE_ONLY = {
 _WRITES = (Op.StoreVertexOutput, Op.StorePrimitiveOutput, Op.EmitIndices)
 
 
-@on_function
-def mesh_operations_come_once(function: Function, shader: Shader) -> Faults:
-    for op, name in _ONCE_ONLY.items():
-        for call in shader.calls_in(function, op)[1:]:
-            yield name, f"this is a second {op}; merge the calls into one", call.inst
+@on_call(*_ONCE_ONLY)
+def mesh_operations_come_once(call: Call, shader: Shader) -> Faults:
+    if call is not shader.calls_in(call.inst.function, call.op)[0]:
+        yield _ONCE_ONLY[call.op], f"this is a second {call.op}; merge the calls into one"
 
 
 @on_entry(Stage.mesh)

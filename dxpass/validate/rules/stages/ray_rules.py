@@ -14,7 +14,7 @@ from dxpass.validate.shader import Shader
 
 _PAYLOAD = ("payload", "Decl.PayloadStruct")
 _ATTRIBUTES = ("attributes", "Decl.AttrStruct")
-RAY_PARAMETERS = {
+_RAY_PARAMETERS = {
     Stage.anyhit: (_PAYLOAD, _ATTRIBUTES),
     Stage.closesthit: (_PAYLOAD, _ATTRIBUTES),
     Stage.miss: (_PAYLOAD,),
@@ -39,9 +39,9 @@ _NEVER_UNDEF = {
 _LAST_INDICES = {"component": 2, "row": 2, "col": 3}
 
 
-@on_entry(*RAY_PARAMETERS)
+@on_entry(*_RAY_PARAMETERS)
 def ray_shader_takes_its_structs(entry: EntryPoint, shader: Shader) -> Faults:
-    function, wanted = entry.function, RAY_PARAMETERS[entry.stage]
+    function, wanted = entry.function, _RAY_PARAMETERS[entry.stage]
     if function is None or not function.blocks:
         return
     takes = f"a {entry.stage.name} shader takes its {' and '.join(each[0] for each in wanted)}"

@@ -10,8 +10,9 @@ from dxpass.dxil.operations.effects import erase_if_dead
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import ConstantInt
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.inventory import inventory_of
 from dxpass.ir.module import Function
-from dxpass.ir.types import I1, I16, I32, I64, IntType, scalar_bits
+from dxpass.ir.types import I1, I16, I32, I64, IntType, Type, scalar_bits
 from dxpass.ir.values import Argument, Value
 
 _INDEX_OPERANDS = {"getelementptr": 1, "extractelement": 1, "insertelement": 2}
@@ -28,15 +29,16 @@ def legalize_integers(function: Function, cx: Context) -> None:
     native and the function neither takes nor stores any, since it would mean minimum precision.
     """
     module = function.module
-    instructions = function.instructions()
     if not module.typed_pointers:
-        for inst in instructions:
-            if inst.opcode in _INDEX_OPERANDS and inst.block is not None:
+        for inst in inventory_of(function).having(*_INDEX_OPERANDS):
+            if inst.block is not None:
                 _narrow_indices(inst, cx)
-        instructions = function.instructions()
-    types = {inst.type for inst in instructions}
-    types.update([inst.operands[0].type for inst in instructions if _reads_own_type(inst)])
-    illegal = {type.scalar for type in types if isinstance(type.scalar, IntType)} - {I1, I32, I64}
+    found = inventory_of(function)
+    if not _odd_integers(found.result_types | {leaf.type for leaf in found.other_leaves}):
+        return
+    instructions = found.instructions
+    read = {inst.operands[0].type for inst in instructions if _reads_own_type(inst)}
+    illegal = _odd_integers(found.result_types | read)
     if I16 in illegal and (
         module.typed_pointers or has_native_16bit(module) or any(map(_shares_i16, instructions))
     ):
@@ -47,6 +49,10 @@ def legalize_integers(function: Function, cx: Context) -> None:
         )
 
         cx.count("instructions widened", promote_integers(function, illegal))
+
+
+def _odd_integers(types: set[Type]) -> set[IntType]:
+    return {type.scalar for type in types if isinstance(type.scalar, IntType)} - {I1, I32, I64}
 
 
 def _reads_own_type(inst: Instruction) -> bool:

@@ -39,7 +39,7 @@ def split_vectors(
 
         if not function.module.typed_pointers and split_aggregates(function):
             found = _vector_instructions(function)
-    wanted = [inst for inst in found if inst.opcode in _SPLITTABLE and _can_split(inst)]
+    wanted = _splittable(found)
     if target.has_native_vectors and not native_too:
         wanted = [inst for inst in wanted if not _is_native(inst, target)]
     if function.module.typed_pointers and _is_as_dxc_leaves_it(wanted, target):
@@ -67,9 +67,22 @@ def _vector_instructions(function: Function) -> list[Instruction]:
     return found
 
 
-def _can_split(inst: Instruction) -> bool:
-    if inst.callee is None:
-        return True
+def _splittable(found: list[Instruction]) -> list[Instruction]:
+    kept = []
+    verdicts: dict[object, bool] = {}
+    for inst in found:
+        if inst.callee is not None:
+            kind = inst.callee, op_of(inst)
+            if kind not in verdicts:
+                verdicts[kind] = _can_split_call(inst, inst.callee)
+            if not verdicts[kind]:
+                continue
+        if inst.opcode in _SPLITTABLE:
+            kept.append(inst)
+    return kept
+
+
+def _can_split_call(inst: Instruction, callee: Function) -> bool:
     if op := op_of(inst):
         is_elementwise = op.result in ("$o", "$o_i1", "$o_i32") and op.parameters[0].type == "$o"
         return (is_elementwise or op in LANE_MIXING_OPS) and op.has_types_of(inst)
@@ -78,7 +91,7 @@ def _can_split(inst: Instruction) -> bool:
     from dxpass.rewrite.expansions.intrinsic_table import row_of
 
     row = row_of(inst.intrinsic)
-    return row is not None and not row.mixes_lanes and row.accepts(inst.callee.value_type)
+    return row is not None and not row.mixes_lanes and row.accepts(callee.value_type)
 
 
 def _is_native(inst: Instruction, target: Target) -> bool:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from dxpass.dxil.model.target import Target
 from dxpass.dxil.operations.calls import Op, op_of
 from dxpass.dxil.vector_forms import LANE_MIXING_OPS
-from dxpass.ir.attributes import Attributes
+from dxpass.ir.attributes import NO_ATTRIBUTES, Attributes
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import (
     Constant,
@@ -35,15 +35,6 @@ class LaneSplitter(Splitter):
         super().__init__(function, names_parts)
         self.target = target
         self._scalar_callees: dict[Function, Function] = {}
-        self._by_opcode = {
-            "extractelement": self._split_extract,
-            "insertelement": self._split_insert,
-            "shufflevector": self._split_shuffle,
-            "bitcast": self._split_bitcast,
-            "load": self._split_memory_access,
-            "store": self._split_memory_access,
-            "call": self._split_call,
-        }
 
     @cached_property
     def _layout(self) -> DataLayout:
@@ -89,7 +80,7 @@ class LaneSplitter(Splitter):
             describe_lanes(self)
 
     def split(self, inst: Instruction) -> None:
-        self._by_opcode.get(inst.opcode, self._split_elementwise)(inst)
+        _BY_OPCODE.get(inst.opcode, LaneSplitter._split_elementwise)(self, inst)
 
     def _defined(self, value: Value) -> list[Value]:
         """The lanes, with zero for those that are undefined: the validator refuses to read them."""
@@ -104,7 +95,8 @@ class LaneSplitter(Splitter):
             parts = [inst.clone(operands, type) for operands in zip(*columns)]
         else:
             parts = [Instruction("call", type, row, inst.flags, callee) for row in zip(*columns)]
-            attributes = Attributes(inst.attributes.function)
+            shared = inst.attributes.function
+            attributes = Attributes(shared) if shared else NO_ATTRIBUTES
             for part in parts:
                 part.attributes, part.metadata, part.line = attributes, inst.metadata, inst.line
         self.define(inst, parts)
@@ -223,3 +215,14 @@ class LaneSplitter(Splitter):
             attributes = Attributes(callee.attributes.function)
             self._scalar_callees[callee] = self.module.declare(name, type, attributes)
         return self._scalar_callees[callee]
+
+
+_BY_OPCODE: dict[str, Callable[[LaneSplitter, Instruction], None]] = {
+    "extractelement": LaneSplitter._split_extract,
+    "insertelement": LaneSplitter._split_insert,
+    "shufflevector": LaneSplitter._split_shuffle,
+    "bitcast": LaneSplitter._split_bitcast,
+    "load": LaneSplitter._split_memory_access,
+    "store": LaneSplitter._split_memory_access,
+    "call": LaneSplitter._split_call,
+}

@@ -28,6 +28,8 @@ class Offset:
     def __add__(self, other: Offset | int) -> Offset:
         if isinstance(other, int):
             return Offset(self.constant + other, self.terms, self.chosen)
+        if not (self.terms or other.terms):
+            return Offset(self.constant + other.constant, (), self.chosen or other.chosen)
         strides = dict(self.terms)
         for value, stride in other.terms:
             strides[value] = strides.get(value, 0) + stride

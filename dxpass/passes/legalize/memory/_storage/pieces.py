@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import (
@@ -58,19 +59,19 @@ class Pieces:
     def __init__(self, site: Builder, layout: DataLayout, pieces: Iterable[Piece]) -> None:
         self._site = site
         self._layout = layout
-        self._pieces = sorted(pieces, key=lambda piece: piece[0])
+        self._pieces = sorted(pieces, key=itemgetter(0))
         self._starts = [start for start, _ in self._pieces]
 
     def covers(self, start: int, type: Type) -> bool:
+        if self._piece(start, type):
+            return True
         width = width_of(type)
         return all(self._held(at, width) == width for at in lane_starts(start, type, self._layout))
 
     def take(self, start: int, type: Type, old: Value | None = None) -> Value:
         """The value at `start`. Where no piece lies, it keeps the bytes of `old`."""
-        if self._pieces:
-            at, value = self._pieces[bisect_right(self._starts, start) - 1]
-            if at == start and value.type is type:
-                return value
+        if whole := self._piece(start, type):
+            return whole
         if not type.lanes:
             return self._scalar(start, type, old)
         site, width = self._site, width_of(type)
@@ -82,6 +83,13 @@ class Pieces:
                 before = site.extract_element(old, lane) if held < width else None
                 old = site.insert_element(old, self._scalar(at, type.scalar, before), lane)
         return old
+
+    def _piece(self, start: int, type: Type) -> Value | None:
+        """The piece that is exactly this value, if there is one."""
+        if not self._pieces:
+            return None
+        at, value = self._pieces[bisect_right(self._starts, start) - 1]
+        return value if at == start and value.type is type else None
 
     def _overlaps(self, start: int, width: int) -> Iterator[tuple[int, Value, int]]:
         """Each scalar in a range: its start, its piece and its lane."""

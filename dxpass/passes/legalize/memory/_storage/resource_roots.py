@@ -10,6 +10,7 @@ from dxpass.dxil.clang.bindings import (
 )
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.inventory import instructions_in
 from dxpass.ir.module import Module
 from dxpass.ir.types import I32, TargetType, Type
 from dxpass.ir.values import Value
@@ -46,12 +47,7 @@ def is_target(type: Type, name: str) -> bool:
 
 
 def handle_locals(module: Module) -> list[Instruction]:
-    return [
-        inst
-        for function in module.definitions()
-        for inst in function.instructions()
-        if inst.opcode == "alloca" and holds_handles(inst.value_type)
-    ]
+    return [inst for inst in instructions_in(module, "alloca") if holds_handles(inst.value_type)]
 
 
 def call_again(call: Instruction, args: list[Value]) -> Instruction:

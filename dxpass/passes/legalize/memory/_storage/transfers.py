@@ -159,6 +159,8 @@ class Transfers:
         self, site: Builder, storage: Storage, offset: Offset, spans: Iterable[tuple[int, Type]]
     ) -> list[Cell]:
         found = [cell for start, type in spans for cell in storage.cells(site, offset, start, type)]
+        if len(found) < 2:
+            return found
         return list({(cell.start, cell.type): cell for cell in found}.values())
 
     def _load(self, load: Instruction, storage: Storage, offset: Offset) -> None:
@@ -259,6 +261,8 @@ def _member(site: Builder, aggregate: Value, path: tuple[int, ...]) -> Value:
 
 def forward_members(built: Value) -> None:
     """Send the readers of an aggregate's members straight to them."""
+    if not isinstance(built.type, (StructType, ArrayType)):
+        return
     members = {}
     step = built
     while isinstance(step, Instruction) and step.opcode == "insertvalue":

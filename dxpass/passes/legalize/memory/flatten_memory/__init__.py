@@ -9,6 +9,7 @@ from dxpass.dxil.model.target import Target, target_of
 from dxpass.dxil.vector_forms import has_native_form, may_carry
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.inventory import instructions_in
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import ArrayType, PointerType, Type, scalar_bits
 from dxpass.ir.values import Value
@@ -28,7 +29,7 @@ def flatten_memory(module: Module, cx: Context) -> None:
     functions = module.definitions()
     variables: list[GlobalVariable | Instruction] = [
         *filter(_is_data, module.variables.values()),
-        *[i for function in functions for i in function.instructions() if i.opcode == "alloca"],
+        *instructions_in(module, "alloca"),
     ]
     roots: list[Value] = []
     if module.typed_pointers:

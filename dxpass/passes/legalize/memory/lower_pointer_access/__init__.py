@@ -11,6 +11,7 @@ from dxpass.ir.constants import int_value
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.intrinsics import LIFETIME_MARKERS
+from dxpass.ir.inventory import instructions_in
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Module
 from dxpass.ir.types import (
@@ -121,8 +122,7 @@ def _resolve_handles(module: Module, cx: Context) -> None:
         shapes = Shapes(DataLayout.of(module))
         known: dict[Value, Shape] = {local: shapes.of(local.value_type) for local in locals}
         simplify_uses(module, locals, known.get)
-    instructions = [inst for function in module.definitions() for inst in function.instructions()]
-    choices = [i for i in instructions if i.opcode in CHOICES and isinstance(i.type, TargetType)]
+    choices = [i for i in instructions_in(module, *CHOICES) if isinstance(i.type, TargetType)]
     if choices or locals:
         from dxpass.passes.legalize.memory.lower_pointer_access.handle_choices import (
             resolve_handle_choices,
