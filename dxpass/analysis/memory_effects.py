@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 from typing import NamedTuple
 
-from dxpass.analysis.pointers import base_of
+from dxpass.analysis.pointers import Bases, base_of
 from dxpass.dxil.enums import CBUFFER_ADDRSPACE, GROUPSHARED_ADDRSPACE, ResourceClass
 from dxpass.dxil.model.resources import read_properties
 from dxpass.dxil.operations.calls import Op, OpInfo, op_of
@@ -82,10 +82,10 @@ def effects_of(inst: Instruction) -> Effects:
     return Effects(memory, memory if writes else Memory.Nothing, is_lane_dependent(inst))
 
 
-def memory_behind(pointer: Value) -> Memory:
-    """The kind of memory that a pointer leads into."""
+def memory_behind(pointer: Value, base: Value | None = None) -> Memory:
+    """The kind of memory that a pointer leads into. Give its `base` if that is at hand."""
     assert isinstance(pointer.type, PointerType)
-    base, addrspace = base_of(pointer), pointer.type.addrspace
+    base, addrspace = base or base_of(pointer), pointer.type.addrspace
     if addrspace == CBUFFER_ADDRSPACE or (isinstance(base, GlobalVariable) and base.is_constant):
         return Memory.Nothing
     if addrspace:
@@ -151,11 +151,12 @@ class PurityCache:
 
     def __init__(self) -> None:
         self._calls: dict[tuple[Function, Value | None], Purity] = {}
+        self.bases = Bases()
 
     def of(self, inst: Instruction) -> Purity:
         callee = inst.callee
         if callee is None:
-            return _PURITY_BY_OPCODE.get(inst.opcode) or _access_purity(inst)
+            return _PURITY_BY_OPCODE.get(inst.opcode) or self._of_access(inst)
         # One declaration serves several DXIL operations, which the first operand tells apart.
         key = (callee, None if callee.intrinsic or not inst.operands else inst.operands[0])
         known = self._calls.get(key)
@@ -163,11 +164,11 @@ class PurityCache:
             known = self._calls[key] = _call_purity(inst)
         return known
 
-
-def _access_purity(inst: Instruction) -> Purity:
-    if inst.opcode != "load" or inst.flags:
-        return Purity.WRITES
-    return Purity.READS if memory_behind(inst.operands[0]) else Purity.PURE
+    def _of_access(self, inst: Instruction) -> Purity:
+        if inst.opcode != "load" or inst.flags:
+            return Purity.WRITES
+        pointer = inst.operands[0]
+        return Purity.READS if memory_behind(pointer, self.bases.of(pointer)) else Purity.PURE
 
 
 def _call_purity(call: Instruction) -> Purity:

@@ -37,6 +37,24 @@ def base_of(pointer: Value) -> Value:
     return derivation(pointer)[0]
 
 
+class Bases:
+    """`base_of` for many pointers, in time linear in their steps however long the chains are.
+
+    It stays right while steps give way only to equal values, and a base that is replaced is erased.
+    """
+
+    def __init__(self) -> None:
+        self._known: dict[Value, Value] = {}
+
+    def of(self, pointer: Value) -> Value:
+        last, steps = derivation(pointer, known=self._known)
+        base = self._known.get(last, last)
+        if isinstance(base, Instruction) and base.block is None:
+            base, steps = derivation(pointer)
+        self._known.update(dict.fromkeys(steps, base))
+        return base
+
+
 def variable_behind(pointer: Value) -> GlobalVariable | None:
     """The global that a pointer leads into without leaving its address space."""
     base, _ = derivation(pointer, ("getelementptr", "bitcast"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from dxpass.ir.instructions import Instruction
@@ -91,6 +92,34 @@ class DominatorTree(Generic[N]):
                     runner = self.parent[runner]
         return {node: list(joins) for node, joins in found.items()}
 
+    @cached_property
+    def sparse_frontiers(self) -> dict[N, list[N]]:
+        """Enough of each frontier to give the iterated frontiers, by following it to the end.
+
+        The whole frontiers of nested loops are quadratic. Here a node whose frontier has the
+        header of its loop leaves the joins further out to that header.
+        """
+        sources: dict[N, list[N]] = {node: [] for node in self._preorder}
+        for source in self._preorder:
+            for join in self._successors(source):
+                sources[join].append(source)
+        found: dict[N, list[N]] = {node: [] for node in self._preorder}
+        headers: dict[N, N] = {}
+        for join in self._preorder[:0:-1]:
+            for source in sources[join]:
+                passed, runner = [], source
+                is_back_edge = DominatorTree.dominates(self, join, source)
+                while runner != self.parent[join]:
+                    runner = _last_in_chain(runner, headers)
+                    if found[runner][-1:] == [join]:
+                        break
+                    found[runner].append(join)
+                    passed.append(runner)
+                    runner = self.parent[runner]
+                if is_back_edge:
+                    headers.update({node: join for node in passed if node != join})
+        return found
+
     def dominates(self, above: N, below: N) -> bool:
         """A node dominates itself. As in LLVM, every node dominates an unreachable one."""
         position = self._first.get(below)
@@ -151,6 +180,16 @@ class PostDominators:
         """For each block, those whose branch decides whether it runs."""
         found = self._tree.frontiers()
         return {block: [each for each in found[block] if each] for block in self.parent}
+
+
+def _last_in_chain(node: N, links: dict[N, N]) -> N:
+    passed = []
+    while node in links:
+        passed.append(node)
+        node = links[node]
+    for each in passed:
+        links[each] = node
+    return node
 
 
 def _block_of(place: Block | Instruction) -> Block:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import dxpass
 from dxpass.analysis import control_dependence, dominators, loops, post_dominators
+from dxpass.ir.dominance import postorder
 
 QUICK = settings(max_examples=150, derandomize=True, deadline=None)
 
@@ -48,6 +49,16 @@ def test_post_dominance_and_control_dependence(graph):
         assert set(deciders[later]) == {
             block for block in live - (sure - {later}) if sure & set(block.successors)
         }
+
+
+@settings(QUICK, max_examples=400)
+@given(graphs(most=12))
+def test_sparse_frontiers_lead_to_the_same_joins(graph):
+    function = function_of(graph)
+    tree = dxpass.Context(function.module).get(dominators, function)
+    whole, sparse = tree.frontiers(), tree.sparse_frontiers
+    for block in tree.preorder():
+        assert set(postorder(sparse[block], sparse.get)) == set(postorder(whole[block], whole.get))
 
 
 def test_a_cycle_with_two_entrances_is_irreducible():

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Collection
+from itertools import count
 
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import undef
@@ -55,7 +57,7 @@ class _Variable:
 class _Promotion:
     def __init__(self, tree: DominatorTree[Block]) -> None:
         self.tree = tree
-        self.frontiers = tree.frontiers()
+        self.frontiers = tree.sparse_frontiers
         self.phis: list[tuple[Instruction, _Variable]] = []
 
     def at_start(self, variable: _Variable, block: Block) -> Value:
@@ -88,21 +90,26 @@ class _Promotion:
 
 
 def promote_allocas(
-    allocas: list[Instruction], tree: DominatorTree[Block], declarations: Declarations
+    allocas: list[Instruction],
+    tree: DominatorTree[Block],
+    declarations: Declarations,
+    positions: dict[Instruction, int] | None = None,
 ) -> None:
-    """Every block of their function must be reachable."""
+    """Every block of their function must be reachable.
+
+    Calls that share `positions` number a block once. No instruction may move between them.
+    """
     variables: dict[Value, _Variable] = {alloca: _Variable(alloca) for alloca in allocas}
     accesses = {user: variables[alloca] for alloca in allocas for user in alloca.users}
     # Each load, with the store before it in its block. Dominance order resolves each value once.
     loads: list[tuple[Instruction, Instruction | None]] = []
     stores = []
-    for block in tree.preorder():
-        for inst in filter(accesses.__contains__, block.instructions()):
-            if inst.opcode == "load":
-                loads.append((inst, accesses[inst].last_stores.get(block)))
-            else:
-                accesses[inst].last_stores[block] = inst
-                stores.append(inst)
+    for inst in _in_dominance_order(accesses, tree, {} if positions is None else positions):
+        if inst.opcode == "load":
+            loads.append((inst, accesses[inst].last_stores.get(inst.parent)))
+        else:
+            accesses[inst].last_stores[inst.parent] = inst
+            stores.append(inst)
     promotion = _Promotion(tree)
     for load, store in loads:
         value = store.operands[0] if store else promotion.at_start(accesses[load], load.parent)
@@ -117,3 +124,12 @@ def promote_allocas(
     described = [call for alloca in allocas for call in declarations.pop(alloca, ())]
     erase_all([*stores, *described, *allocas])
     remove_trivial_phis([phi for phi, _ in promotion.phis], tree)
+
+
+def _in_dominance_order(
+    accesses: Collection[Instruction], tree: DominatorTree[Block], positions: dict[Instruction, int]
+) -> list[Instruction]:
+    for inst in accesses:
+        if inst not in positions:
+            positions.update(zip(inst.parent.instructions(), count()))
+    return sorted(accesses, key=lambda inst: (tree.span(inst.parent).start, positions[inst]))

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from dxpass.analysis.control_flow import dominators
+from dxpass.analysis.pointers import Bases
 from dxpass.core.context import Context
 from dxpass.dxil.model.entry_points import entry_functions
 from dxpass.ir.constants import int_value
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.inventory import inventory_of
 from dxpass.ir.layout import DataLayout
-from dxpass.ir.module import Function, GlobalVariable, Module
+from dxpass.ir.module import Function, Global, GlobalVariable, Module
 from dxpass.ir.references import globals_in
-from dxpass.ir.types import ArrayType, StructType
+from dxpass.ir.types import ArrayType, PointerType, StructType
+from dxpass.ir.values import Value
 from dxpass.rewrite.symbols import erase_symbols, is_internal, named_by_metadata
+
+_Variable = Instruction | GlobalVariable
 
 
 def promote_variables(module: Module, cx: Context) -> None:
@@ -19,17 +26,15 @@ def promote_variables(module: Module, cx: Context) -> None:
     functions = module.definitions()
     while functions:
         statics = _private_statics(module)
-        work = {function: _allocas(function) for function in functions}
-        functions = [function for function in work if work[function] or function in statics]
-        # Promoting a variable that held an address may free the variable at that address.
-        functions = _promote_round({f: [*work[f], *statics.get(f, ())] for f in functions}, cx)
+        work = {f: [*_allocas(f), *statics.get(f, ())] for f in functions}
+        functions = _promote({f: variables for f, variables in work.items() if variables}, cx)
 
 
 def _allocas(function: Function) -> list[Instruction]:
     return [
         inst
-        for inst in function.instructions()
-        if inst.opcode == "alloca" and all(int_value(count) == 1 for count in inst.operands)
+        for inst in inventory_of(function).having("alloca")
+        if all(int_value(count) == 1 for count in inst.operands)
     ]
 
 
@@ -67,9 +72,7 @@ def _is_whole(alloca: Instruction) -> bool:
     return not isinstance(type, ArrayType | StructType)
 
 
-def _promote_round(
-    work: dict[Function, list[Instruction | GlobalVariable]], cx: Context
-) -> list[Function]:
+def _promote(work: dict[Function, list[_Variable]], cx: Context) -> list[Function]:
     """Returns the functions in which something was promoted."""
     if not work:
         return []
@@ -84,24 +87,49 @@ def _promote_round(
         if len(tree.preorder()) < len(function.blocks):
             function.erase_blocks([block for block in function.blocks if block not in tree])
     declarations = find_declarations(module)
-    changed, emptied = [], []
+    changed: dict[Function, None] = {}
+    emptied: list[Global] = []
     for function, variables in work.items():
-        allocas = []
-        for variable in variables:
-            if isinstance(variable, Instruction) and variable.block is None:
-                continue
-            if isinstance(variable, Instruction) and _is_whole(variable):
-                allocas.append(variable)
-            elif slots := split_variable(variable, function, layout):
-                allocas += slots.allocas.values()
-                if isinstance(variable, Instruction):
-                    declare_parts(declarations, variable, slots.allocas)
-                    variable.erase()
+        waiting: dict[Value, int] = {variable: rank for rank, variable in enumerate(variables)}
+        positions: dict[Instruction, int] = {}
+        candidates = variables
+        while candidates:
+            allocas = []
+            for variable in candidates:
+                if isinstance(variable, Instruction) and variable.block is None:
+                    continue
+                if isinstance(variable, Instruction) and _is_whole(variable):
+                    allocas.append(variable)
+                elif slots := split_variable(variable, function, layout):
+                    allocas += slots.allocas.values()
+                    if isinstance(variable, Instruction):
+                        declare_parts(declarations, variable, slots.allocas)
+                        variable.erase()
+                    else:
+                        emptied.append(variable)
                 else:
-                    emptied.append(variable)
-        if allocas:
-            cx.count("values promoted", len(allocas))
-            promote_allocas(allocas, cx.get(dominators, function), declarations)
-            changed.append(function)
-    erase_symbols(module, [*emptied])
-    return changed
+                    continue
+                del waiting[variable]
+            # Promoting a variable that held an address or an index may free another variable.
+            freed = {waiting[each] for each in _neighbours(allocas) if each in waiting}
+            candidates = [variables[rank] for rank in sorted(freed)]
+            if allocas:
+                cx.count("values promoted", len(allocas))
+                promote_allocas(allocas, cx.get(dominators, function), declarations, positions)
+                changed[function] = None
+    erase_symbols(module, emptied)
+    return list(changed)
+
+
+def _neighbours(allocas: list[Instruction]) -> Iterator[Value]:
+    """What the pointers lead into that are stored in these, or used beside what they hold."""
+    bases = Bases()
+    for access in [user for alloca in allocas for user in alloca.users]:
+        stored = access.operands[0]
+        if access.opcode == "load":
+            near = [operand for user in access.users for operand in user.operands[:2]]
+        elif isinstance(stored, Instruction) and stored.opcode == "load":
+            near = [stored, stored.operands[0]]
+        else:
+            near = [stored]
+        yield from [bases.of(value) for value in near if isinstance(value.type, PointerType)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dxpass.analysis.local_access import TRANSFERS
 from dxpass.analysis.memory_effects import Purity, PurityCache
-from dxpass.analysis.pointers import base_of
+from dxpass.analysis.pointers import Bases
 from dxpass.ir.dominance import reverse_postorder
 from dxpass.ir.instructions import Instruction, erase_all
 from dxpass.ir.intrinsics import LIFETIME_MARKERS
@@ -25,7 +25,7 @@ def remove_dead_code(function: Function, purity: PurityCache) -> int:
                 doubtful.discard(inst)
             elif purity.of(inst) < Purity.PINNED:
                 doubtful.add(inst)
-            elif variable := _written_alloca(inst):
+            elif variable := _written_alloca(inst, purity.bases):
                 doubtful.add(inst)
                 writes.setdefault(variable, []).append(inst)
             inst = inst.prev
@@ -41,7 +41,7 @@ def remove_dead_code(function: Function, purity: PurityCache) -> int:
     return len(doubtful)
 
 
-def _written_alloca(inst: Instruction) -> Instruction | None:
+def _written_alloca(inst: Instruction, bases: Bases) -> Instruction | None:
     """The alloca that an instruction writes, if it does nothing else."""
     if inst.callee is None:
         position = 1 if inst.opcode == "store" and not inst.flags else None
@@ -51,5 +51,5 @@ def _written_alloca(inst: Instruction) -> Instruction | None:
         position = 0 if inst.callee.intrinsic in TRANSFERS else None
     if position is None or not inst.operands:
         return None
-    base = base_of(inst.operands[position])
+    base = bases.of(inst.operands[position])
     return base if isinstance(base, Instruction) and base.opcode == "alloca" else None

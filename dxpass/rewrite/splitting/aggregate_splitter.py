@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Constant, nested_member
@@ -47,6 +48,7 @@ class _AggregateSplitter(Splitter):
     def __init__(self, function: Function) -> None:
         super().__init__(function)
         self._leaves: dict[Type, list[_Leaf]] = {}
+        self._starts: dict[Type, list[int]] = {}
 
     def leaves(self, type: Type) -> list[_Leaf]:
         """The path to each leaf, and its type."""
@@ -106,7 +108,7 @@ class _AggregateSplitter(Splitter):
             if isinstance(type, ArrayType):
                 start += index * len(self.leaves(type.element))
             else:
-                start += sum(len(self.leaves(field)) for field in type.parts[:index])
+                start += self._field_starts(type)[index]
             type = member_type(type, index)
         span = slice(start, start + len(self.leaves(type)))
         if inst.opcode == "insertvalue":
@@ -117,6 +119,13 @@ class _AggregateSplitter(Splitter):
             self.known[inst] = self.parts(whole)[span]
         else:
             inst.replace_uses_with(self.parts(whole)[start])
+
+    def _field_starts(self, type: Type) -> list[int]:
+        """For each field of a struct, how many leaves come before it."""
+        if type not in self._starts:
+            counts = [len(self.leaves(field)) for field in type.parts]
+            self._starts[type] = list(accumulate(counts, initial=0))
+        return self._starts[type]
 
     def _pointers(self, inst: Instruction, type: Type, base: Value) -> list[Instruction]:
         builder = Builder.before(inst)

@@ -35,6 +35,7 @@ from dxpass.rewrite.branching import fan_out
 
 # Each pointer that a choice may give, with the number that its tag then has.
 Options = list[tuple[int, Value]]
+_MOST_SEPARATE_ORIGINS = 8
 
 
 def options_of(choice: Instruction) -> tuple[Value, ...]:
@@ -91,11 +92,15 @@ class _Web:
     def __init__(self, addresses: Addresses, seeds: Iterable[Instruction]) -> None:
         self._addresses = addresses
         self._choices = postorder(seeds, self._neighbours)
-        self._numbers: dict[object, int] = {}
+        self._numbers: dict[Value, int] = {}
         self._examples: list[Value] = []
         self.roots: list[Value] = []
+        # Roots that are the same variable or resource are one origin. Bit n stands for origin n.
         self._origins = self._find_origins()
-        # For each choice and origin: the twin that gives the offset, then those for arguments.
+        # Origins with the same leader share twins, and `_leading` has the leaders' bits.
+        self._leaders = self._find_leaders()
+        self._leading = self._spread({root: 1 << self._leader_of(root) for root in self.roots})
+        # For each choice and leader: the twin that gives the offset, then those for arguments.
         self._twins: dict[tuple[Value, int], list[Instruction]] = {}
         self._tags: dict[Value, Instruction] = {}
 
@@ -106,38 +111,74 @@ class _Web:
         near = [*self._sources(choice), *Uses(choice).ends]
         return [item for item in near if isinstance(item, Instruction) and _is_choice(item)]
 
-    def _find_origins(self) -> dict[Value, set[int]]:
-        origins: dict[Value, set[int]] = {choice: set() for choice in self._choices}
+    def _find_origins(self) -> dict[Value, int]:
+        sources = {source: None for choice in self._choices for source in self._sources(choice)}
+        self.roots = [each for each in sources if not (_is_choice(each) or isinstance(each, Undef))]
+        numbers: dict[object, int] = {}
+        for root in self.roots:
+            self._numbers[root] = numbers.setdefault(_origin_key(root), len(self._examples))
+            if self._numbers[root] == len(self._examples):
+                self._examples.append(root)
+        origins = self._spread({root: 1 << number for root, number in self._numbers.items()})
+        for root in self.roots:
+            if isinstance(root, Instruction) and root.opcode == "alloca":
+                _hoist_alloca(root, (c for c in self._choices if origins[c] & origins[root]))
+        return origins
+
+    def _spread(self, bits: dict[Value, int]) -> dict[Value, int]:
+        """Give each choice the bits of all the roots that reach it."""
         readers: dict[Value, list[Value]] = {}
         for choice in self._choices:
+            bits[choice] = 0
             for source in self._sources(choice):
                 readers.setdefault(source, []).append(choice)
-        self.roots = [r for r in readers if r not in origins and not isinstance(r, Undef)]
-        for root in self.roots:
-            number = self._numbers.setdefault(_origin_key(root), len(self._examples))
-            if number == len(self._examples):
-                self._examples.append(root)
-            origins[root] = {number}
-            pending = [root]
-            while pending:
-                for reader in readers.get(pending.pop(), ()):
-                    if number not in origins[reader]:
-                        origins[reader].add(number)
-                        pending.append(reader)
-            if isinstance(root, Instruction) and root.opcode == "alloca":
-                _hoist_alloca(root, (each for each in self._choices if number in origins[each]))
-        return origins
+        order = postorder(self.roots, lambda each: readers.get(each, ()))[::-1]
+        # A further sweep is needed only for what goes round a loop.
+        has_grown = True
+        while has_grown:
+            has_grown = False
+            for source in order:
+                for reader in readers.get(source, ()):
+                    has_grown |= bits[source] & ~bits[reader] != 0
+                    bits[reader] |= bits[source]
+        return bits
+
+    def _find_leaders(self) -> list[int]:
+        """Twins for each origin keep its strides apart, but cost choices times origins.
+
+        So among many variables, those that are entered at the same places share theirs.
+        """
+        if len(self._examples) <= _MOST_SEPARATE_ORIGINS:
+            return list(range(len(self._examples)))
+        places: dict[Value, set[tuple[int, int]]] = {}
+        for option in [option for choice in self._choices for option in options_of(choice)]:
+            root, offset = self._addresses.trace(option)
+            places.setdefault(root, set()).add((offset.constant, offset.period))
+        first: dict[object, int] = {}
+        return [
+            number
+            if _varying_arguments(root)
+            else first.setdefault(frozenset(places[root]), number)
+            for number, root in enumerate(self._examples)
+        ]
+
+    def _leader_of(self, root: Value) -> int:
+        return self._leaders[self._numbers[root]]
 
     def rebuild(self) -> None:
         for choice in self._choices:
-            for number in sorted(self._origins[choice]):
+            for number in _set_bits(self._leading[choice]):
                 types = [I32, *[arg.type for arg in _varying_arguments(self._examples[number])]]
                 self._twins[choice, number] = [twin_of(choice, type) for type in types]
-            if len(self._origins[choice]) > 1:
+            if self._origins[choice].bit_count() > 1:
                 self._tags[choice] = twin_of(choice, I32)
         for choice in self._choices:
             self._fill(choice)
-        options = {choice: self._pointers(choice) for choice in self._choices}
+        # A choice that only other choices use needs no pointers of its own.
+        options = {
+            choice: [] if all(map(_is_choice, Uses(choice).ends)) else self._pointers(choice)
+            for choice in self._choices
+        }
         leftovers = [value for choice in self._choices for value in choice.operands]
         for choice in self._choices:
             choice.set_operands(())
@@ -152,13 +193,14 @@ class _Web:
 
     def _fill(self, choice: Instruction) -> None:
         traced = [self._addresses.trace(option) for option in options_of(choice)]
+        leaders = _set_bits(self._leading[choice])
         if choice.opcode == "phi":
             by_block = {block: Builder.before(block.terminator) for block in choice.targets}
             sites = [by_block[block] for block in choice.targets]
         else:
-            first = self._twins.get((choice, min(self._origins[choice], default=0)), [choice])
+            first = self._twins[choice, leaders[0]] if leaders else [choice]
             sites = [Builder.before(first[0])] * 2
-        for number in sorted(self._origins[choice]):
+        for number in leaders:
             twins = self._twins[choice, number]
             given = [self._given(*place, number, site) for place, site in zip(traced, sites)]
             for position, twin in enumerate(twins):
@@ -167,8 +209,8 @@ class _Web:
             fill_twin(self._tags[choice], choice, [self._tag(root) for root, _ in traced])
 
     def _given(self, root: Value, offset: Offset, number: int, site: Builder) -> list[Value]:
-        """What one option gives the twins of an origin; nothing if it has another origin."""
-        if number not in self._origins.get(root, ()):
+        """What one option gives the twins of a leader; nothing if it has another leader."""
+        if not self._leading.get(root, 0) >> number & 1:
             return []
         if not _is_choice(root):
             return [_bytes(offset, site), *_varying_arguments(root)]
@@ -176,15 +218,15 @@ class _Web:
         return [_bytes(offset + Offset(0, ((base, 1),)), site), *arguments]
 
     def _tag(self, root: Value) -> Value:
-        numbers = self._origins.get(root)
-        return self._tags.get(root) or (i32(min(numbers)) if numbers else undef(I32))
+        bits = self._origins.get(root, 0)
+        return self._tags.get(root) or (i32(bits.bit_length() - 1) if bits else undef(I32))
 
     def _pointers(self, choice: Instruction) -> Options:
         site = Builder(choice.parent, Builder.after(choice).following, choice)
         found = []
-        for number in sorted(self._origins[choice]):
+        for number in _set_bits(self._origins[choice]):
             root = self._examples[number]
-            offset, *arguments = self._twins[choice, number]
+            offset, *arguments = self._twins[choice, self._leaders[number]]
             if arguments and isinstance(root, Instruction):
                 root = site.insert(call_again(root, [*arguments, *root.args[len(arguments) :]]))
             pointer = byte_step(site, root, offset)
@@ -193,6 +235,10 @@ class _Web:
             cast = "addrspacecast" if moved else "bitcast"
             found.append((number, site.cast(cast, pointer, choice.type)))
         return found
+
+
+def _set_bits(bits: int) -> list[int]:
+    return [number for number, digit in enumerate(bin(bits)[:1:-1]) if digit == "1"]
 
 
 def _bytes(offset: Offset, site: Builder) -> Value:

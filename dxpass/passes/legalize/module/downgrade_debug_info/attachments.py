@@ -19,9 +19,9 @@ from dxpass.passes.legalize.module.downgrade_debug_info.expressions import (
 from dxpass.passes.legalize.module.downgrade_debug_info.graph import DebugGraph, is_erased
 from dxpass.passes.legalize.module.downgrade_debug_info.scopes import (
     Owners,
+    Scopes,
     chain,
     is_kind,
-    subprogram_of,
 )
 
 _DECLARE, _VALUE = "llvm.dbg.declare", "llvm.dbg.value"
@@ -33,7 +33,8 @@ _FLOAT_TYPES = {type.bits: type for type in (types.HALF, types.FLOAT, types.DOUB
 
 
 def downgrade_module(module: Module, cx: Context) -> None:
-    owners = Owners(module.definitions())
+    scopes = Scopes()
+    owners = Owners(module.definitions(), scopes)
     bodies = {function: function.instructions() for function in module.definitions()}
     locations = {
         function: owners.anchor(function, _locations(body)) for function, body in bodies.items()
@@ -41,14 +42,14 @@ def downgrade_module(module: Module, cx: Context) -> None:
     nodes = list(reachable_nodes([*module.metadata_roots(), *owners.functions]))
     variables: dict[MDNode, list[MDNode]] = defaultdict(list)
     for node in nodes:
-        if node.kind == "DILocalVariable" and (subprogram := subprogram_of(node)):
+        if node.kind == "DILocalVariable" and (subprogram := scopes.subprogram_of(node)):
             variables[subprogram].append(node)
     subprograms = [node for node in nodes if node.kind == "DISubprogram"]
     graph = DebugGraph(
         module, subprograms, owners.functions, _global_values(module, nodes), variables
     )
 
-    _replace_records(module, graph, cx)
+    _replace_records(module, graph, scopes, cx)
     for function in bodies:
         _convert_attachments(function, locations[function], graph)
     for symbol in (*module.variables.values(), *module.functions.values()):
@@ -96,12 +97,12 @@ def _scalar_type(described: MDOperand) -> Type | None:
     return None
 
 
-def _replace_records(module: Module, graph: DebugGraph, cx: Context) -> None:
+def _replace_records(module: Module, graph: DebugGraph, scopes: Scopes, cx: Context) -> None:
     """The old declarations go first, because the new ones take their names."""
     replacements = []
     for call in module.intrinsic_calls(*DEBUG_RECORDS):
         name = _DECLARE if call.intrinsic == _DECLARE else _VALUE
-        operands = _record_operands(call, graph, cx)
+        operands = _record_operands(call, graph, scopes, cx)
         if operands:
             new = Instruction("call", VOID, operands)
             new.metadata, new.line = {"dbg": call.metadata["dbg"]}, call.line
@@ -113,16 +114,18 @@ def _replace_records(module: Module, graph: DebugGraph, cx: Context) -> None:
         call.set_callee(module.declare(name, type, _INTRINSIC_ATTRIBUTES))
 
 
-def _record_operands(call: Instruction, graph: DebugGraph, cx: Context) -> tuple[Value, ...]:
+def _record_operands(
+    call: Instruction, graph: DebugGraph, scopes: Scopes, cx: Context
+) -> tuple[Value, ...]:
     """The arguments in 3.7; none if the record is dropped. `llvm.dbg.assign` gives its value."""
     contents = [arg.content for arg in call.operands if isinstance(arg, MetadataValue)]
     location = call.metadata.get("dbg")
     match contents:
         case [subject, MDNode(kind="DILocalVariable") as variable, MDNode() as expression, *_]:
-            home = location and subprogram_of(location)
+            home = location and scopes.subprogram_of(location)
         case _:
             return ()
-    if home is None or home is not subprogram_of(variable):
+    if home is None or home is not scopes.subprogram_of(variable):
         return ()
     expression, same = downgrade_expression(expression)
     if not (same and isinstance(subject, Value) and _is_describable(subject)):

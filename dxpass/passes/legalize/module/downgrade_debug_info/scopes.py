@@ -27,13 +27,33 @@ def chain(node: MDOperand, field: str) -> Iterator[MDNode]:
         node = node.get(field)
 
 
-def subprogram_of(node: MDNode) -> MDNode | None:
-    """The subprogram that a location or variable is in."""
-    return next((scope for scope in chain(node, "scope") if scope.kind == "DISubprogram"), None)
+class Scopes:
+    """Follows chains of scopes and of inlined calls. They may be long, so each link counts once."""
 
+    def __init__(self) -> None:
+        self._subprograms: dict[MDNode, MDNode | None] = {}
+        self._outermost: dict[MDNode, MDNode] = {}
 
-def _outermost_subprogram(location: MDNode) -> MDNode | None:
-    return subprogram_of(list(chain(location, "inlinedAt"))[-1])
+    def subprogram_of(self, node: MDNode) -> MDNode | None:
+        """The subprogram that a location or variable is in."""
+        passed, found = [], None
+        for scope in chain(node, "scope"):
+            if scope.kind == "DISubprogram" or scope in self._subprograms:
+                found = self._subprograms.get(scope, scope)
+                break
+            passed.append(scope)
+        self._subprograms.update(dict.fromkeys(passed, found))
+        return found
+
+    def outermost_subprogram(self, location: MDNode) -> MDNode | None:
+        passed = []
+        for link in chain(location, "inlinedAt"):
+            passed.append(link)
+            if link in self._outermost:
+                break
+        found = self._outermost.get(passed[-1], passed[-1])
+        self._outermost.update(dict.fromkeys(passed, found))
+        return self.subprogram_of(found)
 
 
 class Owners:
@@ -42,7 +62,8 @@ class Owners:
     clang's entry points have no subprogram, although the code inlined into them has locations.
     """
 
-    def __init__(self, functions: Iterable[Function]) -> None:
+    def __init__(self, functions: Iterable[Function], scopes: Scopes) -> None:
+        self._scopes = scopes
         self.functions: dict[MDNode, Function] = {}
         self._subprograms: dict[Function, MDNode] = {}
         for function in functions:
@@ -52,7 +73,7 @@ class Owners:
 
     def anchor(self, function: Function, locations: Iterable[MDNode]) -> dict[MDNode, MDNode]:
         """Each location that has a subprogram, made to count as inlined if that is another's."""
-        found = {location: _outermost_subprogram(location) for location in locations}
+        found = {location: self._scopes.outermost_subprogram(location) for location in locations}
         homes = {location: home for location, home in found.items() if home is not None}
         if not homes:
             return {}
@@ -88,7 +109,12 @@ class Owners:
 
 
 def _inlined(location: MDNode, site: MDNode, moved: dict[MDNode, MDNode]) -> MDNode:
-    for link in list(chain(location, "inlinedAt"))[::-1]:
+    links = []
+    for link in chain(location, "inlinedAt"):
+        links.append(link)
+        if link in moved:
+            break
+    for link in reversed(links):
         if link not in moved:
             fields = {**fields_of(link), "inlinedAt": site}
             moved[link] = MDNode(fields.values(), link.kind, tuple(fields), link.distinct)
