@@ -8,12 +8,21 @@ import click
 
 from dxpass import __version__
 from dxpass.cli.command import LLVMCommand
-from dxpass.cli.streams import read_input, report, write_output
+from dxpass.cli.streams import read_input, report, write_output, write_stderr
 from dxpass.dxil.sizes import WAVE_SIZES
+from dxpass.execute.debug.trace import Trace, parse_trace, trace_warnings
 from dxpass.execute.options import Options
 from dxpass.formats.codec import EXTENSIONS, decode
 from dxpass.formats.files import decode_text
+from dxpass.ir.diagnostics import raise_warnings
 from dxpass.pipeline.manager import PassManager
+
+
+def _trace(context: click.Context, option: click.Parameter, text: str | None) -> Trace | None:
+    try:
+        return None if text is None else parse_trace(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 @click.command(
@@ -39,7 +48,15 @@ from dxpass.pipeline.manager import PassManager
     show_default=True,
     help="The instructions to run before giving up.",
 )
-@click.option("--allow-races", is_flag=True, help="Do not look for groupshared races.")
+@click.option("--allow-races", is_flag=True, help="Do not look for races.")
+@click.option("--trap-nan", is_flag=True, help="Stop where a NaN or an infinity is first made.")
+@click.option(
+    "--trace",
+    metavar="THREAD",
+    callback=_trace,
+    help="Print the values of one thread or pixel, such as 5 or 12,7 or vertex:2.",
+)
+@click.option("--Werror", "warnings_are_errors", is_flag=True, help="Fail if there is a warning.")
 # The offloader takes these. Checks of that kind are always on here.
 @click.option("--validation-layer", "--debug-layer", is_flag=True, hidden=True, expose_value=False)
 @click.version_option(__version__, message="%(prog)s %(version)s")
@@ -52,6 +69,9 @@ def main(
     wave_size: int | None,
     step_limit: int,
     allow_races: bool,
+    trap_nan: bool,
+    trace: Trace | None,
+    warnings_are_errors: bool,
 ) -> None:
     """Run shaders on the CPU, as the PIPELINE file says.
 
@@ -78,8 +98,17 @@ def main(
     for module in modules:
         if not module.typed_pointers:
             report(PassManager("legalize").run(module).diagnostics)
-    outcome = run_file(modules, file, Options(wave_size, step_limit, not allow_races))
+    options = Options(wave_size, step_limit, not allow_races, trap_nan, trace)
+    try:
+        outcome = run_file(modules, file, options)
+    finally:
+        # What led up to an error is the most telling part of a trace.
+        if trace and (text := str(trace)):
+            write_stderr(f"{text}\n")
+    outcome.warnings.extend(trace_warnings(trace))
     outcome.check()
+    if warnings_are_errors:
+        raise_warnings(outcome.warnings)
     report(outcome.warnings)
     if picture is not None and output:
         write_output(output, png(outcome.buffers[picture]))

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from dxpass.execute.debug.trace import Trace
+
 
 class Options(NamedTuple):
     """Without a `wave_size` it is the shader's, or 32.
@@ -12,3 +14,5 @@ class Options(NamedTuple):
     wave_size: int | None = None
     step_limit: int = 5_000_000
     check_races: bool = True
+    trap_nan: bool = False
+    trace: Trace | None = None

@@ -7,14 +7,25 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from dxpass.execute.debug.trace import trace_warnings
 from dxpass.execute.harness.arrays import run_arrays
 from dxpass.execute.harness.pipeline_file import PipelineFile, read_pipeline
 from dxpass.execute.harness.pipeline_run import PipelineRun, run_file
 from dxpass.execute.harness.stage_arrays import StageOutputs, run_stage_arrays
 from dxpass.execute.options import Options
 from dxpass.formats.text.module_parser import parse_module
+from dxpass.ir.diagnostics import Diagnostic, DxpassWarning
 from dxpass.ir.module import Module
 from dxpass.pipeline.manager import PassManager
+
+
+class _RunWarning(DxpassWarning, RuntimeWarning):
+    """A filter for either base catches it."""
+
+
+def _warn(found: list[Diagnostic], options: Options) -> None:
+    for diagnostic in (*found, *trace_warnings(options.trace)):
+        warnings.warn(_RunWarning(diagnostic), stacklevel=3)
 
 
 def as_dxil(module: Module) -> Module:
@@ -38,12 +49,12 @@ def run(
     A key is a resource's name, a register such as `u0` or `t1:space2`, or an index into a heap.
     A value is an array, a `View` or a `Sampler`, or a list of them for a resource array.
     A constant buffer also takes a dict of its members.
-    The options are `wave_size`, `step_limit` and `check_races`.
+    The options are `wave_size`, `step_limit`, `check_races`, `trap_nan` and `trace`.
     """
     counts = [groups] if isinstance(groups, int) else groups
-    outputs, found = run_arrays(as_dxil(module), inputs, counts, Options(**options), entry)
-    for warning in found:
-        warnings.warn(str(warning), RuntimeWarning, stacklevel=2)
+    settings = Options(**options)
+    outputs, found = run_arrays(as_dxil(module), inputs, counts, settings, entry)
+    _warn(found, settings)
     return outputs
 
 
@@ -63,11 +74,11 @@ def run_stage(
     `count` is needed only where no input gives it. With `size`, a width and a height, a pixel
     shader runs over an image. `resources` and the options are as for `run`.
     """
+    settings = Options(**options)
     outputs, found = run_stage_arrays(
-        as_dxil(module), inputs, resources or {}, Options(**options), entry, count, size
+        as_dxil(module), inputs, resources or {}, settings, entry, count, size
     )
-    for warning in found:
-        warnings.warn(str(warning), RuntimeWarning, stacklevel=2)
+    _warn(found, settings)
     return outputs
 
 
@@ -82,6 +93,8 @@ def run_pipeline(
     """
     file = pipeline if isinstance(pipeline, PipelineFile) else read_pipeline(os.fspath(pipeline))
     modules = [module] if isinstance(module, Module) else module
-    outcome = run_file([as_dxil(each) for each in modules], file, Options(**options))
+    settings = Options(**options)
+    outcome = run_file([as_dxil(each) for each in modules], file, settings)
     outcome.check()
+    _warn(outcome.warnings, settings)
     return outcome

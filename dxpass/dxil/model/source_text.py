@@ -3,7 +3,8 @@
 import re
 
 from dxpass.dxil.model.container_state import container_of
-from dxpass.ir.diagnostics import Location
+from dxpass.ir.diagnostics import Diagnostic, Location, Place, diagnose, own_line, source_chain
+from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
 
 
@@ -28,6 +29,14 @@ class SourceText:
     def __init__(self, module: Module) -> None:
         self._texts = {_plain(name): text for name, text in source_files(module).items()}
         self._lines: dict[str, list[str]] = {}
+        self._module = module
+
+    def diagnose(self, severity: str, place: Place, message: str) -> Diagnostic:
+        """At the user's own line of HLSL, or without debug info at the line of IR."""
+        chain = source_chain(place) if isinstance(place, Instruction) else ()
+        if not chain:
+            return diagnose(severity, place, message, self._module)
+        return Diagnostic(severity, message, self.with_excerpt(own_line(chain)), source=chain)
 
     def with_excerpt(self, place: Location) -> Location:
         name = _plain(place.file)

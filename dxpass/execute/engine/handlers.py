@@ -97,10 +97,10 @@ def _resolve(threads: Threads, handle: int, wanted: type) -> Bound | Bindable:
     descriptor = descriptors.known[handle] if handle < len(descriptors.known) else None
     if descriptor is None:
         raise threads.error("the handle is undefined, or its index is outside the resource's range")
-    slot, resource = descriptor
+    slot, resource, _ = descriptor
     if resource is None:
         raise threads.error(f"the handle of {slot} is used before annotateHandle describes it")
-    label = f"{slot} ('{resource.name}')" if resource.name else str(slot)
+    label = descriptor.label
     bound = descriptors.bindings.get(slot)
     if bound is None:
         raise threads.error(f"nothing is bound to {label}")

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from dxpass.execute.engine.lanes import Array, choose
 from dxpass.execute.engine.program import BlockCode, Code, Edge
 from dxpass.execute.engine.threads import Threads
+from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Block
 from dxpass.ir.values import Value
 
@@ -25,9 +26,24 @@ class Tally:
         self.reached: set[Block] = set()
 
 
+class Onlooker(Protocol):
+    """It sees each instruction of the blocks for which `enter` is true."""
+
+    def enter(self, threads: Threads, block: Block, values: Values) -> bool: ...
+
+    def before(self, threads: Threads, operands: Sequence[Any]) -> None: ...
+
+    def after(
+        self, threads: Threads, inst: Instruction, operands: Sequence[Any], result: Any
+    ) -> None: ...
+
+
 class Interpreter:
-    def __init__(self, threads: Threads, step_limit: int, tally: Tally) -> None:
+    def __init__(
+        self, threads: Threads, step_limit: int, tally: Tally, onlooker: Onlooker | None
+    ) -> None:
         self._threads = threads
+        self._onlooker = onlooker
         self._step_limit = step_limit
         self._tally = tally
 
@@ -66,12 +82,19 @@ class Interpreter:
         is_partial = running < threads.population
         self._tally.reached.add(block.block)
         self._tally.lane_steps += (len(block.steps) + 1) * int(running)
+        onlooker = self._onlooker
+        if onlooker and not onlooker.enter(threads, block.block, values):
+            onlooker = None
         for inst, action, operands, merges, last_uses in block.steps:
             threads.inst = inst
-            if isinstance(action, Code):
-                value = self.call(action, [values[operand] for operand in operands])
-            else:
-                value = action(threads, *[values[operand] for operand in operands])
+            given = [values[operand] for operand in operands]
+            if onlooker:
+                onlooker.before(threads, given)
+            value = (
+                self.call(action, given) if isinstance(action, Code) else action(threads, *given)
+            )
+            if onlooker:
+                onlooker.after(threads, inst, given, value)
             if threads.mask is not mask:
                 mask = threads.mask
                 if not mask.any():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -32,6 +32,8 @@ from dxpass.ir.values import Value
 
 _IGNORED_INTRINSICS = (DEBUG_PREFIX, "llvm.lifetime.", "llvm.assume", "llvm.donothing")
 _MATRIX_BYTES = 4096
+# It gives the handler of an instruction back, or one that also watches it.
+Check = Callable[[Instruction, Handler], Handler]
 
 
 class Step(NamedTuple):
@@ -80,11 +82,13 @@ class Program:
     `thread_bytes` estimates the values that one thread holds at a time.
     """
 
-    def __init__(self, module: Module, handlers: Mapping[OpInfo, Handler]) -> None:
+    def __init__(
+        self, module: Module, handlers: Mapping[OpInfo, Handler], checks: Sequence[Check] = ()
+    ) -> None:
         self.layout = Layout(module)
         self.operations: set[OpInfo] = set()
         self.blocks: list[Block] = []
-        self._handlers = handlers
+        self._handlers, self._checks = handlers, checks
         self._context = Context(module)
         self._sources: dict[Instruction, dict[Value, list[Block]]] = {}
         self._incoming: dict[Block, list[tuple[Instruction, dict[Block, Value]]]] = {}
@@ -170,11 +174,16 @@ class Program:
 
     def _action(self, inst: Instruction, operands: tuple[Value, ...]) -> Handler | Code:
         action = self._call(inst, inst.callee) if inst.callee else self._instruction(inst)
-        return action if isinstance(action, Code) else with_flushing(inst, operands, action)
+        if isinstance(action, Code):
+            return action
+        handler = with_flushing(inst, operands, action)
+        for check in self._checks:
+            handler = check(inst, handler)
+        return handler
 
     def _instruction(self, inst: Instruction) -> Handler:
         if (symbol := loaded_variable(inst)) is not None and symbol in self._resources:
-            return load_library_resource(self._resources[symbol], self.layout)
+            return load_library_resource(inst, self._resources[symbol], self.layout)
         if inst.opcode not in MAKERS:
             raise error_at(inst, f"the executor cannot run the instruction '{inst.opcode}'")
         return MAKERS[inst.opcode](inst, self.layout)

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 
 from dxpass.execute.engine.lanes import Array, padded
+from dxpass.execute.engine.warning_log import Hazard, WarningLog
 from dxpass.execute.resources.views import Descriptors
-from dxpass.ir.diagnostics import Diagnostic, DxpassError, diagnose
+from dxpass.ir.diagnostics import Diagnostic, DxpassError
 from dxpass.ir.instructions import Instruction
 
 if TYPE_CHECKING:
+    from dxpass.execute.engine.resource_races import ResourceRaces
     from dxpass.execute.engine.variables import Variables
 
 # Called with the Threads, then the operands after the opcode. See `handlers.py`.
@@ -31,7 +33,7 @@ class Launch(NamedTuple):
 
     A group has `group_size` threads and takes `group_lanes` lanes: it is padded to whole waves if
     the shader can tell. In a stage that has no groups, each wave counts as one.
-    `warnings` keeps the first for each instruction.
+    `races` is None if nobody looks for them.
     """
 
     group_size: int
@@ -39,7 +41,30 @@ class Launch(NamedTuple):
     wave_size: int
     native_16bit: bool
     descriptors: Descriptors
-    warnings: dict[Instruction, Diagnostic]
+    has_groups: bool
+    warnings: WarningLog
+    races: ResourceRaces | None
+
+
+class Roster(NamedTuple):
+    """Who the lanes of a batch are.
+
+    `name` describes one for a message. `ids` gives up to three numbers for each of some lanes, by
+    which a trace picks its thread. Where a lane carries on a thread of another batch, as the
+    shaders of one ray do, `numbers` tells which.
+    """
+
+    name: Callable[[int], str]
+    ids: Callable[[Array], Sequence[Array]]
+    numbers: Callable[[], Array] | None = None
+
+    @classmethod
+    def counting(cls, noun: str, first: int) -> Roster:
+        return cls(lambda lane: f"{noun} {first + lane}", lambda lanes: [first + lanes])
+
+    @classmethod
+    def of_pixels(cls, x: Array, y: Array) -> Roster:
+        return cls(lambda lane: f"pixel ({x[lane]}, {y[lane]})", lambda at: [x[at], y[at]])
 
 
 class Threads:
@@ -56,7 +81,7 @@ class Threads:
     inst: Instruction
     variables: Variables
 
-    def __init__(self, launch: Launch, exists: Array, name: Callable[[int], str]) -> None:
+    def __init__(self, launch: Launch, exists: Array, roster: Roster) -> None:
         self.launch = launch
         self.count = len(exists)
         self.group_count = self.count // launch.group_lanes
@@ -65,12 +90,15 @@ class Threads:
         self.ended: Array | None = None
         self.population = np.count_nonzero(exists)
         self.steps = 0
-        self.name = name
+        self.roster, self.name = roster, roster.name
         self._states: dict[type, Any] = {}
 
     def attach(self, *states: object) -> None:
         """Give handlers what the stage knows, such as thread IDs or inputs. See `state`."""
         self._states.update({type(state): state for state in states})
+
+    def has(self, kind: type) -> bool:
+        return kind in self._states
 
     def state(self, kind: type[T]) -> T:
         """The attached object of this class."""
@@ -97,6 +125,11 @@ class Threads:
         lanes = self.mask & lanes
         if lanes.any():
             self.helper = lanes if self.helper is None else self.helper | lanes
+
+    @property
+    def real(self) -> Array:
+        """The running threads that are not helpers."""
+        return self.mask if self.helper is None else self.mask & ~self.helper
 
     @cached_property
     def group(self) -> Array:
@@ -170,17 +203,22 @@ class Threads:
         return int(found.argmax()) if found.any() else None
 
     def error(self, message: str, thread: int | None = None) -> DxpassError:
-        """An exception to raise. It names the instruction and a thread that runs it."""
-        return DxpassError([self._diagnostic("error", message, thread)])
+        """An exception to raise. It names the instruction and a thread that runs it.
+
+        The warnings so far follow the error, as they may tell its cause.
+        """
+        log, name = (
+            self.launch.warnings,
+            self.name(int(self.mask.argmax()) if thread is None else thread),
+        )
+        error = log.at("error", self.inst, f"in {name}: {message}")
+        if error.source:
+            error = error._replace(notes=(*error.notes, f"the instruction is {self.inst!r}"))
+        return DxpassError([error, *log.merged()])
 
     def forbid(self, condition: Array, message: str) -> None:
         if (thread := self.first(condition)) is not None:
             raise self.error(message, thread)
 
-    def warn(self, message: str, thread: int) -> None:
-        if self.inst not in self.launch.warnings:
-            self.launch.warnings[self.inst] = self._diagnostic("warning", message, thread)
-
-    def _diagnostic(self, severity: str, message: str, thread: int | None) -> Diagnostic:
-        name = self.name(int(self.mask.argmax()) if thread is None else thread)
-        return diagnose(severity, self.inst, f"in {name}: {message}")
+    def warn(self, hazard: Hazard, message: str, thread: int, *related: Diagnostic) -> None:
+        self.launch.warnings.add(self.inst, hazard, f"in {self.name(thread)}: {message}", *related)

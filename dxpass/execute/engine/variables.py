@@ -10,10 +10,11 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from dxpass.execute.engine.groupshared_races import RaceDetector
 from dxpass.execute.engine.lanes import Array, Lanes, choose, padded, uniform, unsigned
 from dxpass.execute.engine.memory import Combine, Memory
-from dxpass.execute.engine.races import RaceDetector
 from dxpass.execute.engine.threads import Threads
+from dxpass.execute.engine.warning_log import Hazard
 
 _OFFSET_BITS = 44
 # One step of address arithmetic is clamped to this, which is far outside any variable.
@@ -212,7 +213,7 @@ class Variables:
             )
             if what != "load":
                 raise threads.error(message, thread)
-            threads.warn(f"{message}, and gives 0", thread)
+            threads.warn(Hazard.out_of_bounds, f"{message}, and gives 0", thread)
         return inside
 
     def _allocate(self, number: int) -> _Storage:

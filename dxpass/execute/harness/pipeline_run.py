@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from dxpass.dxil.enums import ResourceClass
+from dxpass.dxil.enums import ResourceClass, Stage
 from dxpass.dxil.model.root_signature.bindings import registers_of
 from dxpass.dxil.model.root_signature.description import (
     APPEND,
@@ -14,6 +14,7 @@ from dxpass.dxil.model.root_signature.description import (
     RootSignature,
 )
 from dxpass.dxil.model.root_signature.storage import root_signature_of
+from dxpass.execute.debug.trace import Recorder
 from dxpass.execute.harness.buffers import Buffer
 from dxpass.execute.harness.descriptors import Binding
 from dxpass.execute.harness.draw_run import run_draw
@@ -57,7 +58,16 @@ def run_file(
         warnings = dispatch_rays(pipeline, bindings, file.groups, options).warnings
     elif file.drawing:
         samplers = static_samplers(module)
-        stages = [prepare_stage(*shader, samplers | bindings, options) for shader in shaders]
+        traced = _traced_stage(options, [entry.stage for _, entry in shaders])
+        stages = [
+            prepare_stage(
+                module,
+                entry,
+                samplers | bindings,
+                options if entry.stage is traced else options._replace(trace=None),
+            )
+            for module, entry in shaders
+        ]
         run_draw(stages, file.drawing, file.groups, binder.buffers)
         warnings = [warning for stage in stages for warning in stage.runner.report().warnings]
     else:
@@ -71,6 +81,14 @@ def run_file(
             message = f"the result '{name}' failed: '{actual}' differs from '{expected}'"
             mismatches.append(Diagnostic("error", message, location, notes=tuple(lines)))
     return PipelineRun(binder.buffers, warnings, mismatches)
+
+
+def _traced_stage(options: Options, stages: list[Stage]) -> Stage | None:
+    """Unless the trace names one, it is the pixel shader, or else the first that the file lists."""
+    if options.trace is None:
+        return None
+    named = Recorder(options.trace).stage
+    return named if named is not None else Stage.pixel if Stage.pixel in stages else stages[0]
 
 
 class _Binder:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from dxpass.dxil.enums import Semantic, Stage
 from dxpass.execute.engine.lanes import Array
+from dxpass.execute.engine.threads import Roster
 from dxpass.execute.harness.arrays import bind_arrays
 from dxpass.execute.harness.constant_buffers import exact_numbers
 from dxpass.execute.options import Options
@@ -142,17 +143,13 @@ def _run_image(stage: PixelStage, values: Values, width: int, height: int) -> Va
                 default = position if wanted.key == POSITION else wanted.default(range(1))
                 given[wanted.key] = np.empty((len(batch), *wanted.shape), wanted.dtype)
                 given[wanted.key][:] = default[..., : wanted.shape[-1]]
-        parts.append(stage.run_quads(given, covered[lanes], _namer(x[lanes], y[lanes])))
+        parts.append(stage.run_quads(given, covered[lanes], Roster.of_pixels(x[lanes], y[lanes])))
     order = np.empty(width * height, np.int64)
     order[pixels[covered]] = np.flatnonzero(covered)
     return {
         key: value[order].reshape(height, width, *value.shape[1:])
         for key, value in concatenated(parts).items()
     }
-
-
-def _namer(x: Array, y: Array) -> Callable[[int], str]:
-    return lambda lane: f"pixel ({x[lane]}, {y[lane]})"
 
 
 def _respelled(stage: ShaderStage, outputs: Values) -> Values:

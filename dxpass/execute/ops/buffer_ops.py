@@ -18,6 +18,7 @@ from dxpass.execute.engine.lanes import (
     uniform,
 )
 from dxpass.execute.engine.memory import ASSOCIATIVE, Combine, compare_exchange
+from dxpass.execute.engine.resource_races import note_atomic, note_read, watched_store
 from dxpass.execute.engine.threads import Handler, Threads
 from dxpass.execute.resources.texels import Image, Place, status
 from dxpass.execute.resources.views import Bound
@@ -68,7 +69,14 @@ def _raw_load(
     view, dtype = bound.view, result_dtype(threads)
     stored = _stored_dtype(threads, dtype)
     offsets = _raw_offsets(threads, bound, index, offset, components, stored.itemsize)
-    loaded = view.memory.load(offsets, stored, view.reaches(offsets, stored.itemsize))
+    valid = view.reaches(offsets, stored.itemsize)
+    loaded = view.memory.load(offsets, stored, valid)
+    if bound.resource.is_uav:
+        # A mask may ask for more than the shader looks at, which is no race.
+        used = None if threads.inst.type.parts[0].lanes else _used_components(threads)
+        kept = [used is None or at in used for at in components.tolist()]
+        chosen = slice(None) if all(kept) else kept
+        note_read(threads, bound, offsets[:, chosen], stored.itemsize, valid[:, chosen])
     mapped = uniform(1)
     if view.mapped_bytes is not None:
         mapped = status(view, Place(offsets, view.memory.holds(offsets, 1))).min(axis=1)
@@ -82,7 +90,16 @@ def _raw_store(
     view, stored = bound.view, _stored_dtype(threads, values.dtype)
     offsets = _raw_offsets(threads, bound, index, offset, components, stored.itemsize)
     valid = threads.active(view.reaches(offsets, stored.itemsize))
-    view.memory.store(offsets, values.astype(stored, copy=False), valid)
+    watched_store(
+        threads, bound, [(offsets, values.astype(stored, copy=False))], stored.itemsize, valid
+    )
+
+
+def _used_components(threads: Threads) -> list[int] | None:
+    """Those that are taken from a load's result; None if it is also used as a whole."""
+    users = threads.inst.users
+    used = [user.indices[0] for user in users if user.opcode == "extractvalue"]
+    return [at for at in used if at < 4] if len(used) == len(users) else None
 
 
 def _components(threads: Threads, mask: Array) -> Array:
@@ -104,11 +121,10 @@ def _buffer_load(threads: Threads, bound: Bound, index: Array, offset: Array) ->
         return (*_constant_row(threads, bound, index, 4), uniform(1))
     if kind.is_raw_or_structured:
         # This operation has no mask: it loads the components that are used.
-        used = [user.indices[0] for user in threads.inst.users if user.opcode == "extractvalue"]
-        is_taken_apart = len(used) == len(threads.inst.users)
+        used = _used_components(threads)
         size = _stored_dtype(threads, result_dtype(threads)).itemsize
         fitting = (bound.resource.stride - int(offset[0])) // size if bound.resource.stride else 4
-        wanted = [at for at in used if at < 4] if is_taken_apart else range(min(4, fitting))
+        wanted = range(min(4, fitting)) if used is None else used
         return _load_components(threads, bound, index, offset, np.unique([*wanted] or [0]))
     image = Image(threads, bound)
     place = image.place([index.astype(np.int64)], _TOP_LEVEL)
@@ -164,6 +180,7 @@ def _atomic(
         offsets = _raw_offsets(threads, bound, at[0], at[1], _COMPONENTS[:1], size)[:, 0]
         valid = uniform(True, bool)
     valid = threads.active(valid & view.reaches(offsets, size))
+    note_atomic(threads, bound, offsets, size, valid, adds=combine is np.add)
     return view.memory.update(offsets, valid, combine, *operands)
 
 
@@ -178,6 +195,8 @@ def _update_counter(threads: Threads, bound: Bound, direction: Array) -> Array:
     counter = bound.view.counter
     if counter is None:
         raise threads.error(f"'{bound.view.name}' has no counter; set HasCounter")
+    if threads.inst.users and (races := threads.launch.races):
+        races.timeline.signal()
     step = signed(direction).astype(np.uint32)
     old = counter.update(uniform(0, np.int64), threads.mask, np.add, step)
     return np.where(signed(direction) < 0, old + step, old)

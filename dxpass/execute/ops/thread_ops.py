@@ -4,7 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from dxpass.dxil.operations.barriers import FENCE_GROUPSHARED, GROUP_SYNC, GROUPSHARED_MEMORY
+from dxpass.dxil.operations.barriers import (
+    FENCE_DEVICE,
+    FENCE_GROUP_UAV,
+    FENCE_GROUPSHARED,
+    GROUP_SYNC,
+    GROUPSHARED_MEMORY,
+    UAV_MEMORY,
+)
 from dxpass.dxil.operations.calls import Op, OpInfo
 from dxpass.execute.engine.lanes import Array, uniform
 from dxpass.execute.engine.threads import Handler, Threads
@@ -14,9 +21,12 @@ def _is_helper(threads: Threads) -> Array:
     return uniform(False, bool) if threads.helper is None else threads.helper
 
 
-def _barrier(threads: Threads, flags: Array, fences_groupshared: bool) -> None:
+def _barrier(threads: Threads, flags: Array, fences_groupshared: int, fences_uavs: int) -> None:
     """Threads run in lockstep, so there is nothing to wait for: this only checks."""
-    if not flags[0] & GROUP_SYNC:
+    syncs = bool(flags[0] & GROUP_SYNC)
+    if races := threads.launch.races:
+        races.timeline.barrier(threads, fences=bool(fences_uavs), syncs=syncs)
+    if not syncs:
         if fences_groupshared:
             threads.variables.order_waves()
         return
@@ -41,9 +51,11 @@ HANDLERS: dict[OpInfo, Handler] = {
     Op.IsHelperLane: _is_helper,
     Op.IsDebuggingEnabled: lambda threads: uniform(False, bool),
     **dict.fromkeys([Op.ExperimentalNop, Op.DebugBreak], lambda threads: None),
-    Op.Barrier: lambda threads, mode: _barrier(threads, mode, bool(mode[0] & FENCE_GROUPSHARED)),
-    Op.BarrierByMemoryType: lambda threads, memory, flags: _barrier(
-        threads, flags, bool(memory[0] & GROUPSHARED_MEMORY)
+    Op.Barrier: lambda threads, mode: _barrier(
+        threads, mode, mode[0] & FENCE_GROUPSHARED, mode[0] & (FENCE_DEVICE | FENCE_GROUP_UAV)
     ),
-    Op.BarrierByMemoryHandle: lambda threads, handle, flags: _barrier(threads, flags, False),
+    Op.BarrierByMemoryType: lambda threads, memory, flags: _barrier(
+        threads, flags, memory[0] & GROUPSHARED_MEMORY, memory[0] & UAV_MEMORY
+    ),
+    Op.BarrierByMemoryHandle: lambda threads, handle, flags: _barrier(threads, flags, False, True),
 }

@@ -37,9 +37,6 @@ class Fragments:
         self.x = np.repeat(quads.x, QUAD) + np.tile(QUAD_X, len(of_quad))
         self.y = np.repeat(quads.y, QUAD) + np.tile(QUAD_Y, len(of_quad))
 
-    def name(self, lane: int) -> str:
-        return f"pixel ({self.x[lane]}, {self.y[lane]})"
-
     @cached_property
     def depth(self) -> Array:
         return self._on_screen(self._shapes.positions[:, :, 2] / self._w, None).astype(np.float32)

@@ -12,6 +12,7 @@ from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.operations.calls import Op
 from dxpass.execute.engine.lanes import Array, unsigned
 from dxpass.execute.engine.memory import Memory
+from dxpass.execute.engine.threads import Roster
 from dxpass.execute.raster.clipping import clip
 from dxpass.execute.raster.coverage import Quads, Setup
 from dxpass.execute.raster.interpolation import POSITION, Fragments
@@ -136,7 +137,8 @@ class Rasterizer:
             )[:, None]
             for each in self._stage.system_inputs()
         }
-        outputs, kept = self._stage.shade(fragments, system, covered, fragments.name)
+        roster = Roster.of_pixels(fragments.x, fragments.y)
+        outputs, kept = self._stage.shade(fragments, system, covered, roster)
         if _COVERAGE in outputs:
             kept = kept & (outputs[_COVERAGE][:, 0] & 1 != 0)
         pixels = self._pixels(fragments)

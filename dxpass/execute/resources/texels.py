@@ -9,6 +9,7 @@ import numpy as np
 
 from dxpass.dxil.enums import ResourceKind
 from dxpass.execute.engine.lanes import Array, DType, signed, uniform
+from dxpass.execute.engine.resource_races import note_read, watched_store
 from dxpass.execute.engine.threads import Threads
 from dxpass.execute.resources.formats import MISSING_COMPONENTS, decode, encode
 from dxpass.execute.resources.views import Bound, View
@@ -50,7 +51,7 @@ class Image:
             raise threads.error(f"this operation does not take a {self.kind.name}")
         if view.dtype.kind not in "iuf":
             raise threads.error(f"'{view.name}' holds records, but a {self.kind.name} has a format")
-        self.view, self._threads = view, threads
+        self.view, self._threads, self._bound = view, threads, bound
         self.axes, self.is_array = SHAPES[self.kind]
         self.texel_bytes = view.dtype.itemsize * view.channels
         extent = view.extent or (view.size // self.texel_bytes, 1, 1)
@@ -83,12 +84,13 @@ class Image:
         """Four components. Where there is no texel, those that the format has are 0."""
         stored, offsets, valid = self._components(place, dtype)
         found = [decode(self.view.memory.load(at, stored, valid), dtype) for at in offsets]
+        note_read(self._threads, self._bound, place.offsets, self.texel_bytes, valid)
         return with_missing_components(found)
 
     def write(self, place: Place, values: Sequence[Array], writers: Array) -> None:
         stored, offsets, valid = self._components(place, values[0].dtype)
-        for at, value in zip(offsets, values):
-            self.view.memory.store(at, encode(value, stored), valid & writers)
+        parts = [(at, encode(value, stored)) for at, value in zip(offsets, values)]
+        watched_store(self._threads, self._bound, parts, self.texel_bytes, valid & writers)
 
     def format(self, dtype: DType) -> DType:
         """The type of a stored component, for a shader that reads or writes `dtype`."""

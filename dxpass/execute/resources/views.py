@@ -13,6 +13,7 @@ from dxpass.dxil.model.resources import UNBOUNDED, Resource
 from dxpass.execute.engine.lanes import Array, DType
 from dxpass.execute.engine.memory import Combine, Memory
 from dxpass.execute.resources.acceleration import AccelerationStructure
+from dxpass.ir.instructions import Instruction
 
 TILE_BYTES = 64 << 10
 MAX_ANISOTROPY = 16
@@ -178,10 +179,20 @@ Bindings = dict[Slot, Bindable]
 
 
 class Descriptor(NamedTuple):
-    """What a handle stands for: a slot, and what the shader takes it to be."""
+    """What a handle stands for: a slot, and what the shader takes it to be.
+
+    `unmarked` is the instruction that chose the slot, if it did so by an index that may vary and
+    that lacks NonUniformResourceIndex.
+    """
 
     slot: Slot
     resource: Resource | None
+    unmarked: Instruction | None = None
+
+    @property
+    def label(self) -> str:
+        name = self.resource and self.resource.name
+        return f"{self.slot} ('{name}')" if name else str(self.slot)
 
 
 class Bound(NamedTuple):
@@ -195,16 +206,19 @@ class Bound(NamedTuple):
 class Descriptors:
     """A handle's value is an index into `known`. Zero is the undefined handle.
 
-    `declared` is the shader's resource table.
+    `declared` is the shader's resource table. `unmarked` gathers that field of all in `known`.
     """
 
     bindings: Bindings
     declared: list[Resource]
     known: list[Descriptor | None] = field(default_factory=lambda: [None])
+    unmarked: set[Instruction] = field(default_factory=set)
     _handles: dict[Descriptor, int] = field(default_factory=dict)
 
     def handle(self, descriptor: Descriptor) -> int:
         if descriptor not in self._handles:
             self._handles[descriptor] = len(self.known)
             self.known.append(descriptor)
+            if descriptor.unmarked:
+                self.unmarked.add(descriptor.unmarked)
         return self._handles[descriptor]

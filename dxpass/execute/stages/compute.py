@@ -22,7 +22,7 @@ class ComputeStage(GroupStage):
 
     def _run_batch(self, values: Values, items: range) -> Values:
         groups = Groups(self.runner, values[GROUP_ID])
-        with self.runner.start(groups.thread_count, groups.name, groups) as threads:
+        with self.runner.start(groups.thread_count, groups.roster, groups) as threads:
             self.runner.call(threads, self.runner.function)
         return {}
 

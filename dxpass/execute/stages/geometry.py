@@ -10,7 +10,7 @@ from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.model.stage_state import STREAM_COUNT
 from dxpass.dxil.operations.calls import Op
 from dxpass.execute.engine.lanes import Array
-from dxpass.execute.engine.threads import Threads
+from dxpass.execute.engine.threads import Roster, Threads
 from dxpass.execute.stages.base import (
     SIGNATURE_HANDLERS,
     Input,
@@ -123,7 +123,8 @@ class GeometryStage(ShaderStage):
             primitive = f"primitive {items[0] + lane // instances}"
             return f"instance {lane % instances} of {primitive}" if instances > 1 else primitive
 
-        with self.runner.start(count * instances, name) as threads:
+        roster = Roster(name, lambda lanes: [items[0] + lanes // instances, lanes % instances])
+        with self.runner.start(count * instances, roster) as threads:
             emitted = _Streams(self.entry, threads.count, self.runner.blank)
             primitives = lane_items(threads, count, instances)
             threads.attach(Invocations(values, primitives, inputs, state.input_vertices))

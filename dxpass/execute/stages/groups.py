@@ -11,7 +11,7 @@ from dxpass.dxil.model.target import target_of
 from dxpass.dxil.operations.calls import Op, OpInfo
 from dxpass.execute.engine.handlers import QUAD_OPS
 from dxpass.execute.engine.lanes import Array
-from dxpass.execute.engine.threads import Handler, Threads
+from dxpass.execute.engine.threads import Handler, Roster, Threads
 from dxpass.execute.stages.base import Input, ShaderStage, system_key
 from dxpass.execute.stages.runner import Runner
 
@@ -42,7 +42,15 @@ class Groups:
     def group_id(self) -> tuple[Array, ...]:
         return tuple(np.repeat(axis, len(self._order)) for axis in self._ids.T)
 
-    def name(self, thread: int) -> str:
+    @property
+    def roster(self) -> Roster:
+        return Roster(self._name, lambda lanes: [self.thread_id(axis)[lanes] for axis in range(3)])
+
+    def thread_id(self, axis: int) -> Array:
+        """Each lane's `SV_DispatchThreadID`."""
+        return np.asarray(self.group_id[axis] * self.shape[axis] + self.id_in_group[axis])
+
+    def _name(self, thread: int) -> str:
         own = ", ".join(str(axis[thread]) for axis in self.id_in_group)
         group = ", ".join(str(axis[thread]) for axis in self.group_id)
         return f"thread ({own}) of group ({group})"
@@ -89,13 +97,8 @@ def _axis(threads: Threads, component: Array) -> int:
     return threads.choice(component, range(3), "component")
 
 
-def _thread_id(threads: Threads, component: Array) -> Array:
-    groups, axis = threads.state(Groups), _axis(threads, component)
-    return np.asarray(groups.group_id[axis] * groups.shape[axis] + groups.id_in_group[axis])
-
-
 HANDLERS: dict[OpInfo, Handler] = {
-    Op.ThreadId: _thread_id,
+    Op.ThreadId: lambda threads, axis: threads.state(Groups).thread_id(_axis(threads, axis)),
     Op.GroupId: lambda threads, axis: threads.state(Groups).group_id[_axis(threads, axis)],
     Op.ThreadIdInGroup: lambda threads, axis: threads.state(Groups).id_in_group[
         _axis(threads, axis)

@@ -10,6 +10,7 @@ from dxpass.dxil.operations.calls import Op
 from dxpass.execute.engine.lanes import Array, stacked
 from dxpass.execute.engine.threads import Threads
 from dxpass.execute.engine.variables import Variable
+from dxpass.execute.engine.warning_log import Hazard
 from dxpass.execute.stages import groups
 from dxpass.execute.stages.base import (
     PRIMITIVE,
@@ -78,7 +79,7 @@ class AmplificationStage(_PayloadStage):
             Groups(self.runner, values[GROUP_ID]),
             _Dispatches(len(items), self.payload_bytes),
         )
-        with self.runner.start(ids.thread_count, ids.name, ids, asked) as threads:
+        with self.runner.start(ids.thread_count, ids.roster, ids, asked) as threads:
             self.runner.call(threads, self.runner.function)
         return {"mesh_groups": asked.grids, "payload": asked.payloads}
 
@@ -112,7 +113,7 @@ def _set_counts(threads: Threads, vertices: Array, primitives: Array) -> None:
     if (too_many := (asked > room).any(axis=1)).any():
         at = int(too_many.argmax())
         message = "it asks for {} vertices and {} primitives, but declares {} and {}"
-        threads.warn(message.format(*asked[at], *room), leaders[at])
+        threads.warn(Hazard.limit, message.format(*asked[at], *room), leaders[at])
     meshes.counts[threads.group[leaders]] = np.minimum(asked, room)
 
 
@@ -171,7 +172,7 @@ class MeshStage(_PayloadStage):
         count, state, ids = len(items), self.entry.mesh, Groups(self.runner, values[GROUP_ID])
         given = values["payload"][:, : self.payload_bytes] if "payload" in values else None
         payload = Variable("the payload", "group", self.payload_bytes, 1, given)
-        with self.runner.start(ids.thread_count, ids.name, ids) as threads:
+        with self.runner.start(ids.thread_count, ids.roster, ids) as threads:
             meshes = _Meshes(self.entry, count, threads.variables.add(payload), self.runner.blank)
             threads.attach(meshes, Invocations(values, threads.group))
             self.runner.call(threads, self.runner.function)

@@ -9,7 +9,7 @@ import numpy as np
 from dxpass.dxil.enums import Semantic
 from dxpass.dxil.operations.calls import Op, OpInfo
 from dxpass.execute.engine.lanes import Array
-from dxpass.execute.engine.threads import Handler, Threads
+from dxpass.execute.engine.threads import Handler, Roster, Threads
 from dxpass.execute.stages.base import (
     PATCH,
     SIGNATURE_HANDLERS,
@@ -117,13 +117,14 @@ class HullStage(ShaderStage):
             return f"control point {lane % points} of patch {items[0] + lane // points}"
 
         if points:
-            with runner.start(count * points, name_point) as threads:
+            roster = Roster(name_point, lambda lanes: [items[0] + lanes // points, lanes % points])
+            with runner.start(count * points, roster) as threads:
                 outputs = Outputs(signatures.outputs, threads.count, runner.blank)
                 patches = lane_items(threads, count, points)
                 threads.attach(Invocations(values, patches, inputs, state.input_points))
                 threads.attach(outputs, _Patches(constants, outputs, points))
                 runner.call(threads, runner.function)
-        with runner.start(count, lambda lane: f"patch {items[0] + lane}") as threads:
+        with runner.start(count, Roster.counting("patch", items[0])) as threads:
             patches = lane_items(threads, count)
             threads.attach(Invocations(values, patches, inputs, state.input_points))
             threads.attach(_Patches(constants, outputs, points))
@@ -163,19 +164,25 @@ class DomainStage(ShaderStage):
         inputs = Registers(signatures.inputs, len(patches) * points).fill(values)
         constants = Registers(signatures.patch_constants, len(patches)).fill(values, PATCH)
 
-        def run(owners: Array, locations: Array) -> Values:
-            def name(lane: int) -> str:
-                where = ", ".join(f"{axis:g}" for axis in locations[lane])
-                return f"point ({where}) of patch {patches[owners[lane]]}"
+        def run(part: slice) -> Values:
+            rows, places = owners[part], locations[part]
 
-            with runner.start(len(owners), name) as threads:
-                lanes = lane_items(threads, len(owners))
+            def ids(lanes: Array) -> list[Array]:
+                """The patch, and the point's place among the patch's points."""
+                own = rows[lanes]
+                return [patches[0] + own, part.start + lanes - np.searchsorted(owners, own)]
+
+            def name(lane: int) -> str:
+                where = ", ".join(f"{axis:g}" for axis in places[lane])
+                return f"point ({where}) of patch {patches[rows[lane]]}"
+
+            with runner.start(len(rows), Roster(name, ids)) as threads:
+                lanes = lane_items(threads, len(rows))
                 outputs = Outputs(signatures.outputs, threads.count, runner.blank)
-                threads.attach(Invocations(values, owners[lanes], inputs, points), outputs)
-                threads.attach(_Patches(constants), _Locations(locations[lanes]))
+                threads.attach(Invocations(values, rows[lanes], inputs, points), outputs)
+                threads.attach(_Patches(constants), _Locations(places[lanes]))
                 runner.call(threads, runner.function)
-            return outputs.values((len(owners),))
+            return outputs.values((len(rows),))
 
         batches = runner.batches(len(owners), 1, signature_bytes(signatures.outputs))
-        parts = [slice(batch.start, batch.stop) for batch in batches]
-        return concatenated([run(owners[part], locations[part]) for part in parts])
+        return concatenated([run(slice(batch.start, batch.stop)) for batch in batches])

@@ -10,7 +10,7 @@ import numpy as np
 from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.operations.calls import Op
 from dxpass.execute.engine.lanes import Array, choose, dtype_of, signed, uniform
-from dxpass.execute.engine.threads import Threads
+from dxpass.execute.engine.threads import Roster, Threads
 from dxpass.execute.stages.base import (
     SIGNATURE_HANDLERS,
     Input,
@@ -123,11 +123,11 @@ class PixelStage(ShaderStage):
     }
 
     def shade(
-        self, attributes: Attributes, system: Values, covered: Array, name: Callable[[int], str]
+        self, attributes: Attributes, system: Values, covered: Array, roster: Roster
     ) -> tuple[Values, Array]:
         """The outputs of whole quads, and the covered pixels that were not discarded."""
         count, signatures = len(covered), self.entry.signatures
-        with self.runner.start(count, name) as threads:
+        with self.runner.start(count, roster) as threads:
             outputs = Outputs(signatures.outputs, threads.count, self.runner.blank)
             threads.attach(outputs, _Pixels(Signature(signatures.inputs), attributes, count))
             if system:
@@ -156,12 +156,12 @@ class PixelStage(ShaderStage):
         rows = np.minimum(lanes, count - 1)
         if count % QUAD:
             values = {key: value[rows] for key, value in values.items()}
-        outputs = self.run_quads(values, lanes < count, lambda lane: f"pixel {items[rows[lane]]}")
+        outputs = self.run_quads(values, lanes < count, Roster.counting("pixel", items[0]))
         return {key: value[:count] for key, value in outputs.items()}
 
-    def run_quads(self, values: Values, covered: Array, name: Callable[[int], str]) -> Values:
+    def run_quads(self, values: Values, covered: Array, roster: Roster) -> Values:
         """One batch of whole quads, with helper lanes where `covered` is false."""
-        outputs, kept = self.shade(_Given(values), values, covered, name)
+        outputs, kept = self.shade(_Given(values), values, covered, roster)
         for value in outputs.values():
             value[~kept] = np.full(value.itemsize, self.runner.blank, np.uint8).view(value.dtype)
         return outputs | {"discarded": ~kept}

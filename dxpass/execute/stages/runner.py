@@ -16,10 +16,16 @@ from dxpass.dxil.model.entry_points import EntryPoint, entry_points, has_native_
 from dxpass.dxil.model.reflection import named_resources
 from dxpass.dxil.operations.calls import OpInfo
 from dxpass.dxil.sizes import WAVE_SIZES
-from dxpass.execute.engine.interpreter import Interpreter, Tally
+from dxpass.execute.debug.divergence import with_divergence_checks
+from dxpass.execute.debug.nans import with_nan_trap
+from dxpass.execute.debug.trace import Recorder
+from dxpass.execute.engine.interpreter import Interpreter, Onlooker, Tally
+from dxpass.execute.engine.ordering import Timeline
 from dxpass.execute.engine.program import Program
-from dxpass.execute.engine.threads import Handler, Launch, Threads
+from dxpass.execute.engine.resource_races import ResourceRaces
+from dxpass.execute.engine.threads import Handler, Launch, Roster, Threads
 from dxpass.execute.engine.variables import Variables
+from dxpass.execute.engine.warning_log import WarningLog
 from dxpass.execute.ops.table import COMMON_HANDLERS
 from dxpass.execute.options import Options
 from dxpass.execute.resources.static_samplers import static_samplers
@@ -72,7 +78,8 @@ class Runner:
         self.options = options
         self.on_start: Callable[[Threads], None] = lambda threads: None
         self.blank = 0
-        self.program = Program(module, {**COMMON_HANDLERS, **handlers})
+        checks = [with_divergence_checks, *[with_nan_trap] * options.trap_nan]
+        self.program = Program(module, {**COMMON_HANDLERS, **handlers}, checks)
         self._constructors = _constructors(module)
         for function in (*self._constructors, self.function, *others):
             self.program.compile(function)
@@ -83,7 +90,18 @@ class Runner:
         if any(op.is_lane_dependent and "barrier" not in op.traits for op in operations):
             lanes = -(-size // wave_size) * wave_size
         descriptors = Descriptors(static_samplers(module) | bindings, named_resources(module))
-        self.launch = Launch(size, lanes, wave_size, has_native_16bit(module), descriptors, {})
+        timeline = Timeline(knows_waves=any("wave" in op.traits for op in operations))
+        self.launch = Launch(
+            size,
+            lanes,
+            wave_size,
+            has_native_16bit(module),
+            descriptors,
+            _group_size(entry) is not None,
+            WarningLog(module),
+            ResourceRaces(timeline) if options.check_races else None,
+        )
+        self._tracer = self._new_tracer()
 
     def batches(self, total: int, threads_each: int = 1, bytes_each: int = 0) -> Iterator[range]:
         """Split `total` items, such as groups or vertices, into ranges that can run together."""
@@ -106,13 +124,13 @@ class Runner:
     def start(
         self,
         count: int,
-        name: Callable[[int], str],
+        roster: Roster,
         *states: object,
         descriptors: Descriptors | None = None,
     ) -> Iterator[Threads]:
         """`count` threads with fresh variables, padded to whole groups.
 
-        `name` describes a lane for messages, and handlers reach `states` by `Threads.state`.
+        Handlers reach `states` by `Threads.state`.
         `descriptors` replace the runner's own, as a ray shader's local root data does.
         """
         launch = self.launch._replace(descriptors=descriptors or self.launch.descriptors)
@@ -120,7 +138,7 @@ class Runner:
         exists = np.zeros((groups, launch.group_lanes), bool)
         exists[:, : launch.group_size] = True
         exists[-1, count - (groups - 1) * launch.group_size :] = False
-        threads = Threads(launch, exists.reshape(-1), name)
+        threads = Threads(launch, exists.reshape(-1), roster)
         threads.attach(*states)
         threads.variables = Variables(
             threads, self.program.layout.variables, check_races=self.options.check_races
@@ -137,12 +155,22 @@ class Runner:
         """Run a function in the threads of `mask`. A handler may do so too."""
         if len(arguments) != len(function.args):
             raise error_at(function, f"this entry point must have {len(arguments)} parameters")
-        interpreter = Interpreter(threads, self.options.step_limit, self._tally)
+        interpreter = Interpreter(threads, self.options.step_limit, self._tally, self._tracer)
         return interpreter.call(self.program.compile(function), arguments)
 
     def report(self) -> Report:
-        warnings, tally = list(self.launch.warnings.values()), self._tally
+        warnings, tally = self.launch.warnings.merged(), self._tally
         return Report(warnings, tally.lane_steps, self.program.blocks, tally.reached)
+
+    def _new_tracer(self) -> Onlooker | None:
+        if self.options.trace is None:
+            return None
+        from dxpass.execute.debug.tracer import Tracer
+
+        recorder = Recorder(self.options.trace)
+        if recorder.stage not in (None, self.entry.stage):
+            return None
+        return Tracer(recorder, self.module, self.entry, self.program.layout)
 
     def _group_bytes(self) -> int:
         lanes, layout = self.launch.group_lanes, self.program.layout

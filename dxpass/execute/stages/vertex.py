@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dxpass.dxil.operations.calls import Op
+from dxpass.execute.engine.threads import Roster
 from dxpass.execute.stages.base import (
     SIGNATURE_HANDLERS,
     Invocations,
@@ -23,7 +24,7 @@ class VertexStage(ShaderStage):
 
     def _run_batch(self, values: Values, items: range) -> Values:
         signatures = self.entry.signatures
-        with self.runner.start(len(items), lambda lane: f"vertex {items[0] + lane}") as threads:
+        with self.runner.start(len(items), Roster.counting("vertex", items[0])) as threads:
             inputs = Registers(signatures.inputs, threads.count).fill(values)
             outputs = Outputs(signatures.outputs, threads.count, self.runner.blank)
             threads.attach(Invocations(values, lane_items(threads, len(items)), inputs), outputs)

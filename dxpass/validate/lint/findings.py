@@ -13,7 +13,7 @@ from dxpass.dxil.model.source_text import SourceText
 from dxpass.dxil.operations.info import OpInfo
 from dxpass.dxil.operations.intrinsics import operation_behind
 from dxpass.ir.constants import Constant
-from dxpass.ir.diagnostics import Diagnostic, diagnose, inlining_notes, own_line, source_chain
+from dxpass.ir.diagnostics import Diagnostic, inlining_notes, source_chain
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Block, Module
 from dxpass.ir.values import Argument, Value
@@ -59,11 +59,7 @@ class Reporter:
         return self._at(reason.place, "note", reason.text)._replace(notes=())
 
     def _at(self, place: Value, severity: str, message: str) -> Diagnostic:
-        """At the line of HLSL, or without debug info at the line of IR."""
         if isinstance(place, Block):
             place = next((inst for inst in place if source_chain(inst)), place)
         assert isinstance(place, Instruction | Block | Argument | Constant)
-        chain = source_chain(place) if isinstance(place, Instruction) else ()
-        if not chain:
-            return diagnose(severity, place, message, self._module)
-        return Diagnostic(severity, message, self._text.with_excerpt(own_line(chain)), source=chain)
+        return self._text.diagnose(severity, place, message)

@@ -60,7 +60,7 @@ def _load_from_buffer(threads: Threads, buffer: Bound, *place: Array) -> Array:
     to = _spread(threads, _RESULT)
     to.require_everyone()
     addresses = to.addresses(to.component.size, *place[:3])
-    return load_elements(threads, buffer, addresses, to.filled, to.component)
+    return load_elements(threads, buffer, addresses, to.filled, to.component, to.leaders)
 
 
 def _write_to_buffer(
@@ -70,7 +70,14 @@ def _write_to_buffer(
     own.require_everyone()
     addresses = own.addresses(own.component.size, *place[:3])
     write_elements(
-        threads, buffer, addresses, own.filled, own.slots(matrix), own.component, adds=adds
+        threads,
+        buffer,
+        addresses,
+        own.filled,
+        own.slots(matrix),
+        own.component,
+        own.leaders,
+        adds=adds,
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from dxpass.dxil.linalg.components import Component, sum_component
 from dxpass.execute.engine.lanes import Array
+from dxpass.execute.engine.resource_races import note_atomic, note_read, watched_store
 from dxpass.execute.engine.threads import Threads
 from dxpass.execute.ops.linalg.numbers import (
     add_bits,
@@ -45,11 +46,17 @@ def _require_alignment(threads: Threads, addresses: Array, component: Component)
 
 
 def load_elements(
-    threads: Threads, buffer: Bound, addresses: Array, valid: Array, component: Component
+    threads: Threads,
+    buffer: Bound,
+    addresses: Array,
+    valid: Array,
+    component: Component,
+    leaders: Array | None = None,
 ) -> Array:
-    """Zero where an element is not `valid` or is out of bounds."""
+    """Zero where an element is not `valid` or is out of bounds. `leaders` are those of `Spread`."""
     _require_alignment(threads, addresses, component)
     inside = valid & buffer.view.reaches(addresses, component.size)
+    note_read(threads, buffer, addresses, component.size, inside, leaders)
     return decode(buffer.view.memory.load(addresses, bits_dtype(component), inside), component)
 
 
@@ -60,6 +67,7 @@ def write_elements(
     valid: Array,
     values: Array,
     component: Component,
+    leaders: Array | None = None,
     *,
     adds: bool,
 ) -> None:
@@ -67,6 +75,7 @@ def write_elements(
     inside = threads.active(valid & buffer.view.reaches(addresses, component.size))
     bits = encode(values, component)
     if adds:
+        note_atomic(threads, buffer, addresses, component.size, inside, adds=True)
         buffer.view.memory.update(addresses, inside, partial(add_bits, component), bits)
     else:
-        buffer.view.memory.store(addresses, bits, inside)
+        watched_store(threads, buffer, [(addresses, bits)], component.size, inside, leaders)

@@ -48,6 +48,11 @@ class Spread:
         self.filled: Array = (numbers < matrix.size) & (rank < size)[:, None]
         self.numbers: Array = np.where(self.filled, numbers, 0)
 
+    @property
+    def leaders(self) -> Array | None:
+        """Each thread's team, by its first lane. A team touches a buffer as one thread."""
+        return np.searchsorted(self.team, self.team) if self.is_shared else None
+
     def require_everyone(self) -> None:
         if self.is_shared:
             threads = self.threads

@@ -13,7 +13,7 @@ from dxpass.dxil.enums import Stage
 from dxpass.dxil.mangling import unmangled
 from dxpass.dxil.operations.calls import Op, OpInfo
 from dxpass.execute.engine.lanes import Array
-from dxpass.execute.engine.threads import Handler, Threads
+from dxpass.execute.engine.threads import Handler, Roster, Threads
 from dxpass.execute.options import Options
 from dxpass.execute.rays.hits import (
     HIT,
@@ -164,9 +164,12 @@ def _run(
     def name(thread: int) -> str:
         return f"{shader.label} of ray ({', '.join(map(str, system.index[thread]))})"
 
-    count = system.count
+    def numbers() -> Array:
+        return np.asarray(np.ravel_multi_index(tuple(system.index.T), system.dimensions[0]))
+
+    count, roster = system.count, Roster(name, lambda at: list(system.index[at].T), numbers)
     with shader.runner.start(
-        count, name, system, context, descriptors=shader.descriptors
+        count, roster, system, context, descriptors=shader.descriptors
     ) as threads:
         threads.steps += steps
         results = call_shader(shader.runner, threads, shader.function, arguments)

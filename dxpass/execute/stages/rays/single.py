@@ -11,7 +11,8 @@ from dxpass.dxil.enums import Semantic, Stage
 from dxpass.dxil.operations.calls import Op, OpInfo, op_of
 from dxpass.execute.engine.lanes import Array, DType, dtype_of, is_object, stacked, uniform
 from dxpass.execute.engine.layout import Layout
-from dxpass.execute.engine.threads import Handler, Threads
+from dxpass.execute.engine.threads import Handler, Roster, Threads
+from dxpass.execute.engine.warning_log import Hazard
 from dxpass.execute.rays.hits import (
     FIELDS,
     HIT,
@@ -114,7 +115,7 @@ def _log(threads: Threads, pointer: Array, **columns: Array) -> None:
     log = threads.state(_Surroundings).logs[op, passed_type(threads)]
     has_room = log.counts[:, 0] < LOGGED_CALLS
     if (thread := threads.first(~has_room)) is not None:
-        threads.warn(f"only the first {LOGGED_CALLS} of these calls are kept", thread)
+        threads.warn(Hazard.limit, f"only the first {LOGGED_CALLS} of these calls are kept", thread)
     lanes = np.flatnonzero(threads.active(has_room))
     turns = log.counts[lanes, 0]
     log.structs[lanes, turns] = passed_bytes(threads, pointer)[lanes]
@@ -232,7 +233,7 @@ class RayStage(ShaderStage):
             self.runner, values.get(_INDEX, zeros), values.get(_DIMENSIONS, zeros), hits
         )
         arguments = [self._packed(values, name, count) for name in self._parameters]
-        with self.runner.start(count, lambda lane: f"ray {items[0] + lane}", system) as threads:
+        with self.runner.start(count, Roster.counting("ray", items[0]), system) as threads:
             logs = {key: _Log(key[0], threads.count, self._size(key[1])) for key in self._logged}
             threads.attach(_Surroundings(logs, threads.pad(values.get(_ROOT_DATA, zeros))))
             results = call_shader(self.runner, threads, self.runner.function, arguments)

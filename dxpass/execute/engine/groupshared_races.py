@@ -8,6 +8,7 @@ import numpy as np
 
 from dxpass.execute.engine.lanes import Array, padded
 from dxpass.execute.engine.threads import Threads
+from dxpass.execute.engine.warning_log import Hazard
 
 _READ, _WRITTEN, _UPDATED = "read", "wrote", "atomically changed"
 _READS, _WRITES, _UPDATES = "reads", "writes", "atomically changes"
@@ -148,7 +149,7 @@ class RaceDetector:
         )
         if fatal[at]:
             raise self._threads.error(message, threads[at])
-        self._threads.warn(message, threads[at])
+        self._threads.warn(Hazard.groupshared_race, message, threads[at])
 
     def _may_be_meant(self, earlier: str, verb: str, threads: Array, others: Array) -> Array:
         """Working shaders poll an atomic counter, and overwrite what their own wave has read."""
