@@ -19,13 +19,13 @@ from dxpass.ir.module import Module
 from dxpass.pipeline.manager import PassManager
 
 
-class _RunWarning(DxpassWarning, RuntimeWarning):
+class RunWarning(DxpassWarning, RuntimeWarning):
     """A filter for either base catches it."""
 
 
 def _warn(found: list[Diagnostic], options: Options) -> None:
     for diagnostic in (*found, *trace_warnings(options.trace)):
-        warnings.warn(_RunWarning(diagnostic), stacklevel=3)
+        warnings.warn(RunWarning(diagnostic), stacklevel=3)
 
 
 def as_dxil(module: Module) -> Module:

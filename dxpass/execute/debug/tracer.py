@@ -145,7 +145,8 @@ class Tracer:
         return Location(self._module.origin, inst.line) if has_line else Location()
 
     def _show_result(self, lane: _Lane, inst: Instruction, how: str) -> None:
-        if not (isinstance(inst.type, PointerType) or is_object(inst.type)):
+        is_resource = any(op_of(user) is Op.CreateHandleForLib for user in inst.users)
+        if not (isinstance(inst.type, PointerType) or is_object(inst.type) or is_resource):
             name, value = self._names[inst], lane.known[inst]
             text = f"{name} = {how}{spelled(value)}"
             shown = text.removeprefix(f"{name} = ") if self._has_variables else text
