@@ -6,9 +6,11 @@ number in its upper half, and below that a time and a `_Kind`.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from enum import IntFlag
 from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 
@@ -41,11 +43,33 @@ class _Kind(IntFlag):
 
 
 class _Shadow:
-    """The marks of one resource, in cells of one size. Pages that nothing touches cost nothing."""
+    """The marks of one resource. Pages that nothing touches cost nothing.
 
-    def __init__(self, cells: int) -> None:
-        self.writes, self.reads, self.other_reads = (np.zeros(cells, np.int64) for _ in range(3))
+    A cell has `unit` bytes. It starts as large as the first access, and is split as others need.
+    """
+
+    def __init__(self, size: int, unit: int) -> None:
+        self.unit = unit
+        self.writes, self.reads, self.other_reads = np.zeros((3, size // unit + 1), np.int64)
         self.has_writes = self.has_reads = self.has_other_reads = False
+
+    def cells(self, offsets: Array, size: int) -> Array:
+        """Those of each access in turn."""
+        cells = offsets // self.unit
+        if size % self.unit or (cells * self.unit != offsets).any():
+            self._split(self.unit // int(np.gcd.reduce(offsets, initial=math.gcd(size, self.unit))))
+            cells = offsets // self.unit
+        span = size // self.unit
+        return cells if span == 1 else np.add.outer(cells, np.arange(span)).reshape(-1)
+
+    def _split(self, parts: int) -> None:
+        old = self.writes, self.reads, self.other_reads
+        new = np.zeros((len(old), len(self.writes), parts), np.int64)
+        for marks, finer in zip(old, new):
+            used = np.flatnonzero(marks)
+            finer[used] = marks[used, None]
+        self.writes, self.reads, self.other_reads = new.reshape(len(old), -1)
+        self.unit //= parts
 
 
 class ResourceRaces:
@@ -53,13 +77,13 @@ class ResourceRaces:
 
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
-        self._shadows: dict[tuple[int, int, int], _Shadow] = {}
+        self._shadows: dict[tuple[int, int], _Shadow] = {}
 
     def shadow(self, data: Array, size: int) -> _Shadow:
         """Two views of one buffer share their marks."""
-        key = data.ctypes.data, len(data), size
+        key = data.ctypes.data, len(data)
         if key not in self._shadows:
-            self._shadows[key] = _Shadow(len(data) // size + 1)
+            self._shadows[key] = _Shadow(len(data), size)
         return self._shadows[key]
 
 
@@ -117,8 +141,16 @@ def _is_other(marks: Array, own: Array) -> Array:
     return np.asarray(((marks ^ own) >= 1 << _THREAD_SHIFT) & (marks != 0))
 
 
+def _is_one_run(offsets: Array, size: int, valid: Array) -> bool:
+    """Whether each thread's few components lie side by side, and are all valid or none is."""
+    if offsets.ndim != 2 or offsets.shape[1:] != valid.shape[1:] or not 1 < offsets.shape[1] <= 4:
+        return False
+    steps, flags = pairwise(offsets.T), pairwise(valid.T)
+    return all((b - a == size).all() for a, b in steps) and all((a == b).all() for a, b in flags)
+
+
 class _Access:
-    """One instruction's. `_cells` and `_marks` have an item for each place that is valid."""
+    """One instruction's. `_cells` and `_marks` have an item for each cell that it touches."""
 
     def __init__(
         self,
@@ -131,15 +163,21 @@ class _Access:
         by: Array | None,
     ) -> None:
         self._timeline = timeline = races.timeline
-        self._threads, self._bound, self._size, self._by = threads, bound, size, by
-        self._shadow = races.shadow(bound.view.memory.data, size)
+        self._threads, self._bound, self._by = threads, bound, by
+        whole = size * offsets.shape[1] if _is_one_run(offsets, size, valid) else size
+        self._shadow = races.shadow(bound.view.memory.data, whole)
+        self._is_joined = size < whole == self._shadow.unit
+        if self._is_joined:
+            offsets, valid, size = offsets[:, 0], valid[:, 0], whole
         numbers = timeline.numbers(threads) if by is None else timeline.numbers(threads)[by]
         marks = numbers << _THREAD_SHIFT
         marks |= len(timeline.sites) << _TIME_SHIFT
         timeline.sites.append(threads.inst)
         self._shape = (len(marks), *offsets.shape[1:])
         self._valid = None if valid.all() else np.broadcast_to(valid, self._shape)
-        self._cells = self._pick(offsets // size)
+        self._span = 1
+        self._cells = self._shadow.cells(self._pick(offsets), size)
+        self._span = size // self._shadow.unit
         self._marks = self._pick(padded(marks, offsets.ndim))
 
     def read(self) -> None:
@@ -186,8 +224,12 @@ class _Access:
             shadow.has_writes = True
 
     def _pick(self, items: Array) -> Array:
+        """An item for each cell, from one for each offset."""
+        if self._is_joined and items.ndim > 1:
+            items = reduce(np.logical_or, items.T)
         spread = items if items.shape == self._shape else np.broadcast_to(items, self._shape)
-        return spread.reshape(-1) if self._valid is None else spread[self._valid]
+        picked = spread.reshape(-1) if self._valid is None else spread[self._valid]
+        return picked if self._span == 1 else picked.repeat(self._span)
 
     def _may_collide(self) -> bool:
         return bool((self._cells[1:] <= self._cells[:-1]).any())
@@ -230,12 +272,13 @@ class _Access:
             threads.warn(Hazard.resource_race, message, lanes[at], *related)
 
     def _place(self, at: int) -> str:
-        (view, resource), cell = self._bound, int(self._cells[at])
+        (view, resource), start = self._bound, int(self._cells[at]) * self._shadow.unit
+        cell = start // (view.dtype.itemsize * view.channels)
         if resource.kind is ResourceKind.StructuredBuffer and resource.stride:
-            element, byte = divmod(cell * self._size, resource.stride)
+            element, byte = divmod(start, resource.stride)
             return f"byte {byte} of element {element}" if byte else f"element {element}"
         if view.extent is None:
-            return f"element {cell}" if resource.kind.is_typed else f"byte {cell * self._size}"
+            return f"element {cell}" if resource.kind.is_typed else f"byte {start}"
         width, height, depth = view.extent
         texel = cell // view.samples
         axes = texel % width, texel // width % height, texel // (width * height)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 import numpy as np
 
 from dxpass.dxil.enums import ATOMIC_BINOPS, ResourceKind
@@ -60,7 +62,9 @@ def _raw_offsets(
     alignment = min(size, 4)
     misaligned = f"its address in '{name}' is not a multiple of {alignment}"
     threads.forbid((start & alignment - 1) != 0, misaligned)
-    return np.asarray(start[:, None] + components * size)
+    # NumPy is slow along a short last axis, so a few components are laid out one after another.
+    order: Literal["C", "F"] = "F" if len(components) <= 4 else "C"
+    return np.asarray(np.add(start[:, None], components * size, order=order))
 
 
 def _raw_load(
