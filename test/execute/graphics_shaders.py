@@ -134,11 +134,11 @@ def pipeline_text(profiles, vertices, size=(4, 4), columns=(4, 1), groups=None, 
     return yaml.safe_dump(file)
 
 
-def draw(modules, vertices=(), size=(4, 4), **settings):
+def draw(modules, vertices=(), size=(4, 4), options=None, **settings):
     """The image's values, with NaN where nothing was drawn, and the buffer at u0 in its shape."""
     profiles = [re.match(r"\w+", module.origin)[0] for module in modules]
     file = parse_pipeline_file(pipeline_text(profiles, vertices, size, **settings), "p.yaml")
-    buffers = run_pipeline(modules, file).buffers
+    buffers = run_pipeline(modules, file, **options or {}).buffers
     values, drawn = buffers["Image"].image().transpose(2, 0, 1)
     return np.where(drawn, values, np.nan), buffers["Out"].data.reshape(size[::-1])
 
