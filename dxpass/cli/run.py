@@ -12,9 +12,10 @@ from dxpass.cli.streams import read_input, report, write_output, write_stderr
 from dxpass.dxil.sizes import WAVE_SIZES
 from dxpass.execute.debug.trace import Trace, parse_trace, trace_warnings
 from dxpass.execute.options import Options
-from dxpass.formats.codec import EXTENSIONS, decode
+from dxpass.formats.codec import EXTENSIONS, decode, pdb_for
 from dxpass.formats.files import decode_text
 from dxpass.ir.diagnostics import raise_warnings
+from dxpass.ir.module import Module
 from dxpass.pipeline.manager import PassManager
 
 
@@ -23,6 +24,13 @@ def _trace(context: click.Context, option: click.Parameter, text: str | None) ->
         return None if text is None else parse_trace(text)
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
+
+
+def _load(path: str, pdb: str) -> Module:
+    """A PDB gives a stripped shader its lines and variables back."""
+    data, origin = read_input(path)
+    found = pdb_for(path, data, pdb, nearby=path != "-")
+    return decode(data, origin, lambda warning: report([warning]), found)
 
 
 @click.command(
@@ -56,6 +64,7 @@ def _trace(context: click.Context, option: click.Parameter, text: str | None) ->
     callback=_trace,
     help="Print the values of one thread or pixel, such as 5 or 12,7 or vertex:2.",
 )
+@click.option("--pdb", metavar="PATH", help="The shader's PDB, or a folder of PDBs.")
 @click.option("--Werror", "warnings_are_errors", is_flag=True, help="Fail if there is a warning.")
 # The offloader takes these. Checks of that kind are always on here.
 @click.option("--validation-layer", "--debug-layer", is_flag=True, hidden=True, expose_value=False)
@@ -71,6 +80,7 @@ def main(
     allow_races: bool,
     trap_nan: bool,
     trace: Trace | None,
+    pdb: str | None,
     warnings_are_errors: bool,
 ) -> None:
     """Run shaders on the CPU, as the PIPELINE file says.
@@ -94,7 +104,7 @@ def main(
     file = parse_pipeline_file(decode_text(data, origin), origin)
     if picture is not None:
         find_picture(file.buffers, picture)
-    modules = [decode(*read_input(path), lambda warning: report([warning])) for path in shaders]
+    modules = [_load(path, pdb or "") for path in shaders]
     for module in modules:
         if not module.typed_pointers:
             report(PassManager("legalize").run(module).diagnostics)
