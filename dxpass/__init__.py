@@ -8,7 +8,7 @@ __version__ = "0.1.0"
 
 # Each name loads on first use, so that a compilation never pays for NumPy or a process pool.
 _MODULES = {
-    "api": ("load", "parse", "save", "to_bytes"),
+    "api": ("load", "parse", "reflect", "save", "to_bytes"),
     "core.context": ("Context",),
     "core.passes": ("analysis_pass", "function_pass", "module_pass"),
     "execute.harness.stage_arrays": ("StageOutputs",),
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from dxpass import rewrite as rewrite
     from dxpass.api import load as load
     from dxpass.api import parse as parse
+    from dxpass.api import reflect as reflect
     from dxpass.api import save as save
     from dxpass.api import to_bytes as to_bytes
     from dxpass.core.context import Context as Context

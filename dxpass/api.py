@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Callable
+from typing import Any
 
 from dxpass.formats.codec import FILETYPES, decode, encode_with_pdb, filetype_of, pdb_for
 from dxpass.formats.files import PdbFile, read_file, write_file
@@ -50,6 +51,16 @@ def parse(text: str, *, name: str = "<text>") -> Module:
     if not text.strip():
         text = "; empty"
     return load(spelling.to_bytes(text), name=name)
+
+
+def reflect(module: Module) -> dict[str, Any]:
+    """All that `dxpass-info --json` says of a shader, as dicts and lists.
+
+    clang's IR is described as it is after `legalize`. The module is left as it is.
+    """
+    from dxpass.info.summary import summary
+
+    return summary(module if module.typed_pointers else module.clone(), lambda warning: None)
 
 
 def to_bytes(

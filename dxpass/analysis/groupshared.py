@@ -11,10 +11,10 @@ def groupshared_use(module: Module) -> Counter[Function]:
     """The bytes of the variables that each function and its callees use."""
     totals: Counter[Function] = Counter()
     for variable, size in groupshared_sizes(module).items():
-        reached = postorder(_using_functions(variable), _using_functions)
+        reached = postorder(using_functions(variable), using_functions)
         totals.update(dict.fromkeys(reached, size))
     return totals
 
 
-def _using_functions(symbol: Global) -> list[Function]:
+def using_functions(symbol: Global) -> list[Function]:
     return list(dict.fromkeys([user.function for user in symbol.users]))

@@ -1,4 +1,4 @@
-"""Resource names and constant-buffer layouts, from wherever the shader keeps them."""
+"""Resource names and buffer layouts, from wherever the shader keeps them."""
 
 from __future__ import annotations
 
@@ -6,13 +6,16 @@ import math
 import re
 from typing import NamedTuple
 
+from dxpass.analysis.constant_reads import ConstantRead, constant_reads
+from dxpass.analysis.member_usage import with_usage
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
 from dxpass.dxil.enums import ResourceKind
 from dxpass.dxil.layout.cbuffer import LayoutReader, Member
 from dxpass.dxil.model.reflection import named_resources, type_annotations
-from dxpass.dxil.model.resources import Resource
+from dxpass.dxil.model.resources import Resource, declared_type
+from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.module import Module
 
 _STEP = r"(\w+)((?:\[\d{1,10}\])*)"
@@ -49,16 +52,24 @@ class ConstantBuffer(NamedTuple):
         return found
 
 
+class StructuredBuffer(NamedTuple):
+    """`element` is the type of one element. A struct has its `members`."""
+
+    resource: Resource
+    element: Member
+
+
 class ShaderReflection(NamedTuple):
     """`resources` is the resource map's list, with the names that were stripped put back."""
 
     resources: list[Resource]
     constant_buffers: list[ConstantBuffer]
+    structured_buffers: list[StructuredBuffer]
 
 
 @analysis_pass
 def reflection(module: Module, cx: Context) -> ShaderReflection:
-    """Resource names and constant-buffer members.
+    """Resource names, and the members of constant buffers and of DXIL's structured buffers.
 
     They come from the container's STAT part, else from the module's own annotations. Without
     either, members have no names and are placed by HLSL's packing rules.
@@ -67,11 +78,29 @@ def reflection(module: Module, cx: Context) -> ShaderReflection:
         resources = named_resources(module)
     else:
         resources = cx.get(resource_map, module).resources
-    layouts = LayoutReader(module, type_annotations(module))
-    buffers = [
-        ConstantBuffer(resource, layouts.members(type), not layouts.states_offsets(type))
-        for resource in resources
-        if resource.kind in (ResourceKind.CBuffer, ResourceKind.TBuffer)
-        and (type := resource.element_type)
-    ]
-    return ShaderReflection(resources, buffers)
+    annotations = type_annotations(module)
+    rows, tight = LayoutReader(module, annotations), LayoutReader(module, annotations, tight=True)
+    found = ShaderReflection(resources, [], [])
+    for resource in resources:
+        type, declared = resource.element_type, declared_type(resource.symbol)
+        if resource.kind in (ResourceKind.CBuffer, ResourceKind.TBuffer) and type:
+            members = with_usage(rows.members(type), _reads(module, cx, resource))
+            buffer = ConstantBuffer(resource, members, not rows.states_offsets(type))
+            found.constant_buffers.append(buffer)
+        elif resource.kind is ResourceKind.StructuredBuffer and declared and module.typed_pointers:
+            # The element is the one member of the buffer's own struct.
+            for element in tight.members(declared)[:1]:
+                found.structured_buffers.append(
+                    StructuredBuffer(resource, element._replace(name=""))
+                )
+    return found
+
+
+def _reads(module: Module, cx: Context, buffer: Resource) -> list[ConstantRead] | None:
+    """None if the code cannot be followed, or is not there."""
+    if not (module.typed_pointers and module.definitions()):
+        return None
+    try:
+        return constant_reads(cx.get(resource_map, module), buffer)
+    except DxpassError:
+        return None

@@ -45,9 +45,14 @@ def pdb_for(path: str, data: bytes, place: str, *, nearby: bool = False) -> PdbF
 
 
 def decode(
-    data: bytes, origin: str, warn: Callable[[Diagnostic], object], pdb: PdbFile | None = None
+    data: bytes,
+    origin: str,
+    warn: Callable[[Diagnostic], object],
+    pdb: PdbFile | None = None,
+    *,
+    needs_code: bool = True,
 ) -> Module:
-    """A verified module. The content says what format it is in."""
+    """A verified module. The content says what format it is in. A slim PDB's has no code."""
     check_size(len(data), origin)
     filetype = filetype_in(data)
     if filetype == "obj":
@@ -61,7 +66,7 @@ def decode(
     if data.startswith(PDB_MAGIC):
         from dxpass.formats.pdb.reader import read_pdb
 
-        return read_pdb(data, origin)
+        return read_pdb(data, origin, needs_code=needs_code)
     if data[1:4] == bytes(3):
         from dxpass.formats.container import root_signature_file
 

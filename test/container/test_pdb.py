@@ -1,5 +1,6 @@
 """PDBs are read alone or with their shader, written to match, and never left stale in silence."""
 
+import json
 import struct
 import zlib
 
@@ -8,6 +9,7 @@ from click.testing import CliRunner
 from container_samples import after, parts_of, sample, with_root_signature, with_subobjects
 
 import dxpass
+from dxpass.cli.info import main as info
 from dxpass.cli.opt import main as opt
 from dxpass.dxil import named_resources, root_signature_of, set_validator_version, subobjects_of
 from dxpass.dxil.binary import padded
@@ -217,3 +219,14 @@ def test_a_pdb_that_is_missing_or_cannot_be_written_gets_a_warning(tmp_path):
 def test_a_damaged_pdb_is_an_error(damage, message):
     with pytest.raises(dxpass.DxpassError, match=message):
         dxpass.load(damage(compiled()[1]))
+
+
+@pytest.mark.parametrize("slim", [False, True])
+def test_info_describes_a_pdb_as_its_shader(slim, tmp_path):
+    parts, pdb = compiled(slim=slim)
+    (tmp_path / "a.pdb").write_bytes(pdb)
+    described = json.loads(CliRunner().invoke(info, [str(tmp_path / "a.pdb"), "--json"]).stdout)
+    expected = dxpass.reflect(dxpass.load(packed(parts)))
+    for key in ("resources", "flags", "hash", "pdb_name", "shader_model"):
+        assert described[key] == expected[key]
+    assert described["sources"] == list(SOURCES)

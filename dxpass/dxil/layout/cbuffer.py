@@ -1,4 +1,4 @@
-"""The members of a constant buffer: their names, offsets and types."""
+"""The members of a constant or structured buffer: their names, offsets and types."""
 
 from __future__ import annotations
 
@@ -16,9 +16,12 @@ from dxpass.dxil.layout.rows import (
     packed_offset,
     scalar_size,
 )
-from dxpass.dxil.model.annotations import FieldAnnotation, struct_annotations
+from dxpass.dxil.model.annotations import FieldAnnotation, MatrixShape, struct_annotations
 from dxpass.dxil.model.entry_points import has_native_16bit
 from dxpass.dxil.sizes import ROW_BYTES
+from dxpass.ir.diagnostics import error_at
+from dxpass.ir.layout import DataLayout
+from dxpass.ir.limits import MAX_EXPANSION
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.types import ArrayType, FloatType, StructType, TargetType, Type, scalar_bits
@@ -38,6 +41,8 @@ class Member(NamedTuple):
     `type_name` and `element_size` describe one element, under the array's `dimensions`. A struct
     has `members`. Anything else is `rows` by `columns` scalars, each of `scalar_size` bytes.
     A bit-field is `bit_width` bits of the scalar at `offset`, from `bit_offset` up.
+    `kind` is `scalar`, `vector`, `matrix` or `struct`. `is_used` is for constant buffers. A member
+    of a structured buffer `is_tight`: its elements and rows do not each start 16 bytes on.
     """
 
     name: str
@@ -53,16 +58,27 @@ class Member(NamedTuple):
     members: tuple[Member, ...] = ()
     bit_offset: int = 0
     bit_width: int = 0
+    kind: str = "scalar"
+    scalar_name: str = ""
+    is_used: bool = False
+    is_tight: bool = False
 
     @property
     def stride(self) -> int:
         """The distance between an array's elements."""
-        return element_stride(self.element_size)
+        return self.element_size if self.is_tight else element_stride(self.element_size)
+
+    @property
+    def matrix_stride(self) -> int:
+        """The distance between a matrix's columns if it is column-major, else between its rows."""
+        size = (self.rows if self.column_major else self.columns) * self.scalar_size
+        return size if self.is_tight else element_stride(size)
 
     @property
     def size(self) -> int:
         """Up to the end of the last scalar."""
-        return array_size(math.prod(self.dimensions), self.element_size)
+        count = math.prod(self.dimensions)
+        return count * self.element_size if self.is_tight else array_size(count, self.element_size)
 
     @property
     def declaration(self) -> str:
@@ -73,16 +89,21 @@ class Member(NamedTuple):
 
     def scalar_offsets(self) -> Iterator[int]:
         """Where each scalar of one element is, row by row, counting from `offset`."""
-        line = self.rows if self.column_major else self.columns
-        steps = (self.scalar_size, element_stride(line * self.scalar_size))
+        steps = (self.scalar_size, self.matrix_stride)
         down, across = steps if self.column_major else steps[::-1]
         return (row * down + at * across for row in range(self.rows) for at in range(self.columns))
 
 
 class LayoutReader:
-    """`annotations` is `!dx.typeAnnotations`. Structs that it lacks are packed by HLSL's rules."""
+    """`annotations` is `!dx.typeAnnotations`. Structs that it lacks are packed by HLSL's rules.
 
-    def __init__(self, module: Module, annotations: Iterable[MDNode]) -> None:
+    A `tight` reader is for the structured buffers of DXIL, which follow the module's data layout.
+    """
+
+    def __init__(self, module: Module, annotations: Iterable[MDNode], tight: bool = False) -> None:
+        self._module = module
+        self._tight = DataLayout.of(module) if tight else None
+        self._counts: dict[int, int] = {}
         self._is_dxil = module.typed_pointers
         self._native_16bit = has_native_16bit(module)
         self._annotations = struct_annotations(module, annotations)
@@ -96,7 +117,13 @@ class LayoutReader:
     def members(self, type: Type) -> tuple[Member, ...]:
         """Of a struct, or of the `dx.Layout` type in which clang 21 states a struct's offsets."""
         if type not in self._members:
-            self._members[type] = tuple(self._lay_out(type))
+            members = self._members[type] = tuple(self._lay_out(type))
+            # Structs share their members, but whoever lists them all does not.
+            count = sum(1 + self._counts.get(id(member.members), 0) for member in members)
+            if count > MAX_EXPANSION:
+                name = struct_name(type)
+                raise error_at(self._module, f"{name} has over {MAX_EXPANSION} nested members")
+            self._counts[id(members)] = count
         return self._members[type]
 
     def _lay_out(self, type: Type) -> Iterator[Member]:
@@ -116,12 +143,15 @@ class LayoutReader:
                 continue
             notes = annotation.fields[index] if annotation else FieldAnnotation()
             member = self._member(field, notes)
-            if notes.offset is not None:
+            if self._tight and isinstance(type, StructType):
+                offset = self._tight.field_offsets(type)[index]
+            elif notes.offset is not None:
                 offset = notes.offset
             else:
                 offset = stated[index] if index < len(stated) else _packed_offset(member, end)
             end = offset + member.size
-            member = member._replace(offset=offset, name=next(names, member.name))
+            name = next(names, member.name)
+            member = member._replace(offset=offset, name=name, is_used=notes.is_used)
             yield from self._bit_fields(member, field, notes) if notes.bit_fields else [member]
 
     def _bit_fields(self, storage: Member, type: Type, notes: FieldAnnotation) -> Iterator[Member]:
@@ -141,13 +171,15 @@ class LayoutReader:
             if isinstance(type, StructType):
                 type = _array_shape(type.fields[0] if type.fields else type)[0]
             else:
-                dimensions = dimensions[:-1]
+                dimensions = _dimensions_around(notes.matrix, type, dimensions)
             scalar = self._scalar(type.scalar, notes)
             prefix = "" if column_major else "row_major "
+            size = matrix_size(rows, columns, column_major, scalar.scalar_size)
             return scalar._replace(
                 name=name,
+                kind="matrix",
                 type_name=f"{prefix}{scalar.type_name}{rows}x{columns}",
-                element_size=matrix_size(rows, columns, column_major, scalar.scalar_size),
+                element_size=rows * columns * scalar.scalar_size if self._tight else size,
                 dimensions=dimensions,
                 rows=rows,
                 columns=columns,
@@ -156,11 +188,18 @@ class LayoutReader:
         if isinstance(type, StructType | TargetType):
             members = self.members(type)
             size = max([member.offset + member.size for member in members], default=0)
-            return Member(name, 0, _struct_name(type), size, dimensions, members=members)
-        scalar, count = self._scalar(type.scalar, notes), type.lanes or 1
+            size = self._tight.size_of(type) if self._tight else size
+            struct = Member(name, 0, struct_name(type), size, dimensions, members=members)
+            return struct._replace(kind="struct", is_tight=bool(self._tight))
+        lanes = type.lanes
+        if notes.vector_size and not lanes:
+            lanes = notes.vector_size
+            dimensions = dimensions[:-1] if dimensions[-1:] == (lanes,) else dimensions
+        scalar, count = self._scalar(type.scalar, notes), lanes or 1
         return scalar._replace(
             name=name,
-            type_name=f"{scalar.type_name}{type.lanes or ''}",
+            kind="vector" if lanes else "scalar",
+            type_name=f"{scalar.type_name}{lanes or ''}",
             element_size=count * scalar.scalar_size,
             dimensions=dimensions,
             columns=count,
@@ -171,9 +210,22 @@ class LayoutReader:
         plain = f"{'F' if isinstance(type, FloatType) else 'I'}{bits}"
         component = notes.component or ComponentType.__members__.get(plain, ComponentType.Invalid)
         names = _HLSL_NAMES if self._native_16bit else _HLSL_NAMES | _MINIMUM_PRECISION_NAMES
-        size = scalar_size(bits, self._native_16bit)
+        size = self._tight.size_of(type) if self._tight else scalar_size(bits, self._native_16bit)
         type_name = names.get(component.name, type.text)
-        return Member("", 0, type_name, size, component=component, scalar_size=size)
+        scalar = Member("", 0, type_name, size, component=component, scalar_size=size)
+        return scalar._replace(scalar_name=type_name, is_tight=bool(self._tight))
+
+
+def _dimensions_around(
+    matrix: MatrixShape, element: Type, dimensions: tuple[int, ...]
+) -> tuple[int, ...]:
+    """Those that are not the matrix's own. One with a single row or column is a bare vector."""
+    lines = matrix.columns if matrix.column_major else matrix.rows
+    scalars, covered = matrix.rows * matrix.columns, element.lanes or 1
+    for _ in range((lines > 1) + (not element.lanes)):
+        if dimensions and dimensions[-1] and scalars % (covered * dimensions[-1]) == 0:
+            covered, dimensions = covered * dimensions[-1], dimensions[:-1]
+    return dimensions
 
 
 def _clang_member_names(module: Module) -> dict[Type, list[str]]:
@@ -224,7 +276,8 @@ def _packed_offset(member: Member, end: int) -> int:
     return packed_offset(end, member.size, ROW_BYTES if starts_row else member.scalar_size)
 
 
-def _struct_name(type: Type) -> str:
+def struct_name(type: Type) -> str:
+    """As HLSL spells it."""
     inner = type.types[0] if isinstance(type, TargetType) and type.types else type
     name = inner.name if isinstance(inner, StructType) else ""
     for prefix in ("hostlayout.", "dx.alignment.legacy.", "struct.", "class."):

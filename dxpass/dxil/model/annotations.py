@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -37,6 +37,12 @@ class FieldTag(IntEnum):
     VectorSize = 13
 
 
+_NUMBER_TAGS = (
+    *(FieldTag.Offset, FieldTag.Component, FieldTag.Used),
+    *(FieldTag.BitWidth, FieldTag.VectorSize),
+)
+
+
 class MatrixShape(NamedTuple):
     rows: int
     columns: int
@@ -47,7 +53,8 @@ class FieldAnnotation(NamedTuple):
     """One member of a struct. `offset` is its place in a constant buffer, if that is stated.
 
     A member that stores `bit_fields` has no name. They fill it from the lowest bit up, and each
-    has a `bit_width`. `record` is what this was read from.
+    has a `bit_width`. `vector_size` is stated from validator 1.8 on, since a vector's type may be
+    an array. `record` is what this was read from.
     """
 
     name: str = ""
@@ -57,6 +64,7 @@ class FieldAnnotation(NamedTuple):
     is_used: bool = False
     bit_fields: tuple[FieldAnnotation, ...] = ()
     bit_width: int = 0
+    vector_size: int = 0
     record: Record | None = None
 
 
@@ -100,11 +108,7 @@ def field_annotation(owner: Record, index: int, *, is_bit_field: bool = False) -
         raise owner.malformed(f"field {index} must be a node")
     record = owner.child(index)
     tags = record.tags()
-    numbers = {
-        tag: record.number(tags[tag])
-        for tag in (FieldTag.Offset, FieldTag.Component, FieldTag.Used, FieldTag.BitWidth)
-        if tag in tags
-    }
+    numbers = {tag: record.number(tags[tag]) for tag in _NUMBER_TAGS if tag in tags}
     matrix = None
     bit_fields: list[FieldAnnotation] = []
     if FieldTag.Matrix in tags:
@@ -121,6 +125,7 @@ def field_annotation(owner: Record, index: int, *, is_bit_field: bool = False) -
         bool(numbers.get(FieldTag.Used)),
         tuple(bit_fields),
         numbers.get(FieldTag.BitWidth, 0),
+        numbers.get(FieldTag.VectorSize, 0),
         record,
     )
 
@@ -150,6 +155,30 @@ def _field_node(field: FieldAnnotation) -> MDNode:
     }
     stated = {int(tag): value for tag, value in tags.items() if value is not None}
     return tagged_list(stated) or MDNode()
+
+
+def with_members_used(
+    module: Module, lists: Iterable[MDNode], offsets: Mapping[Type, Container[int | None]]
+) -> tuple[MDNode, ...]:
+    """The lists, with the members at these offsets of these structs marked as used."""
+
+    def marked(field: FieldAnnotation, struct: Type) -> MDNode:
+        assert field.record is not None
+        if field.is_used or field.offset not in offsets[struct]:
+            return field.record.node
+        tags = {tag: field.record.field(at) for tag, at in field.record.tags().items()}
+        return tagged_list(tags | {FieldTag.Used: TRUE}) or MDNode()
+
+    result = []
+    for node in lists:
+        known, items = struct_annotations(module, [node]), list(node.operands)
+        for at in range(1, len(items), 2) if known else ():
+            subject, old = items[at : at + 2]
+            if isinstance(subject, Value) and subject.type in offsets and isinstance(old, MDNode):
+                fields = [marked(field, subject.type) for field in known[subject.type].fields]
+                items[at + 1] = MDNode([old.operands[0], *fields, *old.operands[1 + len(fields) :]])
+        result.append(MDNode(items))
+    return tuple(result)
 
 
 def filter_annotations(

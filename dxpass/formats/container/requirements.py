@@ -1,13 +1,17 @@
-"""The lowest shader model and the stages that a library's function can be linked for."""
+"""What each function of a library needs: resources, imports, features, a model and a stage."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from dxpass.analysis.flags.rules import function_flags
+from dxpass.analysis.groupshared import using_functions
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.flags import Flag
-from dxpass.dxil.model.entry_points import EntryPoint
+from dxpass.dxil.model.entry_points import EntryPoint, entry_points
+from dxpass.dxil.model.resources import Resource
+from dxpass.dxil.model.subobjects import subobjects_of
 from dxpass.dxil.model.target import STAGE_MODELS, Version
 from dxpass.dxil.operations.barriers import (
     ALL_MEMORY,
@@ -21,6 +25,7 @@ from dxpass.dxil.operations.barriers import (
 )
 from dxpass.dxil.operations.calls import Op, OpInfo, is_op_function, op_of
 from dxpass.dxil.operations.families import DISPATCHED_STAGES
+from dxpass.formats.container.parts.stage_state import runtime_resources
 from dxpass.formats.container.parts.versions import format_version
 from dxpass.ir.constants import int_value
 from dxpass.ir.instructions import Instruction
@@ -66,6 +71,51 @@ class LinkNeeds(NamedTuple):
 
     def joined(self, other: LinkNeeds) -> LinkNeeds:
         return LinkNeeds(max(self.model, other.model), self.stages & other.stages)
+
+
+class LibraryFunction(NamedTuple):
+    """`resources` and `imports` are those that the function itself names, without its callees'."""
+
+    function: Function
+    entry: EntryPoint | None
+    resources: list[Resource]
+    imports: list[Function]
+    flags: int
+    needs: LinkNeeds
+
+    @property
+    def stage(self) -> Stage:
+        return self.entry.stage if self.entry else Stage.library
+
+
+def library_functions(module: Module) -> list[LibraryFunction]:
+    """Each function that the library defines, as its validator sees it."""
+    flags = function_flags(module)
+    if (1, 5) <= format_version(module) < (1, 8):
+        tier = Flag.Raytracing_1_1 * any(each.needs_tier_1_1 for each in subobjects_of(module))
+        flags = {function: mask | tier for function, mask in flags.items()}
+    entries = {entry.function: entry for entry in entry_points(module)}
+    needs = function_requirements(module, entries, flags)
+    found = {
+        each: LibraryFunction(each, entries.get(each), [], [], flags[each], needs[each])
+        for each in module.definitions()
+    }
+    for resource in runtime_resources(module):
+        for function in using_functions(resource.variable) if resource.variable else ():
+            found[function].resources.append(resource)
+    for callee in imported_functions(module):
+        for function in using_functions(callee):
+            found[function].imports.append(callee)
+    return list(found.values())
+
+
+def imported_functions(module: Module) -> list[Function]:
+    """Those that the library calls and does not define."""
+    return [
+        callee
+        for callee in module.functions.values()
+        if callee.users and not (callee.blocks or callee.intrinsic or is_op_function(callee))
+    ]
 
 
 def function_requirements(

@@ -20,7 +20,7 @@ def root_signature_text(signature: RootSignature) -> str:
 
     A value that the language has no word for is printed as a number, which no parser accepts.
     """
-    lines = [f"RootFlags({_value(ROOT_FLAGS, signature.flags)})"] if signature.flags else []
+    lines = [f"RootFlags({value_text(ROOT_FLAGS, signature.flags)})"] if signature.flags else []
     for element in (*signature.parameters, *signature.samplers):
         if isinstance(element, DescriptorTable):
             items = [
@@ -50,15 +50,15 @@ def _element(element: RootElement) -> str:
 def _arguments(element: RootElement | DescriptorTable, *, always: bool = False) -> list[str]:
     items = []
     for argument in ARGUMENTS[type(element)]:
-        text = _value(argument, getattr(element, argument.field))
+        text = value_text(argument, getattr(element, argument.field))
         default = element._field_defaults.get(argument.field)
         # Comparing the text tells -0.0 from 0.0.
-        if always or default is None or text != _value(argument, default):
+        if always or default is None or text != value_text(argument, default):
             items.append(f"{argument.keyword}={text}")
     return items
 
 
-def _value(argument: Argument, value: float) -> str:
+def value_text(argument: Argument, value: float) -> str:
     if argument.form == "float":
         return _shortest_float(value)
     if argument.form != "flags":

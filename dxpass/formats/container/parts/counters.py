@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
+from dxpass.dxil.model.records import Record
 from dxpass.dxil.operations.calls import Op, op_of
 from dxpass.dxil.operations.families import NEWER_BARRIERS
 from dxpass.dxil.operations.info import OpInfo
@@ -68,6 +69,14 @@ _DERIVES_POINTER = ("getelementptr", "bitcast", "addrspacecast")
 
 
 def instruction_counters(module: Module) -> MDNode:
+    counts = sorted(instruction_counts(module).items())
+    return md_tuple(*[item for pair in counts if pair[1] for item in pair])
+
+
+def instruction_counts(module: Module) -> Counter[str]:
+    """From the code. The module of a STAT part has none, and states its counts."""
+    if not module.definitions() and (stated := Record.named(module, "dx.counters")):
+        return Counter({stated.text(at): stated.number(at + 1) for at in range(0, len(stated), 2)})
     code = [
         inst
         for function in module.definitions()
@@ -87,7 +96,7 @@ def instruction_counters(module: Module) -> MDNode:
     for inst in code:
         if inst.opcode in ("load", "store") and (where := _place(inst.operands[-1], places)):
             counts[f"array_{where}_ldst"] += 1
-    return md_tuple(*[item for pair in sorted(counts.items()) if pair[1] for item in pair])
+    return counts
 
 
 def _arrays(

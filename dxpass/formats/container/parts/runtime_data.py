@@ -1,19 +1,17 @@
 """RDAT: a library's resources, functions and subobjects, for the runtime's linker."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
-from dxpass.analysis.flags.rules import function_flags
 from dxpass.analysis.groupshared import groupshared_use
 from dxpass.dxil.binary import Fields
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.flags import Flag, feature_mask
 from dxpass.dxil.mangling import unmangled
-from dxpass.dxil.model.entry_points import EntryPoint, entry_points
+from dxpass.dxil.model.entry_points import EntryPoint
+from dxpass.dxil.model.resources import Resource
 from dxpass.dxil.model.signatures import SignatureElement, Signatures
 from dxpass.dxil.model.subobjects import subobjects_of
 from dxpass.dxil.model.target import NEWEST_RELEASED_MODEL, target_of
-from dxpass.dxil.operations.calls import is_op_function
 from dxpass.dxil.operations.families import HIT_STAGES, PAYLOAD_STAGES
 from dxpass.formats.container.envelope import encode_version
 from dxpass.formats.container.parts.runtime_nodes import add_node
@@ -29,8 +27,8 @@ from dxpass.formats.container.parts.runtime_tables import (
 from dxpass.formats.container.parts.stage_state import runtime_resources, stage_fields
 from dxpass.formats.container.parts.subobjects import add_subobject
 from dxpass.formats.container.parts.versions import UNVALIDATED, format_version
-from dxpass.formats.container.requirements import function_requirements
-from dxpass.ir.module import Function, Global, Module
+from dxpass.formats.container.requirements import imported_functions, library_functions
+from dxpass.ir.module import Module
 
 _UAV_FLAGS = {
     "globally_coherent": 0x1,
@@ -53,26 +51,22 @@ def runtime_data_part(module: Module) -> bytes:
     version = format_version(module)
     tables = TableWriter(share_records=version >= (1, 7))
     subobjects = subobjects_of(module) if version >= (1, 4) else []
-    flags = function_flags(module)
-    if (1, 5) <= version < (1, 8):
-        tier = Flag.Raytracing_1_1 * any(subobject.needs_tier_1_1 for subobject in subobjects)
-        flags = {function: mask | tier for function, mask in flags.items()}
-    entries = {entry.function: entry for entry in entry_points(module)}
-    needs = function_requirements(module, entries, flags)
-    resources, imports = _add_resources(tables, module), _add_imports(tables, module)
+    rows = _add_resources(tables, module)
+    names = {callee: tables.string(callee.name) for callee in imported_functions(module)}
     groupshared = groupshared_use(module)
-    for function in module.definitions():
-        entry = entries.get(function)
-        stage = entry.stage if entry else Stage.library
+    for each in library_functions(module):
+        function, entry, stage = each.function, each.entry, each.stage
+        resources = [rows[resource] for resource in each.resources]
+        imports = [names[callee] for callee in each.imports]
         row: Fields = {
             "name": tables.string(function.name),
             "unmangled": tables.string(unmangled(function.name)),
-            "resources": tables.array(resources[function]) if function in resources else NULL,
-            "dependencies": tables.array(imports[function]) if function in imports else NULL,
+            "resources": tables.array(resources) if resources else NULL,
+            "dependencies": tables.array(imports) if imports else NULL,
             "stage": stage,
-            "features": feature_mask(flags[function]),
-            "stages": needs[function].stages,
-            "min_target": encode_version(stage, needs[function].model),
+            "features": feature_mask(each.flags),
+            "stages": each.needs.stages,
+            "min_target": encode_version(stage, each.needs.model),
             "details": NULL,
         }
         if entry:
@@ -80,19 +74,15 @@ def runtime_data_part(module: Module) -> bytes:
             row["attributes"] = entry.ray.attribute_bytes if stage in HIT_STAGES else 0
         if entry and version >= (1, 8):
             row.update(zip(("min_lanes", "max_lanes"), entry.wave_range or ()))
-            row |= _add_details(tables, module, entry, flags[function], groupshared[function])
+            row |= _add_details(tables, module, entry, each.flags, groupshared[function])
         tables.record(FUNCTIONS if version >= (1, 8) else OLD_FUNCTIONS, **row)
     for subobject in subobjects:
         add_subobject(tables, subobject)
     return tables.pack()
 
 
-def _using_functions(symbol: Global) -> dict[Function, None]:
-    return dict.fromkeys([user.function for user in symbol.users])
-
-
-def _add_resources(tables: TableWriter, module: Module) -> dict[Function, list[int]]:
-    used: dict[Function, list[int]] = defaultdict(list)
+def _add_resources(tables: TableWriter, module: Module) -> dict[Resource, int]:
+    rows = {}
     for index, resource in enumerate(runtime_resources(module)):
         traits = [flag for trait, flag in _UAV_FLAGS.items() if getattr(resource, trait)]
         tables.record(
@@ -106,19 +96,8 @@ def _add_resources(tables: TableWriter, module: Module) -> dict[Function, list[i
             name=tables.string(resource.name),
             flags=sum(traits) * resource.is_uav,
         )
-        for function in _using_functions(resource.variable) if resource.variable else ():
-            used[function].append(index)
-    return used
-
-
-def _add_imports(tables: TableWriter, module: Module) -> dict[Function, list[int]]:
-    """The names of the functions that each one calls and that the library does not define."""
-    imports: dict[Function, list[int]] = defaultdict(list)
-    for callee in module.functions.values():
-        if not (callee.blocks or callee.intrinsic or is_op_function(callee)):
-            for function in _using_functions(callee):
-                imports[function].append(tables.string(callee.name))
-    return imports
+        rows[resource] = index
+    return rows
 
 
 def _add_details(

@@ -2,7 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from dxpass.dxil.model.annotations import ANNOTATIONS, annotation_lists, filter_annotations
+from dxpass.dxil.enums import ResourceKind
+from dxpass.dxil.model.annotations import (
+    ANNOTATIONS,
+    annotation_lists,
+    filter_annotations,
+    struct_annotations,
+    with_members_used,
+)
 from dxpass.dxil.model.container_state import Reflection
 from dxpass.dxil.model.entry_points import entry_points
 from dxpass.dxil.model.reflection import named_resources, reflection_of, type_annotations
@@ -48,7 +55,7 @@ def statistics_module(module: Module) -> Module:
         declared.update(is_constant=variable.is_constant, align=variable.align)
     for function in module.definitions():
         statistics.add_function(function.name, function.value_type, function.attributes)
-    annotations = _live_annotations(module, type_annotations(module))
+    annotations = _with_new_uses(module, _live_annotations(module, type_annotations(module)))
     metadata = module.named_metadata | {ANNOTATIONS: annotations}
     _copy_metadata({name: metadata[name] for name in _COPIED if metadata.get(name)}, statistics)
     if resources:
@@ -62,6 +69,29 @@ def statistics_module(module: Module) -> Module:
 
         statistics.set_metadata("dx.counters", [instruction_counters(module)])
     return statistics
+
+
+def _with_new_uses(module: Module, lists: tuple[MDNode, ...]) -> tuple[MDNode, ...]:
+    """An edit may read a constant that the compiler marked unused, and an engine would not set."""
+    kinds = (ResourceKind.CBuffer, ResourceKind.TBuffer)
+    types = [r.element_type for r in read_resources(module) if r.kind in kinds and r.element_type]
+    known = struct_annotations(module, lists) if types else {}
+    unused = {
+        type: {field.offset for field in known[type].fields if not field.is_used}
+        for type in types
+        if type in known and len(known[type].fields) > 1
+    }
+    if not any(unused.values()):
+        return lists
+    from dxpass.analysis.shader_reflection import reflection
+    from dxpass.core.context import Context
+
+    now_used: dict[Type, set[int | None]] = {}
+    for buffer in Context(module).get(reflection, module).constant_buffers:
+        if (type := buffer.resource.element_type) and type in unused:
+            used = {member.offset for member in buffer.members if member.is_used}
+            now_used.setdefault(type, set()).update(unused[type] & used)
+    return with_members_used(module, lists, now_used) if any(now_used.values()) else lists
 
 
 def _add_usage_masks(statistics: Module, module: Module) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from dxpass.analysis.constant_reads import ConstantRead, constant_reads
 from dxpass.analysis.resource_map import resource_map
 from dxpass.analysis.shader_reflection import reflection
 from dxpass.core.context import Context
@@ -21,7 +22,6 @@ from dxpass.ir.module import Module
 from dxpass.ir.types import FLOAT, FloatType, Type, scalar_bits
 from dxpass.ir.values import Value
 from dxpass.passes.edit.specialize.bit_fields import fold_extractions
-from dxpass.passes.edit.specialize.constant_reads import ConstantRead, constant_reads
 from dxpass.passes.edit.specialize.fixed_constants import FixedByte, choose_buffer, fixed_bytes
 
 

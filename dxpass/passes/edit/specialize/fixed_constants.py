@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from dxpass.analysis.constant_reads import ConstantRead
 from dxpass.analysis.shader_reflection import ConstantBuffer
 from dxpass.dxil.enums import ComponentType, ResourceClass
 from dxpass.dxil.layout.cbuffer import Member
@@ -17,7 +18,6 @@ from dxpass.ir.constants import const_float, int_value
 from dxpass.ir.diagnostics import error_at, suggestion
 from dxpass.ir.module import Module
 from dxpass.ir.types import DOUBLE, FLOAT, HALF, FloatType
-from dxpass.passes.edit.specialize.constant_reads import ConstantRead
 
 _OFFSET = re.compile(r"\d{1,10}|0x[\dA-Fa-f]{1,8}", re.ASCII)
 _FLOAT_SUFFIX = re.compile(r"(?<=[\d.])[fhl]$", re.IGNORECASE)

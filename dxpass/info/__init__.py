@@ -1,0 +1,1 @@
+"""What `dxpass-info` and `dxpass.reflect` say about shaders."""
