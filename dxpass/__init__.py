@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 # Each name loads on first use, so that a compilation never pays for NumPy or a process pool.
 _MODULES = {
     "api": ("load", "parse", "reflect", "save", "to_bytes"),
+    "behavior.results": ("EntryComparison", "RunComparison", "RunDifference"),
     "core.context": ("Context",),
     "core.passes": ("analysis_pass", "function_pass", "module_pass"),
     "execute.harness.stage_arrays": ("StageOutputs",),
@@ -21,7 +22,7 @@ _MODULES = {
     "pipeline.batch.runner": ("Outcome", "run_batch"),
     "pipeline.job": ("Job",),
     "pipeline.manager": ("PassManager",),
-    "pipeline.running": ("run", "run_pipeline", "run_stage"),
+    "pipeline.running": ("compare_runs", "run", "run_pipeline", "run_stage"),
 }
 
 if TYPE_CHECKING:
@@ -34,6 +35,9 @@ if TYPE_CHECKING:
     from dxpass.api import reflect as reflect
     from dxpass.api import save as save
     from dxpass.api import to_bytes as to_bytes
+    from dxpass.behavior.results import EntryComparison as EntryComparison
+    from dxpass.behavior.results import RunComparison as RunComparison
+    from dxpass.behavior.results import RunDifference as RunDifference
     from dxpass.core.context import Context as Context
     from dxpass.core.passes import analysis_pass as analysis_pass
     from dxpass.core.passes import function_pass as function_pass
@@ -56,6 +60,7 @@ if TYPE_CHECKING:
     from dxpass.pipeline.batch.runner import run_batch as run_batch
     from dxpass.pipeline.job import Job as Job
     from dxpass.pipeline.manager import PassManager as PassManager
+    from dxpass.pipeline.running import compare_runs as compare_runs
     from dxpass.pipeline.running import run as run
     from dxpass.pipeline.running import run_pipeline as run_pipeline
     from dxpass.pipeline.running import run_stage as run_stage

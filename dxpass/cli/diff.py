@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import shlex
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
@@ -34,15 +36,27 @@ _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
     help="Unchanged lines to show around each change.",
 )
 @click.option("-q", "--quiet", is_flag=True, help="Print nothing; the exit status tells.")
+@click.option("--run", is_flag=True, help="Run both on generated inputs, and compare the results.")
+@click.option("--entry", metavar="NAME", default="", help="Run only this function of a library.")
+@click.option("--ignore", metavar="NAME", multiple=True, help="Leave out this output or resource.")
+@click.option("--seed", type=click.IntRange(0), metavar="N", help="Generate other inputs.")
+@click.option("--trial", type=click.IntRange(0), metavar="N", help="Run only this trial.")
+@click.option("--step-limit", type=click.IntRange(1), metavar="N", help="Allow longer runs.")
+@click.option("--wave-size", type=int, metavar="N", help="The number of lanes in a wave.")
 @click.version_option(__version__, message="%(prog)s %(version)s")
-def main(first: str, second: str, context: int, quiet: bool) -> None:
+def main(first: str, second: str, context: int, quiet: bool, run: bool, **options: Any) -> None:
     """Show how the shaders A and B differ, whatever their numbering.
 
     Each is DXIL or clang's IR: text, bitcode or a container. The exit status is 0 if they do not
-    differ, and else 1.
+    differ, and else 1. With --run, it is 0 only if both ran, and wrote the same.
     """
     if first == second == "-":
         raise click.UsageError("only one of the shaders can come from standard input")
+    given = {name: value for name, value in options.items() if value not in (None, "", ())}
+    if run:
+        sys.exit(_run(first, second, given, quiet=quiet))
+    if given:
+        raise click.UsageError(f"{_option(next(iter(given)))} needs --run")
     sections = compare(_load(first), _load(second))
     if sections and not quiet:
         lines = [printable(line) for section in sections for line in _shown(section, context)]
@@ -50,6 +64,37 @@ def main(first: str, second: str, context: int, quiet: bool) -> None:
             lines = [click.style(line, fg=_COLOURS.get(line[0])) for line in lines]
         write_output("-", "".join(f"{line}\n" for line in lines).encode())
     sys.exit(DIFFERENT if sections else 0)
+
+
+def _run(first: str, second: str, options: dict[str, Any], *, quiet: bool) -> int:
+    from dxpass.pipeline.running import compare_runs
+
+    result = compare_runs(_load(first), _load(second), **options)
+    lines = [f"note: {note}" for note in result.notes]
+    for entry in result.entries:
+        lines += str(entry._replace(errors=())).split("\n")
+        if entry.differences and entry.trials:
+            replay = options | {"trial": entry.differences[0].trial}
+            if len(result.entries) > 1:
+                replay["entry"] = entry.name
+            lines.append(f"to replay: {_command(first, second, replay)}")
+    if not quiet:
+        write_output("-", "".join(f"{printable(line)}\n" for line in lines).encode())
+        report([error for entry in result.entries for error in entry.errors])
+    return 0 if result.agrees else DIFFERENT
+
+
+def _option(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _command(first: str, second: str, options: dict[str, Any]) -> str:
+    words = [
+        f"{_option(name)}={each}"
+        for name, value in options.items()
+        for each in (value if isinstance(value, tuple) else [value])
+    ]
+    return shlex.join(["dxpass-diff", "--run", *words, first, second])
 
 
 def _load(path: str) -> Module:

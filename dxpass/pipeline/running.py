@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from dxpass.behavior.results import RunComparison
 from dxpass.execute.debug.trace import trace_warnings
 from dxpass.execute.harness.arrays import run_arrays
 from dxpass.execute.harness.pipeline_file import PipelineFile, read_pipeline
@@ -98,3 +99,30 @@ def run_pipeline(
     outcome.check()
     _warn(outcome.warnings, settings)
     return outcome
+
+
+def compare_runs(
+    first: Module,
+    second: Module,
+    *,
+    entry: str = "",
+    ignore: Collection[str] = (),
+    seed: int = 0,
+    trial: int | None = None,
+    step_limit: int | None = None,
+    wave_size: int | None = None,
+) -> RunComparison:
+    """Run two shaders on the same generated inputs, and compare all that they write.
+
+    `first` is the reference. Of libraries, every entry point and exported function runs, or only
+    `entry`. `ignore` lists outputs by semantic, and resources by name or register. `trial` repeats
+    the one trial in which a difference was found.
+    """
+    from dxpass.behavior.comparison import compare_modules
+    from dxpass.behavior.trials import STEP_LIMIT, Settings
+
+    settings = Settings(seed, trial, step_limit or STEP_LIMIT)
+    names = [ignore] if isinstance(ignore, str) else ignore
+    return compare_modules(
+        as_dxil(first), as_dxil(second), settings, entry=entry, ignore=names, wave_size=wave_size
+    )

@@ -49,7 +49,7 @@ _READ_BY_OPERATION = {
 _COUNTED = (Semantic.VertexID, Semantic.PrimitiveID)
 TRUE = 0xFFFFFFFF
 _DEFAULTS = {Semantic.IsFrontFace: TRUE, Semantic.Coverage: 1, Semantic.InnerCoverage: 1}
-_ELEMENT_READS = (
+ELEMENT_READS = (
     *(Op.LoadInput, Op.AttributeAtVertex),
     *(Op.EvalCentroid, Op.EvalSampleIndex, Op.EvalSnapped),
 )
@@ -154,7 +154,7 @@ class ShaderStage(ABC):
         self, elements: Iterable[SignatureElement], *points: int, prefix: str = ""
     ) -> Iterator[Input]:
         """`points` is given where an invocation has several vertices, which are never generated."""
-        reads = self.calls(Op.LoadPatchConstant) if prefix else self.calls(*_ELEMENT_READS)
+        reads = self.calls(Op.LoadPatchConstant) if prefix else self.calls(*ELEMENT_READS)
         read = {int_value(call.operands[1]) for call in reads}
         for key, element, _ in keyed_rows(elements):
             system_value = Semantic.Arbitrary if points or prefix else element.system_value

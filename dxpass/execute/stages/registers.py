@@ -58,6 +58,10 @@ def can_hold(element: SignatureElement) -> bool:
     return fits and element.component in _DTYPES
 
 
+def component_dtype(component: ComponentType) -> DType | None:
+    return _DTYPES.get(component)
+
+
 def element_dtype(element: SignatureElement) -> DType:
     return _DTYPES[element.component]
 

@@ -103,6 +103,14 @@ class Runner:
         )
         self._tracer = self._new_tracer()
 
+    def restart(self, descriptors: Descriptors, options: Options) -> None:
+        """Forget the runs so far, and use these resources and limits from now on."""
+        self.options, self._tally = options, Tally()
+        self.launch = self.launch._replace(
+            descriptors=descriptors, warnings=WarningLog(self.module)
+        )
+        self._tracer = self._new_tracer()
+
     def batches(self, total: int, threads_each: int = 1, bytes_each: int = 0) -> Iterator[range]:
         """Split `total` items, such as groups or vertices, into ranges that can run together."""
         return batches(total, self.batch_size(threads_each, bytes_each))

@@ -70,6 +70,10 @@ class _Member(NamedTuple):
         rows[:, self.places] = np.array(values, self.dtype, order="C")[..., None].view(np.uint8)
 
 
+def struct_members(layout: Layout, type: Type, key: str) -> Iterator[_Member]:
+    return _members(layout, type, key, np.array(0))
+
+
 def _members(layout: Layout, type: Type, key: str, offsets: Array) -> Iterator[_Member]:
     """Each field adds its number to the key, and each vector or array an axis to the offsets."""
     if isinstance(type, StructType) and not is_object(type):
@@ -255,7 +259,7 @@ class RayStage(ShaderStage):
 
     def _members(self, type: Type, key: str) -> Iterator[_Member]:
         self._require(f"size of {type}", self._size(type), 0, _MAX_STRUCT_BYTES)
-        return _members(self.runner.program.layout, type, key, np.array(0))
+        return struct_members(self.runner.program.layout, type, key)
 
     def _packed(self, values: Values, name: str, count: int) -> Array:
         type = self._parameters[name]

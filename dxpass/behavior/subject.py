@@ -1,0 +1,207 @@
+"""One entry point, prepared to run on generated inputs many times."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dxpass.analysis.handles import positions_by_key
+from dxpass.analysis.pointers import base_of
+from dxpass.behavior import freedoms
+from dxpass.behavior.demands import Demands, merged
+from dxpass.behavior.leniency import with_leniency
+from dxpass.behavior.memory import BLANK
+from dxpass.behavior.resources import GeneratedDescriptors, Identity, Needs, Written
+from dxpass.behavior.stage_inputs import StageInputs
+from dxpass.behavior.trial import Choices, Run, Trial
+from dxpass.behavior.undefs import Undefs
+from dxpass.behavior.variables import OpenVariables
+from dxpass.dxil.enums import ResourceClass
+from dxpass.dxil.model.entry_points import EntryPoint
+from dxpass.dxil.operations.calls import Op, op_of
+from dxpass.dxil.operations.families import DISPATCHED_STAGES
+from dxpass.execute.engine.threads import Handler, Threads
+from dxpass.execute.options import Options
+from dxpass.execute.stages.alone import prepare_stage
+from dxpass.execute.stages.registers import Values
+from dxpass.execute.stages.runner import Report
+from dxpass.ir.constants import Undef
+from dxpass.ir.diagnostics import DxpassError
+from dxpass.ir.instructions import Instruction
+from dxpass.ir.module import Module
+from dxpass.ir.text.spelling import spell_name
+from dxpass.ir.values import Argument
+
+Labels = Mapping[tuple[ResourceClass, int], str]
+Wrapper = Callable[[Instruction, Handler], Handler]
+_THREADS, _MAX_GROUPS = 128, 64
+_RACE = "groupshared race"
+# What these do is among a stage's outputs.
+_OUTPUT_OPS = (
+    *(Op.StoreOutput, Op.StorePatchConstant, Op.StoreVertexOutput, Op.StorePrimitiveOutput),
+    *(Op.EmitStream, Op.EmitThenCutStream, Op.EmitIndices, Op.SetMeshOutputCounts, Op.DispatchMesh),
+    *(Op.Discard, Op.IgnoreHit, Op.AcceptHitAndEndSearch, Op.ReportHit, Op.CallShader),
+    *(Op.TraceRay, Op.HitObject_TraceRay, Op.HitObject_Invoke),
+)
+
+
+class Plan(NamedTuple):
+    """What the first shader settles for both: how many invocations run, and on what."""
+
+    count: int
+    can_run_one_thread: bool
+    needs: Needs
+
+
+class Observation(NamedTuple):
+    """All that a run wrote, or else the `error` that stopped it."""
+
+    run: Run
+    outputs: Values
+    written: dict[Identity, Written]
+    report: Report
+    blank: int
+    is_racy: bool
+    error: DxpassError | None
+
+
+class Subject:
+    """Making one raises DxpassError for whatever the executor lacks."""
+
+    def __init__(self, module: Module, entry: EntryPoint, options: Options) -> None:
+        self.module, self.entry = module, entry
+        self.stage = prepare_stage(module, entry, {}, options)
+        runner = self.stage.runner
+        self.blocks = runner.program.blocks
+        self.resources = runner.launch.descriptors.declared
+        self.instructions = [inst for block in self.blocks for inst in block.instructions()]
+        self._demands = Demands(module, self.blocks)
+        self._inputs = StageInputs(self.stage, self._demands)
+        functions = dict.fromkeys(block.function for block in self.blocks)
+        codes = [runner.program.compile(function) for function in functions]
+        self._undefs = Undefs(codes)
+        self._steps = [*{id(x.steps): x.steps for code in codes for x in code.blocks}.values()]
+        self._variants: dict[Wrapper | None, list[list[Any]]] = {None: [*map(list, self._steps)]}
+        ranges = {key: self.resources[at] for key, at in positions_by_key(self.resources).items()}
+        self._variants[None] = self._wrapped(lambda inst, run: with_leniency(inst, run, ranges))
+        self._uninitialized = {
+            f"@{spell_name(name)}"
+            for name, variable in module.variables.items()
+            if isinstance(variable.initializer, Undef | None)
+        }
+        self._output_blocks = {inst.parent for inst in self.instructions if self._is_output(inst)}
+
+    @cached_property
+    def plan(self) -> Plan:
+        runner = self.stage.runner
+        operations, count = runner.program.operations, _THREADS
+        if self.entry.stage in DISPATCHED_STAGES:
+            count = min(max(2, _THREADS // runner.launch.group_size), _MAX_GROUPS)
+        cooperates = any(op.is_lane_dependent for op in operations) or any(
+            variable.owner == "group" for variable in runner.program.layout.variables
+        )
+        lookups = [inst for inst in self.instructions if (op := op_of(inst)) and _is_lookup(op)]
+        needs = Needs(Op.GetDimensions in operations, merged(map(self._demands.of, lookups)))
+        return Plan(count, self.entry.stage in DISPATCHED_STAGES and not cooperates, needs)
+
+    @cached_property
+    def can_write(self) -> bool:
+        """Whether any instruction could write something."""
+        writers = (op for op in self.stage.runner.program.operations if op.effect == "")
+        uses_resource = any(each.type == "res" for op in writers for each in op.parameters)
+        return bool(self._output_blocks) or uses_resource
+
+    @cached_property
+    def rounding(self) -> set[bool]:
+        """Has True if some arithmetic on floats is fast, and False if some is precise."""
+        return {freedoms.is_fast(x) for x in self.instructions if freedoms.is_arithmetic(x)}
+
+    def has_written(self, seen: Observation) -> bool:
+        is_stored = any(each.writes.written.any() for each in seen.written.values())
+        return is_stored or not self._output_blocks.isdisjoint(seen.report.reached)
+
+    def observe(
+        self,
+        trial: Trial,
+        plan: Plan,
+        labels: Labels,
+        choices: Choices,
+        step_limit: int,
+        *,
+        is_racy: bool = False,
+    ) -> Observation:
+        """With `is_racy`, races in groupshared memory are allowed."""
+        runner, run = self.stage.runner, Run(trial, choices, self._demands)
+        descriptors = GeneratedDescriptors(self.resources, labels, run, plan.needs)
+        runner.restart(descriptors, runner.options._replace(step_limit=step_limit))
+        runner.blank = BLANK + choices.undefined
+        self._use(
+            freedoms.with_rounding
+            if choices.rounding
+            else (freedoms.with_undefined_results if choices.undefined else None)
+        )
+        self._undefs.choose(run)
+
+        def start(threads: Threads) -> None:
+            if trial.style.is_solo and plan.can_run_one_thread:
+                _keep_one_thread(threads, trial)
+            run.start(threads)
+            threads.attach(run)
+            threads.variables = OpenVariables(
+                run,
+                runner.program.layout.variables,
+                self._uninitialized,
+                check_races=not is_racy,
+                is_racy=is_racy,
+            )
+
+        runner.on_start = start
+        count = 1 if trial.style.is_solo else plan.count
+        outputs, failure = {}, None
+        try:
+            outputs = self.stage.run(self._inputs.values(trial, count), count)
+        except DxpassError as error:
+            failure = error.with_traceback(None)
+        report = runner.report()
+        found = [*report.warnings, *(failure.diagnostics if failure else ())]
+        is_racy |= any(_RACE in each.message for each in found)
+        return Observation(
+            run, outputs, descriptors.written, report, runner.blank, is_racy, failure
+        )
+
+    def _is_output(self, inst: Instruction) -> bool:
+        if inst.opcode == "store":
+            return isinstance(base_of(inst.operands[1]), Argument)
+        return op_of(inst) in _OUTPUT_OPS
+
+    def _wrapped(self, wrap: Wrapper) -> list[list[Any]]:
+        return [
+            [
+                step._replace(action=wrap(step.inst, step.action))
+                if callable(step.action)
+                else step
+                for step in steps
+            ]
+            for steps in self._variants[None]
+        ]
+
+    def _use(self, wrap: Wrapper | None) -> None:
+        if wrap and wrap not in self._variants:
+            self._variants[wrap] = self._wrapped(wrap)
+        for steps, variant in zip(self._steps, self._variants[wrap]):
+            steps[:] = variant
+
+
+def _is_lookup(op: Any) -> bool:
+    return bool(op.function.startswith(("sample", "textureLoad", "textureGather")))
+
+
+def _keep_one_thread(threads: Threads, trial: Trial) -> None:
+    """Threads that share nothing but resources mean the same whichever others run."""
+    lanes = np.flatnonzero(threads.exists)
+    chosen = trial.input("thread", lambda random: int(random.random() ** 3 * len(lanes)))
+    threads.exists = threads.mask = np.arange(threads.count) == lanes[chosen % len(lanes)]
+    threads.population = 1

@@ -1,0 +1,106 @@
+"""One set of inputs, and the state of one run of a shader on it."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.random import Generator
+
+from dxpass.behavior.demands import Demand, Demands
+from dxpass.behavior.numbers import STYLES, draw, generator
+from dxpass.execute.engine.lanes import Array, DType
+from dxpass.execute.engine.threads import Threads
+
+T = TypeVar("T")
+# The first rounds give every undefined number one of these values. Later ones are random.
+_UNDEFINED_VALUES = (0, 1, -1, 1000, -1000)
+
+
+class Trial:
+    """Each input is made when a shader first asks for it, and is the same for all later runs."""
+
+    def __init__(self, seed: int, number: int) -> None:
+        self.seed, self.number = seed, number
+        self.style = STYLES[number % len(STYLES)]
+        self._inputs: dict[Hashable, Any] = {}
+
+    def input(self, key: Hashable, make: Callable[[Generator], T]) -> T:
+        if key not in self._inputs:
+            self._inputs[key] = make(generator(self.seed, self.number, key))
+        found: T = self._inputs[key]
+        return found
+
+
+class Choices(NamedTuple):
+    """How a run settles what Direct3D leaves open. Each number is a round, and 0 the usual choice.
+
+    `races` marks, for each resource, the bytes whose value depends on the order of threads.
+    If it is given at all, that order is open in groupshared memory too.
+    """
+
+    undefined: int = 0
+    rounding: int = 0
+    races: Mapping[Any, Array] | None = None
+    is_lenient: bool = True
+
+
+class Run:
+    """`threads` are those that are running, and `numbers` gives each lane a number for the run.
+
+    `order` is a checksum of who touched which shared memory, in order. `has_strayed` says that an
+    access was out of range, and `is_open` that something undefined was used.
+    """
+
+    threads: Threads
+    numbers: Array
+
+    def __init__(self, trial: Trial, choices: Choices, demands: Demands) -> None:
+        self.trial, self.choices, self.demands = trial, choices, demands
+        self.random = generator(trial.seed, trial.number, choices.undefined, choices.rounding)
+        self.order = 0
+        self.has_strayed = self.is_open = False
+        self.batches: list[tuple[int, Threads]] = []
+        self._started = 0
+
+    def start(self, threads: Threads) -> None:
+        self.threads = threads
+        self.numbers = (self._started + np.cumsum(threads.exists) - 1).astype(np.int32)
+        self.batches.append((self._started, threads))
+        self._started += int(np.count_nonzero(threads.exists))
+
+    @property
+    def steps(self) -> int:
+        return sum(threads.steps for _, threads in self.batches)
+
+    def thread_name(self, number: int) -> str:
+        first, threads = next(each for each in reversed(self.batches) if each[0] <= number)
+        return threads.name(int(np.flatnonzero(threads.exists)[number - first]))
+
+    def note_access(self, *parts: Array) -> None:
+        for part in parts:
+            self.order = zlib.crc32(np.ascontiguousarray(part).data, self.order)
+
+    def undefined(self, dtype: DType, shape: tuple[int, ...]) -> Array:
+        """Numbers for values that may be anything."""
+        self.is_open = True
+        round = self.choices.undefined
+        if round <= len(_UNDEFINED_VALUES):
+            # Some trials start from 1, so that a 0 that has become undefined shows.
+            value = _UNDEFINED_VALUES[round - 1 if round else self.trial.number % 4 == 3]
+            return np.full(shape, value).astype(dtype)
+        demand = Demand(as_float=round % 4 == 0, constants=self.demands.constants)
+        numbers = draw(self.random, STYLES[round % len(STYLES)], demand, dtype, int(np.prod(shape)))
+        return numbers.reshape(shape)
+
+    def undefined_where(self, condition: Array, value: Any) -> Any:
+        """`value`, but anything in the threads or lanes of `condition`."""
+        if isinstance(value, tuple):
+            return tuple(self.undefined_where(condition, member) for member in value)
+        if not self.choices.undefined or not self.threads.active(condition).any():
+            return value
+        condition = condition.reshape(condition.shape + (1,) * (value.ndim - condition.ndim))
+        shape = np.broadcast_shapes(condition.shape, value.shape)
+        return np.where(condition, self.undefined(value.dtype, shape), value)
