@@ -15,12 +15,16 @@ def check_output(module: Module, filetype: str | None) -> list[Diagnostic]:
     """Raises DxpassError for invalid DXIL after `legalize`. Else the result is the warnings."""
     if not _needs_validation(module, filetype):
         return []
-    from dxpass.validate.validator import validation
-
     cx = module.last_context
     if not (isinstance(cx, Context) and cx.module is module):
         cx = module.last_context = Context(module)
-    errors = [found for found in cx.get(validation, module) if found.severity == "error"]
+    errors = _errors(module, cx)
+    if module.must_be_valid and any(error.code == "Meta.FlagsUsage" for error in errors):
+        # Current flags are part of what `legalize` promises, also when a pass follows it.
+        from dxpass.rewrite.stored_flags import refresh_flags
+
+        refresh_flags(module, cx)
+        errors = _errors(module, cx)
     if errors and module.must_be_valid:
         raise DxpassError([*errors, _REFUSAL])
     return [
@@ -29,6 +33,12 @@ def check_output(module: Module, filetype: str | None) -> list[Diagnostic]:
         )
         for error in errors
     ]
+
+
+def _errors(module: Module, cx: Context) -> list[Diagnostic]:
+    from dxpass.validate.validator import validation
+
+    return [found for found in cx.get(validation, module) if found.severity == "error"]
 
 
 def _needs_validation(module: Module, filetype: str | None) -> bool:

@@ -63,9 +63,11 @@ def test_a_later_pass_is_covered_and_the_error_has_the_inputs_line():
     assert f":{TONEMAP.read_text().splitlines().index(line) + 1}:3: error" in message
 
 
-def test_a_later_pass_may_still_mend_the_module():
-    assert invoke(f"-passes=legalize,{STALE_FLAGS}", TONEMAP).exit_code == 1
-    assert invoke(f"-passes=legalize,{STALE_FLAGS},shader-flags", TONEMAP).exit_code == 0
+def test_flags_that_a_later_pass_left_stale_are_recomputed():
+    implied = invoke(f"-passes=legalize,{STALE_FLAGS}", TONEMAP)
+    stated = invoke(f"-passes=legalize,{STALE_FLAGS},update-flags", TONEMAP)
+    assert (implied.exit_code, implied.stderr, implied.stdout) == (0, "", stated.stdout)
+    assert implied.stdout != invoke(f"-passes={STALE_FLAGS}", TONEMAP).stdout
 
 
 def test_a_bisected_legalize_promises_nothing():

@@ -1,4 +1,4 @@
-; RUN: dxpass-opt -load-pass-plugin=%S/../../../examples/count_blocks.py -passes=legalize,count-blocks,shader-flags %S/../../../examples/count_blocks_test.ll > %t
+; RUN: dxpass-opt -load-pass-plugin=%S/../../../examples/count_blocks.py -passes=legalize,count-blocks %S/../../../examples/count_blocks_test.ll > %t
 ; RUN: FileCheck %S/../../../examples/count_blocks_test.ll < %t
 ; RUN: FileCheck %s < %t
 
