@@ -8,8 +8,10 @@ from dxpass.analysis.foreign_code import (
     has_unused_symbols,
 )
 from dxpass.dxil.clang.root_signatures import has_clang_root_signatures
+from dxpass.dxil.flags import Flag
 from dxpass.dxil.linalg.ops import WORD_VIEWS, matrix_op_functions
 from dxpass.dxil.model.clang_signatures import CLANG_SIGNATURES
+from dxpass.dxil.model.entry_points import stored_flags
 from dxpass.dxil.model.target import target_of
 from dxpass.ir.intrinsics import CONVERGENCE_TOKENS, LIFETIME_MARKERS
 from dxpass.ir.inventory import instructions_in
@@ -55,7 +57,9 @@ def _branches_backwards(module: Module, changed: bool) -> bool:
 # Each is told the module, and whether the passes before it in the same list have changed that.
 CONDITIONS: dict[str, Callable[[Module, bool], bool]] = {
     "modern": lambda module, changed: not module.typed_pointers,
+    "clang": lambda module, changed: not module.typed_pointers and module.triple.startswith("dxil"),
     "dxil": lambda module, changed: module.typed_pointers,
+    "unoptimized": lambda module, changed: bool(stored_flags(module) & Flag.DisableOptimizations),
     "changed": lambda module, changed: changed,
     "calls": _has_helpers,
     "tokens": _has_tokens,

@@ -1,4 +1,7 @@
-"""LLVM's names for its DirectX passes, and the passes here that do the same work."""
+"""LLVM's names for its passes, and the passes here that do the same work."""
+
+# LLVM nests its loop passes in these. Here they are function passes.
+LOOP_ADAPTORS = ("loop", "loop-mssa")
 
 LLVM_NAMES: dict[str, str] = {
     "dxil-finalize-linkage": "finalize-linkage<keep-exports>",
@@ -28,4 +31,17 @@ LLVM_NAMES: dict[str, str] = {
     "print<dxil-resources>": "print<llvm-resources>",
     "print<dxil-root-signature>": "print<llvm-root-signature>",
     "print<dxil-metadata>": "print<llvm-metadata>",
+    **dict.fromkeys(
+        ("sroa", "sroa<modify-cfg>", "sroa<preserve-cfg>", "mem2reg"), "promote-locals"
+    ),
+    **dict.fromkeys(("instsimplify", "early-cse", "dce", "adce"), "simplify<no-speculate>"),
+    "instcombine": "combine,fold-known-bits",
+    "simplifycfg": "simplify,thread-jumps",
+    "gvn": "simplify<no-speculate>,forward-memory,propagate-constants",
+    "dse": "forward-memory",
+    **dict.fromkeys(("sccp", "correlated-propagation"), "propagate-constants"),
+    "jump-threading": "thread-jumps",
+    "loop-unroll-full": "loop-unroll",
+    "always-inline": "inline",
+    "globaldce": "drop-unused",
 }

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
 from dxpass.core.passes import Pass
 from dxpass.ir.diagnostics import suggestion
 from dxpass.pipeline.conditions import CONDITIONS
 from dxpass.pipeline.grammar import Element, PipelineError, parse_pipeline
-from dxpass.pipeline.llvm_names import LLVM_NAMES
+from dxpass.pipeline.llvm_names import LLVM_NAMES, LOOP_ADAPTORS
 from dxpass.pipeline.options import parse_options
 from dxpass.pipeline.presets import PRESETS
 from dxpass.pipeline.registry import Registry
@@ -116,12 +117,23 @@ def _nested(
         if not lazily:
             resolve(children, registry)
         return [Group("", children, registry, element.options)]
-    if element.head not in ("module", "function"):
+    if element.head not in ("module", "function", *LOOP_ADAPTORS):
         raise PipelineError(
             f"'{element.head}' takes no nested passes; 'module', 'function' and 'when' do"
         )
     steps = resolve(children, registry, lazily=lazily)
-    return steps if element.name == "module" else [FunctionSteps(_function_passes(steps))]
+    if element.name == "module":
+        return steps
+    # Some of LLVM's function passes, such as sroa, are module passes here. They run in between.
+    nested: list[Step] = []
+    for is_llvm_name, run in groupby(steps, _is_llvm_name):
+        found = list(run)
+        nested += found if is_llvm_name else [FunctionSteps(_function_passes(found))]
+    return nested
+
+
+def _is_llvm_name(step: Step) -> bool:
+    return isinstance(step, Group) and step.name in LLVM_NAMES
 
 
 def _function_passes(steps: Iterable[Step]) -> list[PassStep]:

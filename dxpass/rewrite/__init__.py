@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from dxpass.rewrite.copy_rules import may_copy as may_copy
     from dxpass.rewrite.copy_rules import may_merge as may_merge
     from dxpass.rewrite.folding.constants import fold_constants as fold_constants
+    from dxpass.rewrite.motion import may_speculate as may_speculate
+    from dxpass.rewrite.motion import move_before as move_before
     from dxpass.rewrite.patterns import Pattern as Pattern
     from dxpass.rewrite.patterns import apply_patterns as apply_patterns
     from dxpass.rewrite.patterns import pattern as pattern
@@ -35,6 +37,7 @@ else:
             "rewrite.cfg": ["ensure_preheader", "split_block", "split_edge", "split_predecessors"],
             "rewrite.copy_rules": ["may_copy", "may_merge"],
             "rewrite.folding.constants": ["fold_constants"],
+            "rewrite.motion": ["may_speculate", "move_before"],
             "rewrite.patterns": ["Pattern", "apply_patterns", "pattern"],
             "rewrite.signatures": ["update_signatures"],
             "rewrite.simplification": ["simplify_function"],

@@ -6,7 +6,7 @@ from dxpass.analysis.shader_flags import shader_flags
 from dxpass.core.context import Context
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.flags import Flag
-from dxpass.dxil.model.entry_points import has_entry_records, store_flags
+from dxpass.dxil.model.entry_points import has_entry_records, store_flags, stored_flags
 from dxpass.dxil.model.target import target_of
 from dxpass.ir.module import Module
 
@@ -33,6 +33,14 @@ def refresh_flags(module: Module, cx: Context) -> None:
 
         if was_edited or signatures_understate_the_code(module, cx):
             update_signatures(module, cx)
+
+
+def allow_optimizations(module: Module, cx: Context) -> None:
+    """Clear DisableOptimizations, unless the mask must not be empty."""
+    stored = stored_flags(module)
+    mask = stored & ~Flag.DisableOptimizations
+    if mask != stored and (mask or not _lets_uavs_alias(module, cx)):
+        store_flags(module, mask)
 
 
 def _lets_uavs_alias(module: Module, cx: Context) -> bool:

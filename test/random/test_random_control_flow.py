@@ -7,6 +7,7 @@ import operator
 from random import Random
 
 import pytest
+from test_random_loops import PASSES
 from test_random_programs import SEEDS
 
 import dxpass
@@ -109,6 +110,7 @@ def test_the_same_things_happen(seed):
         text += "declare void @observe(i32)\n"
         before, after = dxpass.parse(text), dxpass.parse(text)
         passes = random.sample(["inline", "promote-locals", "simplify", "legalize-loops"], 4)
+        passes += random.sample(PASSES, 8)
         dxpass.PassManager(",verify,".join([*passes, "simplify", "verify"])).run(after)
         for argument in (0, 1, 2):
             expected = trace(before, argument, 100)

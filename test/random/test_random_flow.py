@@ -10,6 +10,7 @@ import dxpass
 ROUTES = {
     "legalize": ["legalize"],
     "simplify-first": ["inline,promote-locals,simplify,legalize"],
+    "optimize": ["default<O2>", "flatten-branches,licm,default<O2>"],
     "twice": ["legalize", "inline,promote-locals,simplify,drop-unused,legalize"],
 }
 

@@ -22,6 +22,8 @@ SEEDS = range(*map(int, os.environ.get("DXPASS_RANDOM_SEEDS", "0:12").split(":")
 ROUTES = {
     "legalize": [((6, 6), "legalize")],
     "simplify-first": [((6, 2), "simplify,inline,simplify,promote-locals,simplify,legalize")],
+    "optimize": [((6, 6), "default<O2>")],
+    "optimize-vectors": [((6, 9), "default<O2>"), ((6, 6), "legalize,default<O2>")],
     "take-down": [
         ((6, 9), "legalize"),
         ((6, 6), "legalize"),

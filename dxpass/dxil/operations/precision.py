@@ -15,6 +15,11 @@ def is_fast(flags: tuple[str, ...]) -> bool:
     return "fast" in flags or _FREEDOMS.issubset(flags)
 
 
+def is_relaxed(inst: Instruction) -> bool:
+    """Whether a floating-point operator may be rewritten by the algebra of real numbers."""
+    return is_fast(inst.flags) and PRECISE not in inst.metadata
+
+
 def is_precise(inst: Instruction) -> bool:
     """The dialects have opposite defaults.
 

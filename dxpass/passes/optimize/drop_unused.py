@@ -8,11 +8,16 @@ from dxpass.rewrite.symbols import erase_symbols, is_internal, unreachable_symbo
 
 
 @module_pass("drop-unused")
-def drop_unused(module: Module, cx: Context) -> None:
+def drop_unused(module: Module, cx: Context, *, resources: bool = False) -> None:
     """Delete unused declarations, variables and internal functions.
 
-    What the resource or entry-point metadata names stays. Debug info keeps nothing alive.
+    What the resource or entry-point metadata names stays. Debug info keeps nothing alive. With the
+    option resources, DXIL also loses the bindings that no code uses; the others do not move.
     """
+    if resources and module.typed_pointers:
+        from dxpass.rewrite.unused_resources import drop_unused_resources
+
+        cx.count("resources dropped", drop_unused_resources(module))
     entries = set(entry_functions(module))
 
     def may_go(symbol: Global) -> bool:

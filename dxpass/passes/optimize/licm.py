@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from dxpass import Block, Context, Function, Instruction, function_pass
 from dxpass.analysis import Loop, LoopForest, Memory, effects_of, loops
-from dxpass.ir import DOUBLE, FLOAT, HALF, I1, I16, I32, I64, VOID
-from dxpass.rewrite import ensure_preheader
+from dxpass.ir import VOID
+from dxpass.rewrite import ensure_preheader, may_speculate, move_before
 
 # Each loop looks at all the code inside it, so this bound keeps the time linear.
 _MOST_LEVELS = 16
 # Another thread may write these, and the loop may be waiting for just that.
 _SHARED = Memory.GroupShared | Memory.Resources
-_NUMBERS = (I1, I16, I32, I64, HALF, FLOAT, DOUBLE)
 
 
 @function_pass("licm")
@@ -46,9 +45,8 @@ def _hoist(loop: Loop, preheader: Block, forest: LoopForest, speculate: bool) ->
         if not speculate and block not in certain:
             continue
         for inst in block:
-            if _is_invariant(inst, loop, changing) and (block in certain or _is_harmless(inst)):
-                inst.detach()
-                preheader.insert(inst, preheader.terminator)
+            if _is_invariant(inst, loop, changing) and (block in certain or may_speculate(inst)):
+                move_before(inst, preheader.terminator)
                 count += 1
     return count
 
@@ -84,12 +82,3 @@ def _is_invariant(inst: Instruction, loop: Loop, changing: Memory) -> bool:
         return False
     effects = effects_of(inst)
     return not (effects.is_convergent or effects.writes or effects.reads & changing)
-
-
-def _is_harmless(inst: Instruction) -> bool:
-    """Whether it may run where it would not have. A branch may guard an index or a divisor."""
-    if inst.opcode in ("udiv", "sdiv", "urem", "srem"):
-        return False
-    return inst.opcode == "extractvalue" or all(
-        value.type.scalar in _NUMBERS for value in (inst, *inst.operands)
-    )

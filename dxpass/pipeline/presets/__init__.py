@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from dxpass.pipeline.presets.memory import LOWER_MEMORY
+from dxpass.pipeline.presets.optimizer import OPTIMIZE
 
 
 class Preset(NamedTuple):
@@ -45,6 +46,10 @@ PRESETS: dict[str, Preset] = {
         "All that it takes to give legal DXIL for the target. Legal DXIL comes back unchanged.",
         f"when<linalg>(check-linalg), when<dxil>({_FROM_DXIL}), when<modern>({_FROM_CLANG}), "
         "update-flags, require-valid",
+    ),
+    "default<O2>": Preset(
+        "The optimizer. It legalizes clang's IR first, and leaves the flags and metadata current.",
+        OPTIMIZE,
     ),
     "linalg-emulate": Preset(
         "Rewrite LinAlg and cooperative-vector operations to ordinary DXIL for shader model 6.6.",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from dxpass.analysis.convergence import is_break_flag
 from dxpass.analysis.pointers import base_of, constant_offset
 from dxpass.ir.constants import (
     Constant,
@@ -118,12 +119,7 @@ def _load(load: Instruction, operands: list[Constant]) -> Constant | None:
     variable = base_of(operands[0])
     if not isinstance(variable, GlobalVariable) or not variable.is_constant or load.flags:
         return None
-    # Variables such as `dx.break.cond` exist so that nothing folds what depends on them.
-    if (
-        variable.initializer is None
-        or variable.name.startswith("dx.")
-        or not scalar_bits(load.type)
-    ):
+    if variable.initializer is None or is_break_flag(variable) or not scalar_bits(load.type):
         return None
     layout = DataLayout.of(variable.module)
     offset, held = constant_offset(operands[0], layout), variable.initializer

@@ -12,6 +12,7 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.module import Block, Function
 from dxpass.ir.types import scalar_bits
+from dxpass.ir.values import Value
 from dxpass.rewrite.branch_folding import jump_only_to
 
 _HINTS = ("dx.controlflow.hints", "hlsl.controlflow.hint")
@@ -90,18 +91,16 @@ class _Merger:
             return False
         self.update_phis(join)
         sources = [target if target in arms else block for target in end.targets]
-        pairs = {phi: [phi.operands[phi.targets.index(b)] for b in sources] for phi in join.phis()}
-        differing = [phi.type for phi, (first, second) in pairs.items() if first is not second]
-        if differing and has_branch_hint(end):
-            return False
-        if len(differing) > _MOST_SELECTS or not all(map(scalar_bits, differing)):
+        differing = fits_selects(end, join, sources)
+        if differing is None:
             return False
         # The shortest way runs the branch, and a jump too if both sides have an arm. Afterwards a
         # jump remains unless the join can merge with this block.
         if not self._speculate and len(differing) + (len(join.users) > 2) > len(arms):
             return False
         builder = Builder.before(end)
-        for phi, (first, second) in pairs.items():
+        for phi in join.phis():
+            first, second = _inputs_from(phi, sources)
             if isinstance(first, Undef) or isinstance(second, Undef) or first is second:
                 value = second if isinstance(first, Undef) else first
             else:
@@ -116,6 +115,23 @@ class _Merger:
         return True
 
 
+def fits_selects(end: Instruction, join: Block, sources: list[Block]) -> list[Instruction] | None:
+    """The phis that would become selects if a branch's two ways to `join` were one.
+
+    None if they may not.
+    """
+    if len(join.users) > _MOST_JOINED_EDGES:
+        return None
+    differing = [phi for phi in join.phis() if len(set(_inputs_from(phi, sources))) > 1]
+    if len(differing) > (0 if has_branch_hint(end) else _MOST_SELECTS):
+        return None
+    return differing if all(scalar_bits(phi.type) for phi in differing) else None
+
+
+def _inputs_from(phi: Instruction, sources: list[Block]) -> list[Value]:
+    return [phi.operands[phi.targets.index(source)] for source in sources]
+
+
 def has_branch_hint(end: Instruction) -> bool:
     """Whether the source gave it `[branch]` or `[flatten]`."""
     return any(hint in end.metadata for hint in _HINTS)
@@ -126,10 +142,14 @@ def _private_successor(block: Block) -> Block | None:
     return successors[0] if len(successors) == 1 and len(successors[0].users) == 1 else None
 
 
-def _is_empty_arm(block: Block) -> bool:
+def is_arm(block: Block) -> bool:
+    """Whether one edge leads to it and one plain jump leaves it."""
     end = block.terminator
+    return len(end.targets) == 1 and "llvm.loop" not in end.metadata and len(block.users) == 1
+
+
+def _is_empty_arm(block: Block) -> bool:
     inst = block.first
     while inst is not None and is_debug_intrinsic(inst.intrinsic):
         inst = inst.next
-    is_plain_jump = len(end.targets) == 1 and "llvm.loop" not in end.metadata
-    return inst is end and is_plain_jump and len(block.users) == 1
+    return inst is block.last and is_arm(block)

@@ -29,7 +29,12 @@ _CONSTANT_OFFSETS = (
 
 @function_pass("loop-unroll")
 def loop_unroll(
-    function: Function, cx: Context, *, threshold: int = 150, hints: bool = True
+    function: Function,
+    cx: Context,
+    *,
+    threshold: int = 150,
+    hints: bool = True,
+    warnings: bool = True,
 ) -> None:
     """Unroll the loops that repeat a known number of times, if that is asked for or cheap.
 
@@ -47,7 +52,7 @@ def loop_unroll(
         repair_ssa(function, copies)
         simplify_function(function, cx)
         function.set_blocks(cx.get(loops, function).order)
-    for loop in cx.get(loops, function) if hints else ():
+    for loop in cx.get(loops, function) if hints and warnings else ():
         if hint_of(loop).asks:
             message = "this loop is not unrolled: its trip count is not constant, or is too large"
             cx.warning(loop.latches[0].terminator, message)
@@ -101,7 +106,9 @@ class _Unroller:
             if is_asked and (is_needed or not 0 < hint.times < found.iterations):
                 self._budget -= found.iterations * len(body)
                 return found.iterations, True
-            is_cheap = found.iterations * _cost(body) <= self._threshold
+            # Threads wait at each barrier, so copies of one save next to nothing.
+            has_barrier = any((op := op_of(inst)) and "barrier" in op.traits for inst in body)
+            is_cheap = not has_barrier and found.iterations * _cost(body) <= self._threshold
             if not is_asked and (is_cheap or found.size <= len(body)):
                 return found.iterations, True
         if is_asked and can_merge and 0 < hint.times * len(body) <= self._budget:

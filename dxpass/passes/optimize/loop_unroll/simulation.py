@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import NamedTuple
 
 from dxpass import Block, Instruction
@@ -10,10 +11,12 @@ from dxpass.ir import Constant, ConstantInt, Value, undef
 from dxpass.rewrite import fold_constants
 
 _Edge = tuple[Block, Block]
+# Many loops may share an array, and each would look at all of its uses.
+_MOST_ADDRESSES = 256
 
 
 class Unrolled(NamedTuple):
-    """`size` counts the instructions that do not fold, and `exits` the edges that may be taken."""
+    """`size` counts the instructions that would stay, and `exits` the edges that may be taken."""
 
     iterations: int
     size: int
@@ -25,14 +28,23 @@ def simulate(loop: Loop, forest: LoopForest, most_steps: int, most_size: int) ->
     blocks = {block: block.instructions() for block in loop.blocks}
     entries = {(source, loop.header) for source in loop.header.predecessors if source not in loop}
     previous = _Iteration(loop, forest, entries)
-    size = exits = 0
+    locals_ = _indexed_only_here(loop)
+    sizes: Counter[Value | None] = Counter()
+    varying: set[Value | None] = {None}
+    exits = 0
     for iterations in range(1, most_steps // sum(map(len, blocks.values())) + 1):
         current = _Iteration(loop, forest, set())
         current.start_after(previous)
         for block, instructions in blocks.items():
             if block in current.reached:
                 current.run(block, instructions)
-        size += current.size
+        for inst in current.left:
+            local = locals_.get(inst)
+            sizes[local] += 1
+            if local and not current.has_constant_indices(inst):
+                varying.add(local)
+        # An array whose every index turns constant is promoted, and its accesses vanish.
+        size = sum(sizes[each] for each in varying)
         exits += sum(target not in loop for _, target in current.edges)
         if size > most_size:
             return None
@@ -44,8 +56,27 @@ def simulate(loop: Loop, forest: LoopForest, most_steps: int, most_size: int) ->
     return None
 
 
+def _indexed_only_here(loop: Loop) -> dict[Instruction, Value]:
+    """Each access to a local array that has no varying index outside the loop, with that array."""
+    addresses = [x for block in loop.blocks for x in block if x.opcode == "getelementptr"]
+    accesses = [x for block in loop.blocks for x in block if x.opcode in ("load", "store")]
+    addresses += [x for access in accesses if isinstance(x := access.operands[-1], Instruction)]
+    arrays = {x.operands[0] for x in addresses if x.opcode == "getelementptr"}
+    return {
+        inst: array
+        for array in arrays
+        if isinstance(array, Instruction) and array.opcode == "alloca"
+        if len(array.users) <= _MOST_ADDRESSES
+        if all(
+            x in loop or all(isinstance(i, Constant) for i in x.operands[1:]) for x in array.users
+        )
+        for address in array.users
+        for inst in (address, *address.users)
+    }
+
+
 class _Iteration:
-    """`known` has the values that are constant in it, and `edges` the edges that it may take."""
+    """`known` has its constant values, `left` its other code, and `edges` those it may take."""
 
     def __init__(self, loop: Loop, forest: LoopForest, edges: set[_Edge]) -> None:
         self._loop = loop
@@ -53,7 +84,7 @@ class _Iteration:
         self.edges = edges
         self.known: dict[Value, Constant] = {}
         self.reached = {loop.header}
-        self.size = 0
+        self.left: list[Instruction] = []
         self.has_decided = False
 
     def start_after(self, previous: _Iteration) -> None:
@@ -75,11 +106,15 @@ class _Iteration:
             if value is not None:
                 self.known[inst] = value
             elif not inst.intrinsic.startswith("llvm.dbg."):
-                self.size += 1
+                self.left.append(inst)
         targets = self._targets(instructions[-1])
-        self.size += len(targets) > 1
+        self.left += instructions[-1:] if len(targets) > 1 else ()
         self.edges.update((block, target) for target in targets)
         self.reached.update(targets)
+
+    def has_constant_indices(self, inst: Instruction) -> bool:
+        indices = inst.operands[1:] if inst.opcode == "getelementptr" else ()
+        return all(isinstance(self.known.get(index, index), Constant) for index in indices)
 
     def _merged(self, phi: Instruction) -> Constant | None:
         value, *others = {

@@ -1,0 +1,48 @@
+"""Computes once, before a branch, what both of its arms compute."""
+
+from __future__ import annotations
+
+from dxpass.analysis.control_flow import block_order
+from dxpass.analysis.memory_effects import Purity, PurityCache
+from dxpass.core.context import Context
+from dxpass.core.passes import function_pass
+from dxpass.dxil.operations.calls import op_of
+from dxpass.ir.constants import Constant
+from dxpass.ir.instructions import Instruction
+from dxpass.ir.module import Function
+from dxpass.rewrite.motion import move_before
+from dxpass.rewrite.simplification import simplify_function
+
+
+@function_pass("hoist-common")
+def hoist_common(function: Function, cx: Context) -> None:
+    """Move the pure instructions that both arms of a branch share in front of the branch."""
+    purity, count = PurityCache(), 0
+    for block in reversed(cx.get(block_order, function)):
+        arms = set(block.successors)
+        if len(arms) != 2 or any(len(arm.users) > 1 for arm in arms):
+            continue
+        first, second = dict.fromkeys(block.successors)
+        known = {_key(x): x for x in first if purity.of(x) is Purity.PURE and _is_movable(x)}
+        for inst in second if known else ():
+            # The twin's operands reach the second arm too, so they stand above the branch.
+            if twin := known.get(_key(inst)):
+                if twin.block is first:
+                    move_before(twin, block.terminator)
+                inst.replace_with(twin)
+                count += 1
+    if count:
+        cx.count("instructions hoisted", count)
+        simplify_function(function, cx)
+
+
+def _key(inst: Instruction) -> tuple[object, ...]:
+    details = inst.callee, inst.predicate, inst.indices, inst.value_type, inst.flags
+    return inst.opcode, inst.type, inst.operands, details, frozenset(inst.metadata.keys() - {"dbg"})
+
+
+def _is_movable(inst: Instruction) -> bool:
+    """A resource's index may be uniform within each arm, and not across both."""
+    op = op_of(inst)
+    makes_handle = op is not None and op.function.startswith(("createHandle", "indexNodeHandle"))
+    return not makes_handle or all(isinstance(operand, Constant) for operand in inst.operands)
