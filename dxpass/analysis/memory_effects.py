@@ -1,7 +1,5 @@
 """What each instruction reads and writes, in either dialect."""
 
-from __future__ import annotations
-
 import enum
 from typing import NamedTuple
 

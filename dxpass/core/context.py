@@ -1,7 +1,5 @@
 """What a run of passes shares: cached analyses, diagnostics, statistics and printed output."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple

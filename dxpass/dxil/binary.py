@@ -1,7 +1,5 @@
 """Binary records, each declared once for reading and writing, and the bytes that hold them."""
 
-from __future__ import annotations
-
 import struct
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -53,7 +51,7 @@ class Part(NamedTuple):
     def error(self, at: int, message: str) -> DxpassError:
         return error_in_file(self.origin, message, self.offset + min(at, len(self.data)))
 
-    def slice(self, at: int, size: int, what: str) -> Part:
+    def slice(self, at: int, size: int, what: str) -> "Part":
         if at + size > len(self.data):
             start = self.offset + at
             raise self.error(

@@ -12,6 +12,7 @@ from dxpass.ir.limits import MAX_FILE_BYTES
 PDB_MAGIC = b"Microsoft C/C++ MSF 7.00\r\n"
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _MOST_LINKS = 40
+_DESCRIPTOR = r"(?:/dev|/proc/(\d+)(?:/task/\d+)?)/fd/(\d{1,9})"
 
 
 class PdbFile(NamedTuple):
@@ -85,8 +86,7 @@ def _named_descriptor(path: str) -> int | str | None:
     """
     for _ in range(_MOST_LINKS):
         folder, name = os.path.realpath(os.path.dirname(path)), os.path.basename(path)
-        found = re.fullmatch(r"(?:/dev|/proc/(\d+)(?:/task/\d+)?)/fd/(\d{1,9})", f"{folder}/{name}")
-        if found:
+        if folder.endswith("/fd") and (found := re.fullmatch(_DESCRIPTOR, f"{folder}/{name}")):
             return int(found[2]) if found[1] in (None, str(os.getpid())) else path
         if not os.path.islink(path):
             break

@@ -1,7 +1,5 @@
 """Attributes of functions and calls, each held as LLVM spells it: `nounwind`, `align 4`."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from dxpass.ir.text.spelling import quote, unescape

@@ -32,7 +32,7 @@ _OWN_FIELDS = (
     "variables",
     "named_metadata",
     "last_context",
-    "decoded_entries",
+    "decoded",
     "_edit_listener",
 )
 _BLANK_CONSTANTS: dict[type, Callable[[Type], Constant]] = {

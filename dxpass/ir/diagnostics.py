@@ -1,7 +1,5 @@
 """Errors, warnings and remarks, each with its place."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -47,7 +45,7 @@ class Diagnostic(NamedTuple):
     code: str = ""
     notes: tuple[str, ...] = ()
     source: tuple[Location, ...] = ()
-    related: tuple[Diagnostic, ...] = ()
+    related: "tuple[Diagnostic, ...]" = ()
 
     def __str__(self) -> str:
         place = f"{self.location}: " if self.location.file else ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from dxpass.ir.module import Module
 from dxpass.ir.types import (
@@ -28,10 +29,15 @@ def align_up(offset: int, alignment: int) -> int:
     return -(-offset // alignment) * alignment
 
 
+@lru_cache(maxsize=8)
+def _declared_alignments(text: str) -> dict[tuple[str, int], int]:
+    specs = re.findall(r"(?:^|-)([ifv])(\d{1,6}):(\d{1,6})", text)
+    return {(kind, int(bits)): max(1, int(to) // 8) for kind, bits, to in specs}
+
+
 class DataLayout:
     def __init__(self, text: str, *, vectors_as_arrays: bool = False) -> None:
-        specs = re.findall(r"(?:^|-)([ifv])(\d{1,6}):(\d{1,6})", text or CLANG_LAYOUT)
-        self._declared = {(kind, int(bits)): max(1, int(to) // 8) for kind, bits, to in specs}
+        self._declared = _declared_alignments(text or CLANG_LAYOUT)
         self._vectors_as_arrays = vectors_as_arrays
         self.element_aligned = "ve" in text.split("-")
         self._known: dict[Type, tuple[int, int]] = {}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from dxpass.ir.attributes import NO_ATTRIBUTES, Attributes
 from dxpass.ir.constants import Constant, map_constant
@@ -331,8 +331,8 @@ class Module:
         self.relabelled_from: tuple[int, int] | None = None
         # The Context of the latest run, whose cached analyses make that validation cheaper.
         self.last_context: object = None
-        # The entry points as last decoded, with the metadata that they came from.
-        self.decoded_entries: object = None
+        # By the name of a table in the metadata: what it was last decoded from, and its records.
+        self.decoded: dict[str, tuple[object, list[Any]]] = {}
         self.version = 0
         self.metadata_version = 0
         self._next_suffix: dict[str, int] = {}

@@ -1,7 +1,5 @@
 """Parses pipeline text such as `a,function(b,c),d<x;y=1>`."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
@@ -20,7 +18,7 @@ class Element(NamedTuple):
 
     name: str
     options: str
-    children: list[Element] | None
+    children: "list[Element] | None"
 
     @property
     def head(self) -> str:

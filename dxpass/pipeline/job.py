@@ -1,7 +1,5 @@
 """A description of what to do to each shader, small enough to send to another process."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -7,7 +7,6 @@ The built-in pass `some-name` is the file `some_name.py` or the package `some_na
 from __future__ import annotations
 
 import os
-import re
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -55,7 +54,9 @@ class Registry:
         """With `installed`, an unknown name makes it scan the entry points, which is slow."""
         if name in self._added:
             return self._added[name]
-        for module in _builtin_modules().get(re.sub(r"[-<]", "_", name).rstrip(">"), ()):
+        for module in _builtin_modules().get(
+            name.replace("-", "_").replace("<", "_").rstrip(">"), ()
+        ):
             if found := _passes_in(import_module(module)).get(name):
                 return found
         if installed:

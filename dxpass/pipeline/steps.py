@@ -1,7 +1,5 @@
 """Resolves pipeline text into the steps to run."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import groupby
@@ -44,7 +42,7 @@ class Group:
         self._registry = registry
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def steps(self) -> "list[Step]":
         return resolve(self._elements, self._registry, lazily=True)
 
 

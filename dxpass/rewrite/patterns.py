@@ -1,7 +1,5 @@
 """Applies local rewrites until none matches, with a worklist as in LLVM's InstCombine."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Calls of `dx.op.*` functions, matched against the operation that their opcode names."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from dxpass.dxil.enums import Stage

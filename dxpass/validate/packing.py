@@ -1,7 +1,5 @@
 """The elements of a signature that the packing rules look at."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from dxpass.dxil.enums import Stage

@@ -8,8 +8,7 @@ from typing import get_args
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
 from dxpass.dxil.linalg.ops import matrix_op_functions
-from dxpass.dxil.model.container_state import is_root_signature_only
-from dxpass.formats.container.reader import shipped_module
+from dxpass.dxil.model.container_state import is_as_read, is_root_signature_only
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Place, diagnose, without_repeats
 from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.inventory import inventory_of
@@ -26,7 +25,7 @@ def violations(module: Module, cx: Context) -> list[Diagnostic]:
     """An error for each rule that this DXIL breaks, and the warnings."""
     if is_root_signature_only(module):
         return list(_findings(Shader(module, cx), subjects.ROOT_SIGNATURE))
-    shipped = shipped_module(module)
+    shipped = _as_shipped(module)
     found = _check(Shader(shipped, cx if shipped is module else Context(shipped)))
     if shipped is not module and _has_errors(found):
         # The debug module can say where in the source the errors are, if it has the same ones.
@@ -39,6 +38,14 @@ def violations(module: Module, cx: Context) -> list[Diagnostic]:
 def validation(module: Module, cx: Context) -> list[Diagnostic]:
     """The violations, cached so that `validate` and the check of the output share one run."""
     return violations(module, cx)
+
+
+def _as_shipped(module: Module) -> Module:
+    if not is_as_read(module):
+        return module
+    from dxpass.formats.container.reader import shipped_module
+
+    return shipped_module(module)
 
 
 def _check(shader: Shader) -> list[Diagnostic]:

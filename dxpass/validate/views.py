@@ -3,8 +3,6 @@
 It is stricter than the resource map: it does not look through a phi, a select or memory.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -5,8 +5,6 @@ narrowest scalar is storage for bit-fields. Clang packs those into as few bytes 
 buffer gives each run of them whole 32-bit words.
 """
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -86,7 +84,7 @@ class BufferLayout:
         self._known: dict[Type, _Placement] = {}
 
     @staticmethod
-    def of(module: Module) -> BufferLayout:
+    def of(module: Module) -> "BufferLayout":
         return buffer_layout(module.datalayout, has_native_16bit(module))
 
     def size_of(self, type: Type) -> int:

@@ -4,8 +4,6 @@ How each becomes DXIL operations is in `rewrite/expansions/`, and for resources 
 lower them.
 """
 
-from __future__ import annotations
-
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """LinAlg's matrix types, as `!dx.targetTypes` describes them, with their layouts and limits."""
 
-from __future__ import annotations
-
 from enum import IntEnum
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """`!dx.typeAnnotations`: what HLSL knows about a struct or function, and LLVM's types do not."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container, Iterable, Mapping
 from enum import IntEnum
 from typing import NamedTuple
@@ -62,7 +60,7 @@ class FieldAnnotation(NamedTuple):
     component: ComponentType = ComponentType.Invalid
     matrix: MatrixShape | None = None
     is_used: bool = False
-    bit_fields: tuple[FieldAnnotation, ...] = ()
+    bit_fields: "tuple[FieldAnnotation, ...]" = ()
     bit_width: int = 0
     vector_size: int = 0
     record: Record | None = None

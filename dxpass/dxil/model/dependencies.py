@@ -3,8 +3,6 @@
 Scalars are numbered by their packed place: four times the register, plus the column.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple

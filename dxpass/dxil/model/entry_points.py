@@ -1,7 +1,5 @@
 """Entry points: `!dx.entryPoints` in DXIL, `"hlsl.*"` function attributes in clang's IR."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from dxpass.dxil.enums import Semantic, Stage
@@ -133,22 +131,18 @@ class EntryPoint(NamedTuple):
         return [each for each in (self.function, self.hull.patch_constant_function) if each]
 
 
-class _Decoded(NamedTuple):
-    source: tuple[int, tuple[MDNode, ...]]
-    entries: list[EntryPoint]
-
-
 def entry_points(module: Module) -> list[EntryPoint]:
     """The module's entry points, in DXIL or in clang's IR. They do not follow later edits."""
     if not module.typed_pointers and (marked := _marked_entries(module)):
         return marked
     nodes = module.named_metadata.get(ENTRY_POINTS, ())
-    known, source = module.decoded_entries, (module.metadata_version, nodes)
-    if not isinstance(known, _Decoded) or known.source != source:
+    source = module.metadata_version, nodes
+    known, entries = module.decoded.get(ENTRY_POINTS, (None, []))
+    if known != source:
         stage = target_of(module).stage
         entries = [_read(Record(module, node, "an entry point", 5), stage) for node in nodes]
-        known = module.decoded_entries = _Decoded(source, entries)
-    return list(known.entries)
+        module.decoded[ENTRY_POINTS] = source, entries
+    return list(entries)
 
 
 def has_entry_records(module: Module) -> bool:

@@ -1,7 +1,5 @@
 """The state of a work graph's node: how it is launched, and the records it takes and gives."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from dxpass.dxil.model.properties import Tag, property_node

@@ -1,7 +1,5 @@
 """Signature packing: which elements may share a register, and where DXC puts each."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
@@ -45,7 +43,7 @@ class Registers:
         self.min_precision = min_precision
         self._rows: list[list[SignatureElement]] = [[] for _ in range(REGISTER_COUNT)]
 
-    def copy(self) -> Registers:
+    def copy(self) -> "Registers":
         twin = Registers(min_precision=self.min_precision)
         twin._rows = [list(row) for row in self._rows]
         return twin

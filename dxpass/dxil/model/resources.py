@@ -1,7 +1,5 @@
 """Resources, as `!dx.resources` and the operands of handle operations describe them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -134,12 +132,18 @@ def read_resources(module: Module) -> list[Resource]:
         table: Record | None = Record(module, node, f"!{RESOURCE_TABLE}", 4)
     else:
         table = Record.named(module, RESOURCE_TABLE, 4)
-    lists = table.children("a resource list") if table else []
-    return [
-        _read(record, resource_class)
-        for resource_class, listed in zip(ResourceClass, lists)
-        for record in listed.children("a resource record", _FIELD_COUNTS[resource_class])
-    ]
+    if table is None:
+        return []
+    source = module.metadata_version, table.node
+    known, resources = module.decoded.get(RESOURCE_TABLE, (None, []))
+    if known != source:
+        resources = [
+            _read(record, resource_class)
+            for resource_class, listed in zip(ResourceClass, table.children("a resource list"))
+            for record in listed.children("a resource record", _FIELD_COUNTS[resource_class])
+        ]
+        module.decoded[RESOURCE_TABLE] = source, resources
+    return list(resources)
 
 
 def resource_record(resource: Resource, stored: Resource | None = None) -> MDNode:

@@ -1,7 +1,5 @@
 """The input, output and patch-constant signatures of an entry point."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What each stage states about itself, beside its signatures. What is left out reads as 0."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from dxpass.dxil.enums import Semantic

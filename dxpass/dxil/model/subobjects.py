@@ -1,7 +1,5 @@
 """A library's subobjects. Text and bitcode have them in `!dx.subobjects`, a container in RDAT."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """One row of the operation table."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The operations that read or write a signature's elements."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from dxpass.dxil.model.semantics import INPUTS, OUTPUTS, PATCH_CONSTANTS

@@ -1,7 +1,5 @@
 """The code that a container ships, and whether it is still the code that was read."""
 
-from __future__ import annotations
-
 from copy import copy
 from typing import NamedTuple
 
@@ -31,12 +29,12 @@ class Code(NamedTuple):
 
 def code_of(module: Module) -> Code:
     kept = {k: nodes for k, nodes in module.named_metadata.items() if k not in MOVED_TO_PARTS}
-    bitcode = write_bitcode(_with_metadata(module, kept))
+    view = _with_metadata(module, kept)
+    bitcode = write_bitcode(view)
     if not has_debug_info(module):
         return Code(module, bitcode, None)
-    from dxpass.formats.bitcode.reader import read_bitcode
-
-    stripped = read_bitcode(bitcode, module.origin)
+    stripped = view.clone()
+    stripped.container = None
     strip_debug_info(stripped)
     if not ships_reflection(module):
         strip_reflection(stripped)

@@ -1,7 +1,5 @@
 """What each function of a library needs: resources, imports, features, a model and a stage."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -69,7 +67,7 @@ class LinkNeeds(NamedTuple):
     model: Version = (6, 0)
     stages: int = _ANY_STAGE
 
-    def joined(self, other: LinkNeeds) -> LinkNeeds:
+    def joined(self, other: "LinkNeeds") -> "LinkNeeds":
         return LinkNeeds(max(self.model, other.model), self.stages & other.stages)
 
 

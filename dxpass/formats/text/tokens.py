@@ -17,7 +17,9 @@ _IGNORED_LINES = ("uselistorder", "uselistorder_bb")
 
 def split_compound(token: str) -> list[str]:
     """The plain tokens that make up a vector or target type."""
-    return re.findall(_WORD, token)
+    # Without its opening, it is no longer one token.
+    opening = "<" if token[0] == "<" else "target"
+    return [opening, *_TOKEN.findall(token, len(opening))]
 
 
 class TokenStream:

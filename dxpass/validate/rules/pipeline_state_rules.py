@@ -3,8 +3,6 @@
 It is compared by content and not by bytes, because compilers order its tables as they like.
 """
 
-from __future__ import annotations
-
 from itertools import accumulate
 from typing import NamedTuple
 

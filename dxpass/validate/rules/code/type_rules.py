@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dxpass.dxil.linalg.matrix_types import is_matrix
-from dxpass.dxil.operations.types import HANDLE
+from dxpass.dxil.operations.types import HANDLE, LINALG_MATRIX_PREFIX
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.inventory import Inventory
 from dxpass.ir.types import (
@@ -45,7 +44,8 @@ def type_faults(type: Type, shader: Shader) -> Faults:
     pending, seen = [type], {type}
     while pending:
         part = pending.pop()
-        if is_matrix(part) or (isinstance(part, StructType) and part.name in _STORABLE_OBJECTS):
+        name = part.name if isinstance(part, StructType) else ""
+        if name in _STORABLE_OBJECTS or name.startswith(LINALG_MATRIX_PREFIX):
             continue
         yield from _own_faults(part, shader)
         if isinstance(part, StructType | ArrayType):

@@ -1,7 +1,5 @@
 """Signature elements: their semantics, types and interpolation."""
 
-from __future__ import annotations
-
 from collections.abc import Container
 from typing import NamedTuple
 

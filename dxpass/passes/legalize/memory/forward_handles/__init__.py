@@ -40,7 +40,6 @@ from dxpass.passes.legalize.memory._storage.resource_roots import (
     handle_locals,
     is_target,
 )
-from dxpass.rewrite.locals.promotion import promote_variables
 from dxpass.rewrite.symbols import erase_symbols
 
 _KEEP_ALIVE_LISTS = ("llvm.compiler.used", "llvm.used")
@@ -73,6 +72,8 @@ def _remove_holders(module: Module, cx: Context, holders: list[GlobalVariable]) 
     entries = {function for function in entry_functions(module) if not function.users}
     if any(user.function not in entries for holder in holders for user in holder.users):
         # Unoptimized constructors reach their variable through `this`.
+        from dxpass.rewrite.locals.promotion import promote_variables
+
         promote_variables(module, cx)
     holders = [holder for holder in holders if holder.name in module.variables]
     for holder in holders:
