@@ -1,0 +1,1 @@
+"""What `dxpass-link` does: it links `libraries/`, and checks and trims `stages/`."""

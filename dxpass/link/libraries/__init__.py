@@ -1,0 +1,1 @@
+"""Links libraries into one library or one shader."""
