@@ -19,6 +19,9 @@ _MODULES = {
     "ir.diagnostics": ("Diagnostic", "DxpassError", "DxpassWarning"),
     "ir.instructions": ("Instruction",),
     "ir.module": ("Block", "Function", "Module"),
+    "link.libraries.linker": ("link_libraries",),
+    "link.stages.check": ("check_pipeline",),
+    "link.stages.trim": ("trim_pipeline",),
     "pipeline.batch.runner": ("Outcome", "run_batch"),
     "pipeline.job": ("Job",),
     "pipeline.manager": ("PassManager",),
@@ -56,6 +59,9 @@ if TYPE_CHECKING:
     from dxpass.ir.module import Block as Block
     from dxpass.ir.module import Function as Function
     from dxpass.ir.module import Module as Module
+    from dxpass.link.libraries.linker import link_libraries as link_libraries
+    from dxpass.link.stages.check import check_pipeline as check_pipeline
+    from dxpass.link.stages.trim import trim_pipeline as trim_pipeline
     from dxpass.pipeline.batch.runner import Outcome as Outcome
     from dxpass.pipeline.batch.runner import run_batch as run_batch
     from dxpass.pipeline.job import Job as Job

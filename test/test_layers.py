@@ -11,7 +11,7 @@ import dxpass
 
 ROOT = Path(__file__).parent.parent
 LAYERS = ["lazy", "ir", "core", "dxil", "analysis", "rewrite", "formats", "validate", "execute"]
-LAYERS += ["behavior", "passes", "pipeline", "reduce", "diff", "info", "api", "cli"]
+LAYERS += ["behavior", "passes", "pipeline", "reduce", "diff", "info", "link", "api", "cli"]
 SOURCES = [
     path for path in sorted(ROOT.glob("dxpass/**/*.py")) if path != ROOT / "dxpass/__init__.py"
 ]

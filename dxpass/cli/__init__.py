@@ -71,5 +71,9 @@ def dxpass_diff() -> None:
     _launch("diff")
 
 
+def dxpass_link() -> None:
+    _launch("link")
+
+
 def dxpass_reduce() -> None:
     _launch("reduce")

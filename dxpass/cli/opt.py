@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from typing import Any
 
@@ -13,7 +12,8 @@ from dxpass import __version__
 from dxpass.cli.command import LLVMCommand
 from dxpass.cli.one_shader import run_one
 from dxpass.cli.streams import BAD_INPUT, write_output
-from dxpass.dxil.model.target import NEWEST_MODEL, Version, parse_triple, version_text
+from dxpass.cli.versions import parse_version
+from dxpass.dxil.model.target import parse_triple
 from dxpass.formats.codec import FILETYPES, filetype_of
 from dxpass.ir.diagnostics import Diagnostic, DxpassError
 from dxpass.pipeline.job import Job
@@ -33,18 +33,6 @@ class _OptCommand(LLVMCommand):
         if word.lstrip("-") in LLVM_NAMES:
             return [f"--passes={word.lstrip('-')}"]
         return super().unknown_option(ctx, word, known + list(LLVM_NAMES))
-
-
-def _version(ctx: click.Context, param: click.Parameter, text: str | None) -> Version | None:
-    if text is None:
-        return None
-    major = NEWEST_MODEL[0] if param.name == "shader_model" else 1
-    found = re.fullmatch(r"(\d)[._](\d\d?)", text)
-    version = (int(found[1]), int(found[2])) if found else (-1, 0)
-    if not (major, 0) <= version <= (major, NEWEST_MODEL[1]) and (major, version) != (1, (0, 0)):
-        newest = version_text((major, NEWEST_MODEL[1]))
-        raise click.BadParameter(f"'{text}' is not a version from {major}.0 to {newest}")
-    return version
 
 
 def _triple(ctx: click.Context, param: click.Parameter, text: str | None) -> str:
@@ -70,8 +58,10 @@ def _triple(ctx: click.Context, param: click.Parameter, text: str | None) -> str
 @click.option("--pdb", metavar="PATH", help="The input's PDB, or a folder of PDBs.")
 @click.option("--write-pdb", metavar="PATH", help="Write a matching PDB to this file or folder/.")
 @click.option("--mtriple", callback=_triple, metavar="TRIPLE", help="The stage and shader model.")
-@click.option("--shader-model", callback=_version, metavar="6.N", help="The model to target.")
-@click.option("--validator-version", callback=_version, metavar="1.N", help="The one to target.")
+@click.option("--shader-model", callback=parse_version, metavar="6.N", help="The model to target.")
+@click.option(
+    "--validator-version", callback=parse_version, metavar="1.N", help="The one to target."
+)
 @click.option("--load-pass-plugin", multiple=True, metavar="FILE", help="A Python file of passes.")
 @click.option("--print-passes", is_flag=True, help="List the passes and exit.")
 @click.option("--print-pipeline-passes", is_flag=True, help="Spell the pipeline out and exit.")

@@ -49,7 +49,7 @@ def declared_resources(module: Module) -> Declarations:
             table = found.placed if call.intrinsic == FROM_BINDING else implicit
             table.setdefault(resource, []).append(call)
     if implicit:
-        registers = _Registers(found.placed)
+        registers = FreeRegisters(found.placed)
         for resource in sorted(implicit, key=lambda resource: resource.id):
             start = registers.take(resource)
             table = found.unplaced if start is None else found.placed
@@ -98,7 +98,7 @@ def _declared_by(call: Instruction, module: Module, native_16bit: bool) -> Resou
     return described._replace(id=first, space=second)
 
 
-class _Registers:
+class FreeRegisters:
     """The free ranges of each class and space, as sorted (first, last) pairs."""
 
     def __init__(self, taken: Iterable[Resource]) -> None:

@@ -16,6 +16,8 @@ DXIL_TRIPLE = "dxil-ms-dx"
 OLDEST_MODEL = (6, 0)
 NEWEST_MODEL = (6, 10)
 NEWEST_RELEASED_MODEL = (6, 9)
+# `lib_6_x` is for linking only, and names no shader model and no validator.
+ANY_MODEL = (6, 15)
 # The shader model that brought each stage that 6.0 lacks.
 STAGE_MODELS: dict[Stage, Version] = {
     **{stage: (6, 3) for stage in Stage if Stage.library <= stage <= Stage.callable},

@@ -94,7 +94,9 @@ def _trim(boundary: Boundary, streamed: Collection[Port], warn: Warn) -> None:
     pieces = plan_boundary(boundary, accesses, kept)
     if pieces is None:
         return
-    for shader, signatures in zip(shaders, (boundary.output_signatures, [boundary.input_signature])):
+    for shader, signatures in zip(
+        shaders, (boundary.output_signatures, [boundary.input_signature])
+    ):
         for signature in signatures:
             own = [piece for piece in pieces if piece.port[:2] == (shader, signature)]
             _rewrite_signature(shader, signature, own, found[shader])
