@@ -7,7 +7,6 @@ from collections.abc import Collection
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
 from dxpass.dxil.enums import ResourceKind
-from dxpass.dxil.layout.cbuffer import is_matrix
 from dxpass.dxil.model.annotations import FieldAnnotation, annotation_lists, struct_annotations
 from dxpass.dxil.model.library_records import (
     Annotations,
@@ -55,7 +54,7 @@ def use_host_layouts(module: Module) -> None:
     def stored(type: Type, field: FieldAnnotation) -> Type:
         if isinstance(type, ArrayType):
             return array_type(stored(type.element, field), type.count)
-        if is_matrix(type) and field.matrix:
+        if field.matrix and isinstance(type, StructType):
             rows, columns, is_column_major = field.matrix
             rows, columns = (columns, rows) if is_column_major else (rows, columns)
             row = stored(vector_type(type.parts[0].parts[0].scalar, columns), field)

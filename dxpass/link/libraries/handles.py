@@ -129,9 +129,10 @@ class Handles:
         """The resource's global, or the array of handles, that a pointer leads into."""
         base, steps = derivation(pointer, ("getelementptr",))
         is_local = isinstance(base, Instruction) and base.opcode == "alloca"
+        is_own = is_local or (isinstance(base, GlobalVariable) and base not in self._resources)
         if base in self._resources and access.opcode == "load":
             self._web(base).source = base
-        elif base in self._resources or not (is_local or isinstance(base, GlobalVariable)) or innermost(base.type.parts[0]) not in self._types:
+        elif not (is_own and innermost(base.type.parts[0]) in self._types):
             raise _untraceable(access)
         self._web(base).is_non_uniform |= _is_marked(steps)
         return base

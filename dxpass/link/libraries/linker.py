@@ -40,6 +40,7 @@ from dxpass.link.libraries.buffer_types import (
 )
 from dxpass.link.libraries.exports import export_only, find_entry, find_exports
 from dxpass.link.libraries.handles import Handles
+from dxpass.link.libraries.helper_lanes import settle_helper_lanes
 from dxpass.link.libraries.library import Library, take_in_reflection
 from dxpass.link.libraries.merging import Merger
 from dxpass.link.libraries.resources import numbered, with_registers
@@ -48,7 +49,7 @@ from dxpass.rewrite.symbols import erase_symbols
 
 _INLINE = "inline, promote-locals, simplify, drop-unused"
 # Splitting vectors shows more dead code, and a resource that only such code uses takes no register.
-_SPLIT = "scalarize-vectors, when<changed>(promote-locals, simplify)"
+_SPLIT = "flatten-memory<casts>, scalarize-vectors, when<changed>(promote-locals, simplify)"
 _FINISH = "when<locals>(promote-locals), simplify, drop-unused<resources>, legalize"
 
 
@@ -97,6 +98,7 @@ def link_libraries(
     if shader_model == ANY_MODEL:
         run_passes(module, "drop-unused<resources>, update-flags", warn)
     else:
+        settle_helper_lanes(module)
         run_passes(module, _SPLIT, warn)
         link.bind_resources()
         run_passes(module, _FINISH, warn)

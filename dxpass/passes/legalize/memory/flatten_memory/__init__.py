@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from dxpass.analysis.pointers import derivation
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
@@ -10,8 +13,8 @@ from dxpass.dxil.vector_forms import has_native_form, may_carry
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.inventory import instructions_in
-from dxpass.ir.module import GlobalVariable, Module
-from dxpass.ir.types import ArrayType, PointerType, Type, scalar_bits
+from dxpass.ir.module import Function, GlobalVariable, Module
+from dxpass.ir.types import ArrayType, PointerType, Type, innermost, scalar_bits
 from dxpass.ir.values import Value
 from dxpass.passes.legalize.memory._storage.contents import leaf_types
 
@@ -19,12 +22,13 @@ _VARIABLE_SPACES = (0, GROUPSHARED_ADDRSPACE)
 
 
 @module_pass("flatten-memory")
-def flatten_memory(module: Module, cx: Context) -> None:
+def flatten_memory(module: Module, cx: Context, *, casts: bool = False) -> None:
     """Turn local, static and groupshared variables into scalars and one-dimensional arrays.
 
     Byte offsets, block copies, accesses of another type and choices among pointers become plain
     element accesses. From shader model 6.9, vectors stay whole. A variable that is passed to a
-    function keeps its members, and legal DXIL is left alone.
+    function keeps its members, and legal DXIL is left alone. `casts` also rewrites the accesses
+    that view a variable as a struct or vector, as inlined library functions view matrices.
     """
     functions = module.definitions()
     variables: list[GlobalVariable | Instruction] = [
@@ -35,6 +39,9 @@ def flatten_memory(module: Module, cx: Context) -> None:
     if module.typed_pointers:
         target = target_of(module)
         roots += [variable for variable in variables if not _is_legal(variable.value_type, target)]
+        if casts and not target.is_library:
+            viewed = {base for function in functions for base in _viewed_as_aggregates(function)}
+            roots += [each for each in variables if each in viewed and each not in roots]
     else:
         _refuse_pointer_tables(module)
         arguments = [arg for function in functions for arg in function.args]
@@ -43,6 +50,15 @@ def flatten_memory(module: Module, cx: Context) -> None:
         from dxpass.passes.legalize.memory.flatten_memory.flattening import Flattening
 
         Flattening(module, cx).run(roots)
+
+
+def _viewed_as_aggregates(function: Function) -> Iterator[Value]:
+    for inst in function.instructions():
+        if inst.opcode in ("load", "store"):
+            base, steps = derivation(inst.operands[-1])
+            casts = [step for step in steps if step.opcode == "bitcast"]
+            if any(innermost(x.type.parts[0]).parts for c in casts for x in (c, c.operands[0])):
+                yield base
 
 
 def _refuse_pointer_tables(module: Module) -> None:
