@@ -119,7 +119,7 @@ def _linked(libraries: list[Module], options: dict[str, Any], warnings: list[Dia
 
     exports = list(options["export"])
     if options["export_shaders"]:
-        exports += [x.name for each in libraries for x in entry_points(each) if x.function]
+        exports += [x.function.name for each in libraries for x in entry_points(each) if x.function]
     return link_libraries(
         libraries,
         options["entry"],

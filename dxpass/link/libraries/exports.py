@@ -20,17 +20,21 @@ from dxpass.link.libraries.symbols import Symbols, display_name
 
 
 def find_entry(symbols: Symbols, name: str) -> Function:
-    shaders = {
-        x.name: function for each in symbols.libraries for function, x in each.entries.items()
-    }
-    if name in shaders:
-        return shaders[name]
-    for function in _functions_named(symbols, name):
+    shaders = [function for library in symbols.libraries for function in library.entries]
+    named = _functions_named(symbols, name)
+    found = [function for function in named if function in shaders]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        choices = " or ".join(function.name.lstrip("\x01") for function in found)
+        raise DxpassError(f"several shaders are named '{name}'; ask for {choices}")
+    if named:
         raise DxpassError(
-            f"'{name}' in {function.module.origin} is a function and not a shader; "
+            f"'{name}' in {named[0].module.origin} is a function and not a shader; "
             'give it an attribute such as [shader("compute")]'
         )
-    advice = suggestion(name, shaders) or f"; they have {', '.join(shaders) or 'none'}"
+    names = [unmangled(function.name) for function in shaders]
+    advice = suggestion(name, names) or f"; they have {', '.join(names) or 'none'}"
     raise DxpassError(f"no library has a shader '{name}'{advice}")
 
 

@@ -76,7 +76,8 @@ def link_libraries(
     chosen, stage = None, Stage.library
     if entry is not None:
         function = find_entry(symbols, entry)
-        chosen, stage = {entry: function}, symbols.library_of(function).entries[function].stage
+        chosen = {function.name: function}
+        stage = symbols.library_of(function).entries[function].stage
     elif exports is not None:
         chosen = find_exports(symbols, exports)
     roots = list((symbols.definitions if chosen is None else chosen).values())
