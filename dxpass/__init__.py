@@ -12,6 +12,7 @@ _MODULES = {
     "behavior.results": ("EntryComparison", "RunComparison", "RunDifference"),
     "core.context": ("Context",),
     "core.passes": ("analysis_pass", "function_pass", "module_pass"),
+    "execute.debug.trace": ("Trace",),
     "execute.harness.stage_arrays": ("StageOutputs",),
     "execute.resources.acceleration": ("AccelerationStructure", "Geometry", "Instance"),
     "execute.resources.views": ("Sampler", "View"),
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
     from dxpass.core.passes import analysis_pass as analysis_pass
     from dxpass.core.passes import function_pass as function_pass
     from dxpass.core.passes import module_pass as module_pass
+    from dxpass.execute.debug.trace import Trace as Trace
     from dxpass.execute.harness.stage_arrays import StageOutputs as StageOutputs
     from dxpass.execute.resources.acceleration import AccelerationStructure as AccelerationStructure
     from dxpass.execute.resources.acceleration import Geometry as Geometry

@@ -257,3 +257,16 @@ def test_the_command_saves_a_picture(tmp_path):
     assert "needs OutputProps" in command(*paths, "-r", "Out", "-o", output).stderr
     assert "-r needs -o" in command(*paths, "-r", "Image").stderr
     assert "expected a vertex shader in" in command(paths[0], paths[2], paths[1]).stderr
+
+
+def test_a_helper_lanes_depth_goes_on_past_the_far_plane():
+    body = """
+  %z = LoadInput.f32(0, 0, 2)
+  %slope = DerivFineX.f32(%z)
+  StoreOutput.f32(0, 0, 0, %slope)
+  StoreOutput.f32(0, 0, 1, 1.0)"""
+    pixel = stage("ps", body, "SV_Position:4", "SV_Target:2")
+    # The depth is x, so the far plane cuts the triangle after the first column.
+    vertices = [[-1, 1, 0, 1, 0], [1, 1, 4, 1, 0], [-1, -1, 0, 1, 0]]
+    image, _ = draw([passing(), pixel], vertices)
+    assert picture(image.round(3))[:3] == ["1..."] * 3

@@ -245,3 +245,28 @@ def test_inlined_copies_give_one_warning_at_the_users_line():
     (warning,) = found(dxpass.run, shader(code, top=DEBUG_INFO), arrays)
     assert str(warning.location) == "main.hlsl:7:1"
     assert warning.notes == ("inlined there from put.h:2:3", "also reached from main.hlsl:9:1")
+
+
+def test_a_flood_of_one_kind_is_cut_short():
+    code = body(*[store("%t", 4 * at) for at in range(30)])
+    assert [each[:14] for each in messages(shader(code))[19:]] == [
+        "in thread (0, ",
+        "only the first",
+    ]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "%a = alloca [1 x i32]\n  %p = getelementptr [1 x i32], [1 x i32]* %a, i32 0, i32 %i\n"
+        "  store i32 1, i32* %p\n  %v = load i32, i32* %p",
+        "%h = CreateHandle(1, 0, %i, true)\n  %row = BufferLoad.i32(%h, 0)\n  " + load("%v", 0),
+    ],
+)
+def test_an_index_may_stray_in_a_helper_lane(code):
+    head = "  %x = LoadInput.f32(0, 0, 0)\n  %i = fptoui float %x to i32\n  "
+    shaders = [passing(), stage("ps", head + code, "VALUE:1", "SV_Target:2")]
+    # The value is 0.67 at the one covered pixel, and 1.33 at its neighbours.
+    assert not found(draw, shaders, at_pixels((0, 0, 0), (1.5, 0, 1), (0, 1.5, 1)))
+    with pytest.raises(dxpass.DxpassError, match=r"in pixel \(0, 0\)"):
+        draw(shaders, at_pixels((0, 0, 0), (1.5, 0, 2), (0, 1.5, 2)))

@@ -11,7 +11,6 @@ from graphics_shaders import at_pixels, draw, passing, showing, stage
 import dxpass
 from dxpass.cli.run import main
 from dxpass.execute.debug import trace as trace_module
-from dxpass.execute.debug.trace import Trace
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FLOATS = """
@@ -104,7 +103,7 @@ def values(trace):
 
 
 def test_without_debug_info_a_trace_has_the_threads_instructions():
-    trace, module = Trace(3), shader(LOOP, threads=(2, 1, 1))
+    trace, module = dxpass.Trace(3), shader(LOOP, threads=(2, 1, 1))
     assert outputs(module, groups=4, trace=trace) == outputs(module, groups=4)
     assert values(trace) == [
         *[("%t", 3), ("%at", 12), ("%i", 0), ("%next", 2), ("%more", True)],
@@ -116,7 +115,7 @@ def test_without_debug_info_a_trace_has_the_threads_instructions():
 
 def test_a_trace_survives_an_error_and_has_a_limit(monkeypatch):
     monkeypatch.setattr(trace_module, "MAX_STEPS", 20)
-    trace = Trace(0)
+    trace = dxpass.Trace(0)
     with pytest.raises(dxpass.DxpassError, match="still running"):
         outputs(
             shader(LOOP.replace("ult i32 %next, %t", "ne i32 %next, 1")), step_limit=99, trace=trace
@@ -127,7 +126,7 @@ def test_a_trace_survives_an_error_and_has_a_limit(monkeypatch):
 
 def test_a_thread_that_never_runs_is_reported():
     with pytest.warns(RuntimeWarning, match="thread 3,1 never ran"):
-        outputs(shader(LOOP), trace=Trace(3, 1))
+        outputs(shader(LOOP), trace=dxpass.Trace(3, 1))
 
 
 VARIABLES = """
@@ -160,7 +159,7 @@ def test_with_debug_info_a_trace_has_lines_and_variables():
   call void @llvm.dbg.value(metadata i32 %bits, i64 0, metadata !19, metadata !24), !dbg !21
   %slot = getelementptr [4 x i32], [4 x i32]* %ids, i32 0, i32 %t
   store i32 7, i32* %slot, !dbg !22"""
-    trace = Trace(2)
+    trace = dxpass.Trace(2)
     outputs(shader(code, top=VARIABLES, threads=(4, 1, 1)), trace=trace)
     assert str(trace).splitlines()[1:] == [
         "  a.hlsl:3: s.id = 4294967295",
@@ -179,11 +178,11 @@ def test_a_draw_traces_a_pixel_each_time_that_it_is_shaded():
             if step.name in ("SV_Target.x", "VALUE")
         ]
 
-    assert traced(Trace(1, 1)) == [("pixel (1, 1)", 1), ("pixel (1, 1)", 2)]
-    assert traced(Trace(4, stage="vertex")) == [("vertex 4", 2)]
+    assert traced(dxpass.Trace(1, 1)) == [("pixel (1, 1)", 1), ("pixel (1, 1)", 2)]
+    assert traced(dxpass.Trace(4, stage="vertex")) == [("vertex 4", 2)]
     with pytest.warns(RuntimeWarning, match="never ran"):
         # It is only a helper lane.
-        assert not traced(Trace(3, 1))
+        assert not traced(dxpass.Trace(3, 1))
 
 
 def command(*words):

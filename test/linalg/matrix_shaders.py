@@ -2,6 +2,7 @@
 
 import math
 import struct
+import warnings
 from fractions import Fraction
 from functools import cache
 
@@ -135,7 +136,10 @@ class Shader:
         """The sink afterwards. The bytes that follow it must stay as they were."""
         buffers = {"t0": source + GUARD, "u0": sink + GUARD}
         arrays = {key: np.frombuffer(data, np.uint8) for key, data in buffers.items()}
-        after = run(self.transformed(passes), arrays, groups, **options)["u0"].tobytes()
+        with warnings.catch_warnings():
+            # Most matrices here are packed more tightly than a GPU allows.
+            warnings.filterwarnings("ignore", ".*a GPU needs a multiple")
+            after = run(self.transformed(passes), arrays, groups, **options)["u0"].tobytes()
         assert after[len(sink) :] == GUARD
         return after[: len(sink)]
 

@@ -180,3 +180,17 @@ def test_a_misaligned_offset_is_reported():
     )
     with pytest.raises(dxpass.DxpassError, match="offset or the stride is not a multiple of 2"):
         shader.run(NATIVE, bytes(8), bytes(16))
+
+
+@pytest.mark.parametrize(
+    ("offset", "stride", "message"),
+    [(4, 16, "offset is 4"), (0, 20, "stride is 20"), (128, 32, "")],
+)
+def test_a_misaligned_matrix_gets_a_warning(offset, stride, message, recwarn):
+    shader = Shader()
+    type = shader.matrix("F32", 4, 4, Use.A, Scope.Thread)
+    place = shader.source, offset, stride, Layout.RowMajor, 128
+    shader.op(Op.LinAlgMatrixLoadFromDescriptor, *place, result=type)
+    arrays = {"t0": np.zeros(256, np.uint8)}
+    dxpass.run(shader.module, arrays)
+    assert [message in str(each.message) for each in recwarn] == [True] * bool(message)

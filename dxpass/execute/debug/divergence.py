@@ -39,8 +39,7 @@ def with_divergence_checks(inst: Instruction, handler: Handler) -> Handler:
 def _check_indices(threads: Threads, handles: Array) -> None:
     """It looks where a handle is used, as one may be made earlier for lanes that never use it."""
     descriptors, log = threads.launch.descriptors, threads.launch.warnings
-    makers = [each for each in descriptors.unmarked if not log.has(each, Hazard.non_uniform_index)]
-    if not makers:
+    if not descriptors.has_unmarked:
         return
     lanes = np.flatnonzero(threads.real & (handles < len(descriptors.known)))
     left, right = lanes[:-1], lanes[1:]

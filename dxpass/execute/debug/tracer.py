@@ -289,19 +289,20 @@ def _assignments(block: Block) -> dict[Instruction | None, list[_Assignment]]:
 
 
 def _line_of(call: Instruction, value: Value, after: Instruction | None) -> Location:
-    """The call itself stands at the variable's declaration, so the code before it says more."""
+    """The call itself stands at the variable's declaration, so the code before it may say more."""
+    declared = source_chain(call)
     symbol = loaded_variable(after) if after else None
-    is_marker = symbol is not None and symbol.name.startswith(_MARKER)
-    declared = source_chain(call)[:1]
-    source = after if is_marker else value
-    places = source_chain(source) if isinstance(source, Instruction) else ()
-    if not is_marker and declared:
-        # A value that was made before the variable was declared is only being copied.
-        depth = len(source_chain(call))
-        places = places[-depth:] if len(places) >= depth else ()
-        places = tuple(
-            each
-            for each in places[:1]
-            if each[:2] >= declared[0][:2] and each.file == declared[0].file
-        )
+    places: tuple[Location, ...] = ()
+    if after and symbol is not None and symbol.name.startswith(_MARKER):
+        places = source_chain(after)
+    elif isinstance(value, Instruction) and not _is_input(value):
+        # Its line in the variable's own function. An earlier one shows that it is only copied.
+        own = source_chain(value)[-len(declared) :]
+        is_later = declared and len(own) == len(declared) and own[0].file == declared[0].file
+        places = own if is_later and own[0].line >= declared[0].line else ()
     return (*places, *declared, Location())[0]._replace(column=0)
+
+
+def _is_input(inst: Instruction) -> bool:
+    """DXC gives the read of an input or a system value the line of its first use."""
+    return op_of(inst) is not None and all(isinstance(each, Constant) for each in inst.operands)

@@ -16,11 +16,12 @@ import numpy as np
 
 from dxpass.dxil.enums import ResourceKind
 from dxpass.dxil.operations.calls import Op, OpInfo
-from dxpass.execute.engine.lanes import Array, choose, dtype_of, uniform
+from dxpass.execute.engine.lanes import Array, Lanes, choose, dtype_of, is_object, uniform
 from dxpass.execute.engine.threads import Handler, Threads
 from dxpass.execute.resources.acceleration import AccelerationStructure
 from dxpass.execute.resources.views import Bindable, Bound, Sampler, View
 from dxpass.ir.module import Function
+from dxpass.ir.types import StructType, Type
 
 _TAKE_PLAIN_HANDLES = (Op.AnnotateHandle, Op.BarrierByMemoryHandle)
 QUAD_OPS = (Op.QuadOp, Op.QuadReadLaneAt, Op.QuadVote)
@@ -84,12 +85,28 @@ def _for_each_handle(handler: Handler, position: int, wanted: type) -> Handler:
     def run(threads: Threads, *operands: Any) -> Any:
         result = None
         for handle in threads.each(operands[position]):
-            bound = _resolve(threads, handle, wanted)
-            found = handler(threads, *operands[:position], bound, *operands[position + 1 :])
+            if threads.helper is not None and _strays(threads, handle):
+                found = _zero(threads.inst.type)
+            else:
+                bound = _resolve(threads, handle, wanted)
+                found = handler(threads, *operands[:position], bound, *operands[position + 1 :])
             result = found if result is None else choose(threads.mask, found, result)
         return result
 
     return run
+
+
+def _strays(threads: Threads, handle: int) -> bool:
+    """Whether only helpers have this handle, and their index has led them to nothing."""
+    known, bindings = threads.launch.descriptors.known, threads.launch.descriptors.bindings
+    descriptor = known[handle] if handle < len(known) else None
+    return (descriptor is None or descriptor.slot not in bindings) and not threads.real.any()
+
+
+def _zero(type: Type) -> Lanes:
+    if isinstance(type, StructType) and not is_object(type):
+        return tuple(map(_zero, type.fields))
+    return np.zeros((1, type.lanes) if type.lanes else 1, dtype_of(type))
 
 
 def _resolve(threads: Threads, handle: int, wanted: type) -> Bound | Bindable:

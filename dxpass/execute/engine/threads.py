@@ -196,10 +196,14 @@ class Threads:
         return np.concatenate([value, np.zeros((missing, *value.shape[1:]), value.dtype)])
 
     def first(self, condition: Array) -> int | None:
-        """The first running thread in which a condition holds for any lane."""
+        """The first running thread in which a condition holds for any lane.
+
+        Helpers do not count. Their inputs lie outside the primitive, so their indices may stray.
+        """
         if not condition.any():
             return None
-        found = self.active(condition).reshape(self.count, -1).any(axis=1)
+        holds = padded(self.real, condition.ndim) & condition
+        found = holds.reshape(self.count, -1).any(axis=1)
         return int(found.argmax()) if found.any() else None
 
     def error(self, message: str, thread: int | None = None) -> DxpassError:

@@ -24,7 +24,7 @@ from dxpass.execute.stages.runner import batches, find_entry
 from dxpass.ir.diagnostics import Diagnostic, suggestion
 from dxpass.ir.module import Module
 
-_MAX_INVOCATIONS = 1 << 28
+_MAX_INVOCATIONS = 1 << 25
 _ASSEMBLER_DEFAULTS = (0, 0, 0, 1)
 
 

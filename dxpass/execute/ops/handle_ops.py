@@ -48,22 +48,18 @@ def _in_range(threads: Threads, resource: Resource, registers: Array, mark: Arra
 
 
 def _create(threads: Threads, kind: Array, range_id: Array, register: Array, mark: Array) -> Array:
-    for resource in threads.launch.descriptors.declared:
-        if resource.resource_class == kind[0] and resource.id == range_id[0]:
-            return _in_range(threads, resource, register, mark)
-    raise threads.error(f"the resource table has no range {range_id[0]} of class {kind[0]}")
+    resource = threads.launch.descriptors.by_id.get((int(kind[0]), int(range_id[0])))
+    if resource is None:
+        raise threads.error(f"the resource table has no range {range_id[0]} of class {kind[0]}")
+    return _in_range(threads, resource, register, mark)
 
 
 def _from_binding(threads: Threads, binding: Lanes, register: Array, mark: Array) -> Array:
     words = constant_words(threads.inst.operands[1], 4)
-    for resource in threads.launch.descriptors.declared:
-        if words == [*_bounds(resource), resource.space, resource.resource_class]:
-            return _in_range(threads, resource, register, mark)
-    raise threads.error("the resource table has no range with this binding")
-
-
-def _bounds(resource: Resource) -> tuple[int, int]:
-    return resource.lower_bound, resource.upper_bound
+    resource = threads.launch.descriptors.by_binding.get(tuple(words or ()))
+    if resource is None:
+        raise threads.error("the resource table has no range with this binding")
+    return _in_range(threads, resource, register, mark)
 
 
 def _from_heap(threads: Threads, index: Array, sampler_heap: Array, mark: Array) -> Array:

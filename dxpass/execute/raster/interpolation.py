@@ -80,7 +80,7 @@ class Fragments:
         if column < 2:
             return np.asarray((self.x, self.y)[column] + (0.5 + offset[column] if offset else 0.5))
         if column == 2:
-            return self._on_screen(self._shapes.positions[:, :, 2] / self._w, offset).clip(0, 1)
+            return self._on_screen(self._shapes.positions[:, :, 2] / self._w, offset)
         return 1 / self._on_screen(1 / self._w, offset)
 
     def _interpolate(self, at_corners: Array, offset: Offset | None, perspective: bool) -> Array:

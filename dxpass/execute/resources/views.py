@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -206,19 +207,31 @@ class Bound(NamedTuple):
 class Descriptors:
     """A handle's value is an index into `known`. Zero is the undefined handle.
 
-    `declared` is the shader's resource table. `unmarked` gathers that field of all in `known`.
+    `declared` is the shader's resource table. `has_unmarked` says whether any in `known` is.
     """
 
     bindings: Bindings
     declared: list[Resource]
     known: list[Descriptor | None] = field(default_factory=lambda: [None])
-    unmarked: set[Instruction] = field(default_factory=set)
+    has_unmarked: bool = False
     _handles: dict[Descriptor, int] = field(default_factory=dict)
+
+    @cached_property
+    def by_id(self) -> dict[tuple[int, int], Resource]:
+        """By class and ID."""
+        return {(each.resource_class, each.id): each for each in reversed(self.declared)}
+
+    @cached_property
+    def by_binding(self) -> dict[tuple[int, ...], Resource]:
+        """By the first and last register, the space and the class."""
+        return {
+            (each.lower_bound, each.upper_bound, each.space, each.resource_class): each
+            for each in reversed(self.declared)
+        }
 
     def handle(self, descriptor: Descriptor) -> int:
         if descriptor not in self._handles:
             self._handles[descriptor] = len(self.known)
             self.known.append(descriptor)
-            if descriptor.unmarked:
-                self.unmarked.add(descriptor.unmarked)
+            self.has_unmarked |= descriptor.unmarked is not None
         return self._handles[descriptor]

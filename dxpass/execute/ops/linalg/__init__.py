@@ -7,11 +7,17 @@ from functools import partial
 import numpy as np
 
 from dxpass.dxil.linalg.components import COMPONENTS, Component, component_of, sum_component
-from dxpass.dxil.linalg.matrix_types import Use, read_matrix_types
+from dxpass.dxil.linalg.matrix_types import (
+    STRIDE_ALIGNMENT,
+    STRIDED_LAYOUTS,
+    Use,
+    read_matrix_types,
+)
 from dxpass.dxil.operations.calls import Op, OpInfo
 from dxpass.execute.engine.lanes import Array, dtype_of, stacked, uniform
 from dxpass.execute.engine.memory import ASSOCIATIVE
 from dxpass.execute.engine.threads import Handler, Threads
+from dxpass.execute.engine.warning_log import Hazard
 from dxpass.execute.ops.linalg.arithmetic import (
     consecutive,
     load_elements,
@@ -56,9 +62,26 @@ def _elements(threads: Threads, lanes: Array, position: int, to: Component, coun
     return elements_of(lanes, _type(threads, position), to, count)
 
 
+def _check_multiple(threads: Threads, what: str, value: Array, unit: Array) -> None:
+    if (thread := threads.first(value % np.maximum(unit, 1) != 0)) is not None:
+        found, wanted = (threads.spread(each)[thread] for each in (value, unit))
+        message = f"the {what} is {found}, but a GPU needs a multiple of {wanted}"
+        threads.warn(Hazard.misaligned, message, thread)
+
+
+def _check_alignment(
+    threads: Threads, offset: Array, stride: Array, layout: Array, alignment: Array
+) -> None:
+    """The call promises the offset's alignment."""
+    _check_multiple(threads, "matrix's offset", offset, alignment)
+    unit = np.where(np.isin(layout, STRIDED_LAYOUTS), STRIDE_ALIGNMENT, 1)
+    _check_multiple(threads, "matrix's stride", stride, unit)
+
+
 def _load_from_buffer(threads: Threads, buffer: Bound, *place: Array) -> Array:
     to = _spread(threads, _RESULT)
     to.require_everyone()
+    _check_alignment(threads, *place)
     addresses = to.addresses(to.component.size, *place[:3])
     return load_elements(threads, buffer, addresses, to.filled, to.component, to.leaders)
 
@@ -68,6 +91,7 @@ def _write_to_buffer(
 ) -> None:
     own = _spread(threads, 1)
     own.require_everyone()
+    _check_alignment(threads, *place)
     addresses = own.addresses(own.component.size, *place[:3])
     write_elements(
         threads,
@@ -207,7 +231,10 @@ def _convert(threads: Threads, vector: Array, source: Array, target: Array) -> A
     return to_lanes(np.pad(values, ((0, 0), (0, padding))), to, dtype_of(type))
 
 
-def _add_vector(threads: Threads, buffer: Bound, offset: Array, _: Array, vector: Array) -> None:
+def _add_vector(
+    threads: Threads, buffer: Bound, offset: Array, alignment: Array, vector: Array
+) -> None:
+    _check_multiple(threads, "vector's offset", offset, alignment)
     own = component_of(_type(threads, -1))
     addresses, values = consecutive(offset, vector.shape[1], own), from_lanes(vector, own)
     write_elements(threads, buffer, addresses, np.ones((1, 1), bool), values, own, adds=True)
