@@ -124,9 +124,8 @@ def test_a_pass_gets_structured_buffers_as_members():
 
 def test_structs_that_double_at_each_level_are_refused_quickly():
     levels = "".join(f"%L{n} = type {{ %L{n + 1}, %L{n + 1} }}\n" for n in range(24))
-    text = SHADER.read_text("utf-8").replace(
-        "%View = type { %struct.Camera }", "%View = type {%L0}"
-    )
+    text = SHADER.read_text("utf-8").partition("; dxpass-container")[0]
+    text = text.replace("%View = type { %struct.Camera }", "%View = type { %L0 }")
     with pytest.raises(dxpass.DxpassError, match="over 262144 nested members"):
         dxpass.reflect(dxpass.parse(levels + "%L24 = type { float }\n" + text))
 
