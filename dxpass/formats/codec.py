@@ -114,7 +114,9 @@ def encode(
     module: Module, filetype: str, warn: Callable[[Diagnostic], object] = lambda warning: None
 ) -> bytes:
     if filetype == "asm":
-        if container_of(module).source is None and not is_root_signature_only(module):
+        # Text gets the tables only when a pass has changed what its own tables said.
+        state = container_of(module)
+        if not (state.source or state.stale or is_root_signature_only(module)):
             return to_bytes(str(module))
         from dxpass.formats.listing.heading import listing_text
 

@@ -29,8 +29,8 @@
 ; CACHE: Running pass: print<shader-flags> on [module]
 ; CACHE: Reusing analysis: resource-map on [module]
 ; CACHE: Running pass: simplify on f
-; CACHE: Invalidating analysis: resource-map on [module]
-; CACHE-NEXT: Running analysis: resource-map on [module]
+; CACHE: Reusing analysis: resource-table on [module]
+; CACHE-NEXT: Updating analysis: resource-map on [module]
 
 ; RUN: dxpass-opt -disable-output -passes=simplify,shader-flags --time-passes --stats %s 2>&1 | FileCheck %s --check-prefix=REPORTS
 ; REPORTS: Statistics Collected
