@@ -13,6 +13,9 @@ _SET_BLOCK_ID = 1
 _MAX_ABBREVIATION_OPERANDS = 64
 _MAX_FIELD_BITS = 64
 _WINDOW_BYTES = 24
+# It holds any one number, which takes at most twice its 64 bits.
+_WINDOW_BITS = 8 * (_WINDOW_BYTES - 1)
+_FIELDS_AT_ONCE = 32
 
 
 class BitReader:
@@ -116,27 +119,43 @@ class BitReader:
         return (encoding, width) if width else (Encoding.LITERAL, 0)
 
     def _abbreviated(self, abbreviation: Abbreviation) -> list[int]:
+        """Like `_vbr6s`, it reads from a window of bits."""
         values = []
-        for encoding, argument in abbreviation:
+        pos = self._pos
+        window = refill_at = 0
+        for encoding, width in abbreviation:
             if encoding == Encoding.LITERAL:
-                values.append(argument)
-            elif encoding == Encoding.FIXED:
-                values.append(self._fixed(argument))
-            elif encoding == Encoding.VBR:
-                values.append(self._vbr(argument))
-            elif encoding == Encoding.CHAR6:
-                values.append(_CHAR6[self._fixed(6)])
-            else:
+                values.append(width)
+                continue
+            if encoding == Encoding.ARRAY:
+                self._pos = pos
                 return values + self._array(self._vbr(6), *abbreviation[-1])
+            if pos >= refill_at:
+                window, refill_at = self._window(pos), pos + _WINDOW_BITS - _MAX_FIELD_BITS
+            value = window & (1 << width) - 1
+            if encoding == Encoding.VBR and value >> width - 1:
+                self._pos = pos
+                value = self._vbr(width)
+                width = self._pos - pos
+            values.append(_CHAR6[value] if encoding == Encoding.CHAR6 else value)
+            window >>= width
+            pos += width
+        self._move_to(pos)
         return values
 
     def _array(self, count: int, encoding: int, width: int) -> list[int]:
         self._check_count(count, width)
         if encoding == Encoding.VBR:
-            return [self._vbr(width) for _ in range(count)]
+            return self._vbr6s(count) if width == 6 else [self._vbr(width) for _ in range(count)]
         if width == 8:
             return list(self._fixed(count * 8).to_bytes(count, "little"))
-        values = [self._fixed(width) for _ in range(count)]
+        values: list[int] = []
+        mask = (1 << width) - 1
+        # Shifting one number that held them all would be quadratic.
+        for done in range(0, count, _FIELDS_AT_ONCE):
+            size = min(_FIELDS_AT_ONCE, count - done) * width
+            word = self._fixed(size)
+            values += [word >> shift & mask for shift in range(0, size, width)]
         return [_CHAR6[value] for value in values] if encoding == Encoding.CHAR6 else values
 
     def _check_count(self, count: int, width: int) -> None:
@@ -154,38 +173,52 @@ class BitReader:
         word = int.from_bytes(self._data[pos >> 3 : end + 7 >> 3], "little")
         return word >> (pos & 7) & (1 << width) - 1
 
+    def _window(self, pos: int) -> int:
+        """At least _WINDOW_BITS bits from `pos` on. Past the end of the data they are zero."""
+        byte = pos >> 3
+        return int.from_bytes(self._data[byte : byte + _WINDOW_BYTES], "little") >> (pos & 7)
+
+    def _move_to(self, pos: int) -> None:
+        if pos > self._end:
+            raise FormatError("truncated: the data ends in the middle of an entry")
+        self._pos = pos
+
     def _vbr(self, width: int) -> int:
         more = 1 << width - 1
-        value = 0
-        for shift in range(0, _MAX_FIELD_BITS, max(1, width - 1)):
-            chunk = self._fixed(width)
-            value |= (chunk & more - 1) << shift
-            if chunk < more and not value >> _MAX_FIELD_BITS:
+        pos, window, value = self._pos, self._window(self._pos), 0
+        for shift in range(0, _MAX_FIELD_BITS, width - 1 or 1):
+            value |= (window & more - 1) << shift
+            pos += width
+            if not window & more and not value >> _MAX_FIELD_BITS:
+                self._move_to(pos)
                 return value
+            window >>= width
+        self._move_to(pos)
         raise FormatError("a number has more than 64 bits")
 
     def _vbr6s(self, count: int) -> list[int]:
         """Most of a file is read here, from a window of bits that is refilled as it drains."""
+        pos = self._pos
         self._check_count(count, 6)
-        data, pos = self._data, self._pos
         values = []
-        window = refill_at = value = shift = 0
+        refill_at = value = shift = 0
         while count:
             if pos >= refill_at:
-                byte = pos >> 3
-                window = int.from_bytes(data[byte : byte + _WINDOW_BYTES], "little") >> (pos & 7)
-                refill_at = (byte + _WINDOW_BYTES - 1) * 8
-            value |= (window & 31) << shift
-            if window & 32:
+                window, refill_at = self._window(pos), pos + _WINDOW_BITS - 6
+            chunk = window & 63
+            window >>= 6
+            pos += 6
+            if chunk >= 32:
+                value |= chunk - 32 << shift
                 shift += 5
                 if shift > _MAX_FIELD_BITS:
                     raise FormatError("a number has more than 64 bits")
-            else:
-                values.append(value if shift < 60 else value & WORD_MASK)
+                continue
+            if shift:
+                chunk = (value | chunk << shift) & WORD_MASK
                 value = shift = 0
-                count -= 1
-            window >>= 6
-            pos += 6
+            values.append(chunk)
+            count -= 1
         if pos > self._end:
             raise FormatError("truncated: the data ends in the middle of a record")
         self._pos = pos
