@@ -105,6 +105,27 @@ def test_matrix_times_vector_plus_bias(passes, weights, inputs, output, layout):
     assert shader.run(passes, source, bytes(len(expected))) == expected
 
 
+@pytest.mark.parametrize("layout", [Layout.RowMajor, Layout.ColumnMajor, Layout.MulOptimal])
+@pytest.mark.parametrize(("weights", "shift"), [("F16", 0), ("F16", 2), ("I8", 0), ("I8", 3)])
+def test_weights_are_loaded_four_words_at_a_time(weights, shift, layout):
+    """The sides leave a rest after the whole runs, and `shift` starts the matrix within a word."""
+    shader, (rows, depth) = Shader(), (35, 37)
+    output = "F32" if weights == "F16" else "I32"
+    matrix, x = small_numbers(weights, rows, depth), small_numbers(output, depth, seed=1)
+    stride = 80 if layout < 2 else 0
+    lines = matrix.T if layout % 2 else matrix
+    data = b"".join(padded(pack(weights, line), stride) for line in lines)
+    type = shader.matrix(weights, rows, depth, Use.A, Scope.Thread)
+    operands = shader.load(type, 256 + shift, stride, layout), True
+    operands += shader.load_vector(output, depth, 0), ComponentType[output]
+    shader.store_vector(shader.op(Op.LinAlgMatVecMul, *operands, result=vector_of(output, rows)), 0)
+    source, expected = padded(pack(output, x), 256 + shift) + data, pack(output, matrix @ x)
+    assert shader.run(EMULATED, source, bytes(len(expected))) == expected
+    loads = dxpass.dxil.calls(shader.transformed("lower-matrices"), Op.RawBufferLoad)
+    assert {load.callee.name for load in loads} == {"dx.op.rawBufferLoad.i32"}
+    assert max(Op.RawBufferLoad.arg(load, "mask").value for load in loads) == 15
+
+
 @both_ways
 def test_each_thread_may_choose_its_matrix(passes):
     shader = Shader(threads=2)

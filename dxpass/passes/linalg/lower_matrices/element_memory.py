@@ -1,8 +1,9 @@
-"""Code that reads, writes and atomically adds single matrix elements in memory."""
+"""Code that reads, writes and atomically adds matrix elements in memory."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from itertools import pairwise
 
 from dxpass.dxil.enums import ATOMIC_BINOPS, GROUPSHARED_ADDRSPACE, Stage
 from dxpass.dxil.linalg.components import Component
@@ -32,6 +33,8 @@ from dxpass.passes.linalg.lower_matrices.arrays import (
     quotient,
 )
 from dxpass.passes.linalg.lower_matrices.word_views import WordViews
+
+_RUN_BYTES = 16
 
 
 class ElementMemory(ABC):
@@ -120,7 +123,7 @@ class BufferMemory(ElementMemory):
     def __init__(
         self, module: Module, component: Component, handle: Value, *, writable: bool, atomic: bool
     ) -> None:
-        is_short = component.bits == 16 and not atomic and has_native_16bit(module)
+        is_short = component.bits == 16 and writable and not atomic and has_native_16bit(module)
         cell = carrier(component) if component.bits >= 32 else I16 if is_short else I32
         self.may_be_helper = target_of(module).stage in (Stage.pixel, Stage.library)
         super().__init__(component, cell, component.size, FENCE_GROUP_UAV if writable else 0)
@@ -135,11 +138,45 @@ class BufferMemory(ElementMemory):
         with builder.when(builder.binary("xor", emit(builder, Op.IsHelperLane), 1)):
             super().accumulate(builder, address, value)
 
+    @property
+    def longest_run(self) -> int:
+        """The elements that one load gives."""
+        return _RUN_BYTES // self.component.size
+
+    def load_run(
+        self, builder: Builder, address: Value, count: int, *, aligned: bool
+    ) -> list[Value]:
+        """Neighbouring elements. `aligned` promises that the address is a multiple of 4."""
+        component = self.component
+        if component.bits >= 32:
+            return self._read_cells(builder, address, self.cell, count)
+        size = count * component.size
+        start = address if aligned else builder.binary("and", address, -4)
+        words = self._read_cells(builder, start, I32, -(-size // 4))
+        if not aligned:
+            # The run may reach into one more word. Nothing past its last byte is read.
+            last = builder.binary("and", builder.offset(address, size - 1), -4)
+            words += self._read_cells(builder, last, I32, 1)
+            down = builder.scale(builder.binary("and", address, 3), 8)
+            up = builder.binary("xor", down, 31)
+            words = [
+                builder.binary(
+                    "or",
+                    builder.binary("lshr", low, down),
+                    builder.binary("shl", builder.binary("shl", high, 1), up),
+                )
+                for low, high in pairwise(words)
+            ]
+        places = (divmod(at, 32) for at in range(0, 8 * size, component.bits))
+        return [self._extract(builder, words[n], i32(at) if at else None) for n, at in places]
+
     def read(self, builder: Builder, place: Value) -> Value:
-        operands = (self.handle, place, None, 1, self.align)
-        return builder.extract_value(
-            emit(builder, Op.RawBufferLoad, *operands, overload=self.cell), 0
-        )
+        return self._read_cells(builder, place, self.cell, 1)[0]
+
+    def _read_cells(self, builder: Builder, place: Value, cell: Type, count: int) -> list[Value]:
+        operands = (self.handle, place, None, (1 << count) - 1, scalar_bits(cell) // 8)
+        loaded = emit(builder, Op.RawBufferLoad, *operands, overload=cell)
+        return [builder.extract_value(loaded, n) for n in range(count)]
 
     def write(self, builder: Builder, place: Value, value: Value) -> None:
         values = (value, None, None, None)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from math import gcd
 
+from dxpass.analysis.congruences import Congruences
 from dxpass.dxil.linalg.components import COMPONENTS, Component, component_of, sum_component
 from dxpass.dxil.linalg.matrix_types import (
     COLUMN_LAYOUTS,
@@ -35,6 +37,7 @@ from dxpass.passes.linalg.lower_matrices.element_memory import (
 )
 from dxpass.passes.linalg.lower_matrices.matrix_teams import Element, Line
 from dxpass.passes.linalg.lower_matrices.matrix_values import MatrixValues
+from dxpass.passes.linalg.lower_matrices.vector_products import Product, Runs
 from dxpass.passes.linalg.lower_matrices.vector_values import Elements, converted, take_apart
 
 Address = Callable[[Builder, Element], Value]
@@ -69,6 +72,19 @@ class Operation:
     def read(self, matrix: Value, element: Element, to: Component) -> Value:
         value = self.matrices.read(self.builder, matrix, element)
         return convert(self.builder, value, self.component(matrix), to)
+
+    def runs(self, matrix: Value, to: Component) -> Runs:
+        """Of a thread's matrix. One that is not in a buffer gives its elements one by one."""
+        stored, columns = self.matrices.runs.get(matrix), self.matrices.describe(matrix)[0].columns
+
+        def read(builder: Builder, row: Value, column: Value, count: int) -> list[Value]:
+            if stored is None:
+                slot = builder.offset(builder.scale(row, columns), column)
+                return [self.read(matrix, Element(slot, row, column), to)]
+            values = stored.read(builder, row, column, count)
+            return [convert(builder, value, self.component(matrix), to) for value in values]
+
+        return stored._replace(read=read) if stored else Runs(read)
 
     def scalar(self, value: Value, to: Component) -> Value:
         own = component_of(value.type, to.signed)
@@ -136,7 +152,24 @@ class Operation:
         team.synchronize(self.builder, fence)
 
     def load_from_buffer(self, handle: Value, *place: Value) -> None:
-        self.load(self.buffer(handle, self.component(self.call), atomic=False), *place[:3])
+        memory = self.buffer(handle, self.component(self.call), atomic=False)
+        self.load(memory, *place[:3])
+        matrix, layout = self.matrices.describe(self.call)[0], int_value(place[2])
+        if matrix.scope != Scope.Thread or layout is None:
+            return
+        address = self.addressing(matrix, memory.step, *place[:3])
+        stride = (
+            place[1]
+            if layout in STRIDED_LAYOUTS
+            else i32(matrix.tight_stride(layout) * memory.step)
+        )
+        aligned = all(gcd(*Congruences().of(value)) % 4 == 0 for value in (place[0], stride))
+
+        def read(builder: Builder, row: Value, column: Value, count: int) -> list[Value]:
+            start = address(builder, Element(ZERO, row, column))
+            return memory.load_run(builder, start, count, aligned=aligned)
+
+        self.matrices.runs[self.call] = Runs(read, memory.longest_run, layout in COLUMN_LAYOUTS)
 
     def write_to_buffer(self, matrix: Value, handle: Value, *place: Value, adds: bool) -> None:
         self.write(
@@ -270,22 +303,20 @@ class Operation:
         wide = sum_component(result, self.component(weights), inputs.component)
         biases = None if bias is None else self.elements(bias, result, rows).array
         outputs = local_array(builder, carrier(result), rows)
-        with builder.loop(rows, at_least_once=True) as row:
-            first: Value = zero(carrier(wide))
-            if biases is not None:
-                first = convert(builder, load_item(builder, biases, row), result, wide)
-            before = builder.block
-            k = builder.begin_loop(ZERO)
-            partial_sum = builder.phi(first.type, [(first, before)])
-            element = Element(builder.offset(builder.scale(row, depth), k), row, k)
-            x = convert(builder, load_item(builder, inputs.array, k), inputs.component, wide)
-            total = add(
-                builder, partial_sum, multiply(builder, self.read(weights, element, wide), x)
-            )
-            partial_sum.set_incoming([*partial_sum.incoming, (total, builder.block)])
-            following = builder.binary("add", k, 1)
-            builder.end_loop(k, following, builder.compare("ult", following, depth))
-            store_item(builder, outputs, row, convert(builder, total, wide, result))
+
+        def first(row: Value) -> Value:
+            if biases is None:
+                return zero(carrier(wide))
+            return convert(builder, load_item(builder, biases, row), result, wide)
+
+        Product(
+            rows,
+            depth,
+            self.runs(weights, wide),
+            first,
+            lambda k: convert(builder, load_item(builder, inputs.array, k), inputs.component, wide),
+            lambda row, x: store_item(builder, outputs, row, convert(builder, x, wide, result)),
+        ).emit(builder)
         self.vectors[self.call] = Elements(outputs, result)
 
     def outer_product(self, *vectors: Value) -> None:

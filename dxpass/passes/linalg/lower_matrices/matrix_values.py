@@ -26,6 +26,7 @@ from dxpass.passes.linalg.lower_matrices.arrays import (
 )
 from dxpass.passes.linalg.lower_matrices.element_memory import flat_index, leaves
 from dxpass.passes.linalg.lower_matrices.matrix_teams import Element, Staging, Team, form_team
+from dxpass.passes.linalg.lower_matrices.vector_products import Runs
 from dxpass.passes.linalg.lower_matrices.word_views import WordViews
 
 # These pass lines as long as a side of their result among a team.
@@ -58,6 +59,8 @@ class MatrixValues:
         self.storage = storage
         self.entries = entries
         self.formulas: dict[Value, Formula] = {}
+        # For a matrix that stays in its buffer, how to read it in whole words.
+        self.runs: dict[Value, Runs] = {}
         self._arrays: dict[Value, Array] = {}
         self._teams: dict[int, Team] = {}
         self._inboxes: dict[Instruction, Array] = {}
