@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import dxpass
+from dxpass.analysis import reflection
 from dxpass.dxil.enums import ResourceClass
 from dxpass.execute.engine.memory import Memory
 from dxpass.execute.options import Options
@@ -57,6 +58,40 @@ def test_fixed_members_are_read(settings, expected):
 def test_a_place_needs_no_reflection():
     module = specialized("b0+12=2;b0+0=7;b0+8=3", before="strip<reflection>,")
     assert outputs(module) == {2: 7, 3: 3, 4: 2}
+
+
+@pytest.mark.parametrize(("settings", "selects"), [("Precise=true", 0), ("Lights[1].color.y=4", 1)])
+def test_an_index_gets_a_select_only_for_a_member_of_an_array(settings, selects):
+    """`Precise` is at the same place in its row as `color.y`."""
+    code = specialized(settings).functions["main"].instructions()
+    assert sum(inst.opcode == "select" for inst in code) == selects
+
+
+@pytest.mark.parametrize(
+    ("row", "expected"),
+    [
+        ("%odd = trunc i32 %1 to i1\n%2 = select i1 %odd, i32 0, i32 2", [1]),
+        ("%2 = and i32 %1, 1", [0]),
+        (
+            "%at = add i32 %1, 2\n%odd = trunc i32 %1 to i1\n%2 = select i1 %odd, i32 0, i32 %at",
+            [1],
+        ),
+    ],
+)
+def test_a_choice_among_members_reads_the_fixed_one(row, expected):
+    module = dxpass.parse(SHADER.read_text().replace("%2 = add i32 %1, 2", row))
+    dxpass.PassManager("specialize<Precise=true>,default<O2>,validate").run(module)
+    true_as_float = np.uint32(1).view(np.float32)
+    assert outputs(module) == dict.fromkeys(expected, true_as_float)
+
+
+def test_the_optimizer_drops_a_buffer_that_is_all_fixed():
+    module = dxpass.load(SHADER)
+    scene = "Quality=1;Precise=false;Gain=2;Bias=3;Lights=1,2,3,4,5,6;Big=0"
+    dxpass.PassManager(f"specialize<Turn=1,2,3,4;{scene}>,default<O2>,validate").run(module)
+    names = [each.name for each in dxpass.Context(module).get(reflection, module).resources]
+    assert names == ["Out", "Scene"]
+    assert outputs(module) == {0: 2, 1: 5, 2: 1, 3: 2, 4: 3, 5: 2}
 
 
 def test_a_dead_branch_takes_its_features_with_it():

@@ -22,6 +22,7 @@ from dxpass.ir.module import Module
 from dxpass.ir.types import FLOAT, FloatType, Type, scalar_bits
 from dxpass.ir.values import Value
 from dxpass.passes.edit.specialize.bit_fields import fold_extractions
+from dxpass.passes.edit.specialize.dynamic_reads import Reach
 from dxpass.passes.edit.specialize.fixed_constants import FixedByte, choose_buffer, fixed_bytes
 
 
@@ -38,7 +39,7 @@ def specialize(module: Module, cx: Context, /, **settings: str) -> None:
 
     A name may be a path, as in Scene.Lights[1].color.y; a place may have a space, as in
     b2:space1+4. A vector, matrix, array or struct takes all its numbers, with commas between.
-    Follow it with simplify and shader-flags.
+    Follow it with default<O2>.
     """
     if not settings:
         raise error_at(module, "say what to fix, as in specialize<Quality=2;b0+16=0.5>")
@@ -52,16 +53,22 @@ def specialize(module: Module, cx: Context, /, **settings: str) -> None:
     for index, chosen in by_buffer.items():
         reads = constant_reads(tracer, buffers[index].resource)
         fixed = fixed_bytes(module, buffers[index], reads, chosen)
-        changes += [(read, values) for read in reads if (values := _fixed_values(read, fixed))]
+        reach = Reach(buffers[index], cx)
+        changes += [(x, values) for x in reads if (values := _fixed_values(x, fixed, reach))]
     for read, values in changes:
         _replace(read, values)
     cx.count("reads replaced", len(changes))
 
 
-def _fixed_values(read: ConstantRead, fixed: dict[int, FixedByte]) -> dict[int, _Fixed]:
+def _fixed_values(
+    read: ConstantRead, fixed: dict[int, FixedByte], reach: Reach
+) -> dict[int, _Fixed]:
     """What the read gives for each position that leads to fixed bytes."""
     known = int_value(read.position)
-    indices = sorted({at // read.stride for at in fixed}) if known is None else [known]
+    if known is None:
+        indices = reach.among(read, sorted({at // read.stride for at in fixed}))
+    else:
+        indices = [known]
     values = {}
     for index in indices:
         start = index * read.stride + read.within
