@@ -80,10 +80,9 @@ class _Limits:
 
     @cached_property
     def entries(self) -> list[EntryPoint]:
-        """Those whose signatures the function may use. A patch-constant function is no entry."""
+        """Those whose signatures the function may use."""
         entries = [entry for entry in entry_points(self._function.module) if entry.record]
-        own = [entry for entry in entries if entry.function is self._function]
-        return own or [entry for entry in entries if entry.stage is Stage.hull]
+        return [entry for entry in entries if self._function in entry.functions]
 
     @cached_property
     def _table(self) -> dict[object, Resource]:
