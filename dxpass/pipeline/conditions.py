@@ -13,6 +13,8 @@ from dxpass.dxil.linalg.ops import WORD_VIEWS, matrix_op_functions
 from dxpass.dxil.model.clang_signatures import CLANG_SIGNATURES
 from dxpass.dxil.model.entry_points import stored_flags
 from dxpass.dxil.model.target import target_of
+from dxpass.dxil.operations.calls import op_of
+from dxpass.ir.constants import Constant
 from dxpass.ir.intrinsics import CONVERGENCE_TOKENS, LIFETIME_MARKERS
 from dxpass.ir.inventory import instructions_in
 from dxpass.ir.module import Module
@@ -37,6 +39,18 @@ def _has_locals(module: Module, changed: bool) -> bool:
 
 def _chooses_handles(module: Module, changed: bool) -> bool:
     return any(isinstance(i.type, TargetType) for i in instructions_in(module, "phi", "select"))
+
+
+def _needs_constant_offsets(module: Module, changed: bool) -> bool:
+    """A gather, which has two offsets and not three, may always compute them."""
+    return target_of(module).model < (6, 7) and any(
+        not isinstance(op.arg(call, f"offset{axis}"), Constant)
+        for name, function in module.functions.items()
+        if name.startswith(("dx.op.sample", "dx.op.textureLoad"))
+        for call in function.users
+        if (op := op_of(call)) and "offset2" in op.positions
+        for axis in range(3)
+    )
 
 
 def _has_tokens(module: Module, changed: bool) -> bool:
@@ -64,6 +78,7 @@ CONDITIONS: dict[str, Callable[[Module, bool], bool]] = {
     "calls": _has_helpers,
     "tokens": _has_tokens,
     "loops": _branches_backwards,
+    "variable-offsets": _needs_constant_offsets,
     "intrinsics": lambda module, changed: calls_intrinsics(module),
     "foreign-code": lambda module, changed: has_foreign_instructions(module),
     "unused": lambda module, changed: has_unused_symbols(module),

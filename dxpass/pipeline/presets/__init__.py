@@ -17,6 +17,13 @@ class Preset(NamedTuple):
         return f"{name}<{';'.join(self.options)}>" if self.options else name
 
 
+# Before shader model 6.7 a texel offset must be a constant, which may take unrolling its loop.
+_FIX_OFFSETS = """
+    when<variable-offsets>(
+        when<locals>(promote-locals), simplify, loop-unroll<threshold=0;no-hints>,
+        when<locals>(promote-locals, simplify)
+    )
+"""
 _FROM_CLANG = f"""
     check-target, when<tokens>(lower-convergence), drop-hints,
     finalize-linkage, when<calls>(inline),
@@ -24,15 +31,16 @@ _FROM_CLANG = f"""
     when<signatures>(lower-signature-access), lower-intrinsics<emulate>,
     when<relabelled>(check-quads), split-vectors<no-lane-names>,
     legalize-instructions, legalize-integers,
-    when<locals>(promote-locals), simplify, legalize-instructions, when<loops>(legalize-loops),
+    when<locals>(promote-locals), simplify, {_FIX_OFFSETS},
+    legalize-instructions, when<loops>(legalize-loops),
     when<lifetimes>(legalize-lifetimes), when<root-signature>(embed-root-signature),
     emit-metadata, when<debug-info>(downgrade-debug-info), drop-unused, check-linkage,
     type-pointers, strip-modern, lower-resource-symbols, drop-unused,
     when<old-validator>(annotate-functions)
 """
 # Legal DXIL must come back unchanged, so each repair waits for a sign that it is needed.
-_FROM_DXIL = """
-    retarget, when<relabelled>(check-quads),
+_FROM_DXIL = f"""
+    {_FIX_OFFSETS}, retarget, when<relabelled>(check-quads),
     when<intrinsics>(drop-hints, lower-intrinsics<emulate>), scalarize-vectors,
     when<foreign-code>(legalize-instructions, legalize-integers),
     when<lifetimes>(legalize-lifetimes),

@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from dxpass import Context, Function, Instruction, function_pass
 from dxpass.analysis import Loop, LoopForest, loops
-from dxpass.dxil import Op, op_of, target_of
-from dxpass.ir import Constant
+from dxpass.dxil import op_of, target_of
 from dxpass.passes.optimize.loop_unroll.copying import Copies, live_out, peel, repeat_body
 from dxpass.passes.optimize.loop_unroll.hints import hint_of
 from dxpass.passes.optimize.loop_unroll.simulation import simulate
@@ -20,11 +19,6 @@ _MOST_LEVELS = 12
 # The instructions that may be copied for one loop with no hint, and for all hints of a function.
 _MOST_COPIED_UNASKED = 2048
 _MOST_COPIED = 1 << 18
-# Before shader model 6.7, these take only constant texel offsets.
-_CONSTANT_OFFSETS = (
-    *(Op.Sample, Op.SampleBias, Op.SampleLevel, Op.SampleGrad, Op.SampleCmp),
-    *(Op.SampleCmpLevelZero, Op.TextureLoad),
-)
 
 
 @function_pass("loop-unroll")
@@ -131,13 +125,13 @@ def _cost(body: list[Instruction]) -> int:
 def _variable_offsets(forest: LoopForest) -> set[Instruction]:
     """All that is computed on the way to a texel offset that the target needs as a constant."""
     module = forest.order[0].function.module
+    # A gather, which has two offsets and not three, may always compute them.
     pending = [
-        op.arg(inst, name)
+        op.arg(inst, f"offset{axis}")
         for block in forest.order
         for inst in block
-        if (op := op_of(inst)) and op in _CONSTANT_OFFSETS
-        for name in ("offset0", "offset1", "offset2")
-        if not isinstance(op.arg(inst, name), Constant)
+        if (op := op_of(inst)) and "offset2" in op.positions
+        for axis in range(3)
     ]
     found: set[Instruction] = set()
     if pending and target_of(module).model < (6, 7):
@@ -145,4 +139,7 @@ def _variable_offsets(forest: LoopForest) -> set[Instruction]:
             if isinstance(value, Instruction) and value not in found:
                 found.add(value)
                 pending += value.operands
+                # An offset may come from a local array, which another loop has filled.
+                if value.opcode in ("alloca", "getelementptr"):
+                    pending += [user for user in value.users if user.opcode != "load"]
     return found
