@@ -94,7 +94,8 @@ def measure(text: str, jobs: list[str], cap: int) -> list[Cost]:
 @click.argument("shapes", nargs=-1, type=click.Choice(list(SHAPES)), metavar="[SHAPE]...")
 @click.option("--job", "jobs", multiple=True, type=click.Choice(list(JOBS)), help="Default: all.")
 @click.option("--cap", default=30, show_default=True, help="The CPU seconds that one run may take.")
-def main(shapes: tuple[str, ...], jobs: tuple[str, ...], cap: int) -> None:
+@click.option("--scale", default=1.0, help="Multiply both sizes by this.")
+def main(shapes: tuple[str, ...], jobs: tuple[str, ...], cap: int, scale: float) -> None:
     ordered = with_makers(jobs or tuple(JOBS))
     # The commands run with the collector off, too.
     gc.disable()
@@ -106,7 +107,7 @@ def main(shapes: tuple[str, ...], jobs: tuple[str, ...], cap: int) -> None:
         gc.collect()
     is_too_steep = False
     for name in shapes or SHAPES:
-        size, make = SHAPES[name]
+        size, make = round(SHAPES[name][0] * scale), SHAPES[name][1]
         costs = [measure(make(n), ordered, cap) for n in (size, 10 * size)]
         for job, small, large in zip(ordered, *costs):
             time, memory = large.seconds / small.seconds, large.megabytes / small.megabytes

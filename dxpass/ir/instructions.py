@@ -205,7 +205,8 @@ class Instruction(LocalValue):
 
     def detach(self) -> None:
         """Take it out of its block, with its uses intact, to insert it elsewhere."""
-        block = self.parent
+        block = self.block
+        assert block is not None, f"this {self.opcode} is in no block"
         before, after = self.prev, self.next
         if before is None:
             block.first = after

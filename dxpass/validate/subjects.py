@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 
 from dxpass.dxil.enums import Stage
-from dxpass.dxil.model.container_state import has_container_state, parts_as_read
+from dxpass.dxil.model.container_state import parts_as_read, stores_root_signature
 from dxpass.dxil.operations.families import RAY_STAGES
 from dxpass.validate.rule import Rule
 from dxpass.validate.shader import Shader
@@ -24,11 +24,6 @@ class Topic:
         if any(entry.stage in self.stages for entry in shader.entries.values()):
             return True
         return any(op.function.startswith(self.functions) for op in shader.uses.by_op)
-
-
-def _may_have_root_signature(shader: Shader) -> bool:
-    module = shader.module
-    return has_container_state(module) or "dx.rootSignature" in module.named_metadata
 
 
 # Each round takes for granted what the rounds before it have checked.
@@ -64,7 +59,7 @@ CONDITIONS: dict[str, Callable[[Shader], object]] = {
     "resources.texture_rules": Topic((), ("sample", "texture", "calculateLOD", "getDimensions")),
     "code.barrier_rules": Topic((), ("barrier",)),
     "container_rules": lambda shader: parts_as_read(shader.module),
-    "root_signature_rules": _may_have_root_signature,
+    "root_signature_rules": lambda shader: stores_root_signature(shader.module),
 }
 
 

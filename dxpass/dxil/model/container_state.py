@@ -162,6 +162,11 @@ def set_part(module: Module, name: str, data: bytes | None) -> None:
     edit_container(module, parts=(*state.parts[:at], *new, *later))
 
 
+def stores_root_signature(module: Module) -> bool:
+    """Whether it has a serialized one. Asking loads none of the code that reads it."""
+    return "dx.rootSignature" in module.named_metadata or bool(container_of(module).part("RTS0"))
+
+
 def is_root_signature_only(module: Module) -> bool:
     """Whether the module stands for a file that holds a root signature and no shader."""
     is_empty = not module.functions and "dx.entryPoints" not in module.named_metadata

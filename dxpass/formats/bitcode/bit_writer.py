@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import lru_cache
 
 from dxpass.formats.bitcode.codes import ID_MASK, MAGIC, Encoding, Entry
 from dxpass.ir.text.spelling import to_bytes
 
 _TOP_LEVEL_WIDTH = 2
+# Fields take far more memory as numbers than as digits.
+_MOST_FIELDS = 4096
 
 
-@cache
+@lru_cache(maxsize=256)
 def _fixed(value: int, width: int) -> str:
     return f"{value:0{width}b}"
 
 
-@cache
+@lru_cache(maxsize=256)
 def _vbr(value: int, width: int) -> str:
     rest = value >> width - 1
     if not rest:
@@ -48,6 +50,7 @@ class BlockWriter:
         self._width = width
         self._record_start = _fixed(Entry.RECORD, width)
         self._fields: list[int | str] = []
+        self._spelled: list[str] = []
         self._packed: list[bytes] = []
         self._text_starts: dict[int, str] = {}
         self._digits = _Digits(_ONE_CHUNK)
@@ -55,7 +58,11 @@ class BlockWriter:
 
     def record(self, code: int, operands: Sequence[int]) -> None:
         """A negative operand wraps around at 32 bits."""
-        self._fields += (self._record_start, code, len(operands), *operands)
+        fields = self._fields
+        fields += (self._record_start, code, len(operands))
+        fields += operands
+        if len(fields) > _MOST_FIELDS:
+            self._spell()
 
     def text_record(self, code: int, text: str, *leading: int) -> None:
         """A record that ends in text. Records of one code need equally many leading numbers."""
@@ -68,7 +75,7 @@ class BlockWriter:
 
     def add(self, block: BlockWriter) -> None:
         """Nest a finished block, unless it is empty."""
-        if block._fields or block._packed:
+        if block._fields or block._spelled or block._packed:
             self._fields += block._opening(self._width)
             self._pack()
             self._packed.append(block._content())
@@ -94,9 +101,14 @@ class BlockWriter:
     def _opening(self, outer_width: int) -> list[str]:
         return [_fixed(Entry.SUBBLOCK, outer_width), _vbr(self._block_id, 8), _vbr(self._width, 4)]
 
-    def _pack(self) -> None:
-        self._packed.append(_words(map(self._digits.__getitem__, reversed(self._fields))))
+    def _spell(self) -> None:
+        self._spelled.append("".join(map(self._digits.__getitem__, reversed(self._fields))))
         self._fields = []
+
+    def _pack(self) -> None:
+        self._spell()
+        self._packed.append(_words(reversed(self._spelled)))
+        self._spelled = []
 
     def _content(self) -> bytes:
         self._fields.append(_fixed(Entry.END, self._width))

@@ -1,7 +1,6 @@
 """Parses function bodies. Type errors beyond a misused name are the verifier's to find."""
 
 from collections.abc import Callable
-from sys import intern
 
 from dxpass.formats.text.constant_parser import PARAMETER_ATTRIBUTES
 from dxpass.formats.text.scope_parser import ScopeParser
@@ -59,7 +58,7 @@ class InstructionParser(ScopeParser):
                     raise self.error(f"'{token}' has no counterpart in DXIL")
                 raise self.expected("an instruction")
             self.pos += 1
-            inst = form(self, intern(token))
+            inst = form(self, token)
             while line < last_line and line_starts[line] <= start:
                 line += 1
             inst.line = line
@@ -102,7 +101,7 @@ class InstructionParser(ScopeParser):
     def _predicate(self, opcode: str) -> str:
         if self.peek() not in _PREDICATES[opcode]:
             raise self.expected(f"one of {', '.join(_PREDICATES[opcode])}")
-        return intern(self.take())
+        return self.take()
 
     def _binary(self, opcode: str) -> Instruction:
         flags = self.flags()

@@ -81,14 +81,15 @@ class ModuleParser(InstructionParser):
     def _statement_starts(self) -> list[int]:
         tokens = self.tokens
         starts = []
-        for start in dict.fromkeys(self.line_starts):
+        for start in self.line_starts:
             first, second = tokens[start], tokens[start + 1]
             if second == "=" and first[0] in "%@!$":
                 if first[0] != "%" or tokens[start + 2] == "type":
                     starts.append(start)
             elif first in _KEYWORD_STATEMENTS or (first == "target" and second in _TARGET_FIELDS):
                 starts.append(start)
-        return starts
+        # An empty line starts where the next one does.
+        return list(dict.fromkeys(starts))
 
     def _not_ir(self) -> DxpassError:
         if re.search(_HLSL_SIGNS, "\n".join(line[:200].strip() for line in self.lines[:2000])):

@@ -63,8 +63,8 @@ class ScopeParser(MetadataParser):
         else:
             value.name = name_of(token)
             token = _canonical(token)
-        earlier = self.locals.get(token)
-        if earlier is not None:
+        if token in self.locals:
+            earlier = self.locals[token]
             if token not in self._awaited:
                 raise self.error(f"{token} is defined twice", pos)
             used_at = self._awaited.pop(token)
@@ -111,6 +111,10 @@ class ScopeParser(MetadataParser):
         return value
 
     def block(self) -> Block:
+        known = self.locals.get(self.tokens[self.pos])
+        if isinstance(known, Block):
+            self.pos += 1
+            return known
         if self.tokens[self.pos][0] != "%":
             raise self.expected("a block's name")
         block = self.value(LABEL)

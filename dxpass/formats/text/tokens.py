@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from sys import intern
 
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, Location
 from dxpass.ir.limits import MAX_NESTING
@@ -12,7 +13,10 @@ _WORD = r"""[%@!$c]?"[^"]*":?|!?[^\s,()\[\]{}<>*=;"|:!]+:?|;.*|\S"""
 _TOKEN = re.compile(rf"""\s*(<\d+ x \w+>|target\("[\w.]+"[-\w<>%., ]*\)|{_WORD})""")
 END = "the end of the file"
 _LOOKAHEAD = 4
+# These directives only restore the order of LLVM's in-memory use lists.
 _IGNORED_LINES = ("uselistorder", "uselistorder_bb")
+_CUT_AT_NAMES = re.compile(r" (%[\w.]++)(?![^ ,)])").split
+_NOT_IN_PHRASES = frozenset({'"', "target", *_IGNORED_LINES})
 
 
 def split_compound(token: str) -> list[str]:
@@ -22,26 +26,60 @@ def split_compound(token: str) -> list[str]:
     return [opening, *_TOKEN.findall(token, len(opening))]
 
 
+class _Phrases(dict[str, list[str] | None]):
+    """The tokens of what stands between two names. Most lines repeat a few such phrases.
+
+    It is None where a name may be a part of something else, such as a string or a comment.
+    """
+
+    def __missing__(self, phrase: str) -> list[str] | None:
+        # Interned words compare by identity wherever they go, as an opcode does.
+        found = list(map(intern, _TOKEN.findall(phrase.rstrip())))
+        is_plain = ";" not in phrase and _NOT_IN_PHRASES.isdisjoint(found)
+        self[phrase] = found if is_plain else None
+        return self[phrase]
+
+
+def tokenize(lines: list[str]) -> tuple[list[str], list[int]]:
+    """The tokens, and the index of the first one at or after the start of each line."""
+    tokens: list[str] = []
+    starts, phrases = [], _Phrases()
+    for line in lines:
+        starts.append(len(tokens))
+        code = line.partition(";")[0]
+        pieces = _CUT_AT_NAMES(line if '"' in code else code)
+        if len(pieces) == 1:
+            tokens += line_tokens(line)
+            continue
+        is_name = False
+        for piece in pieces:
+            if is_name:
+                tokens.append(piece)
+            elif (found := phrases[piece]) is not None:
+                tokens += found
+            else:
+                tokens[starts[-1] :] = line_tokens(line)
+                break
+            is_name = not is_name
+    return tokens, starts
+
+
+def line_tokens(line: str) -> list[str]:
+    found = _TOKEN.findall(line.rstrip())
+    if found and found[-1][0] == ";":
+        found.pop()
+    return [] if found and found[0] in _IGNORED_LINES else found
+
+
 class TokenStream:
     def __init__(self, text: str, origin: str) -> None:
         self.origin = origin
         self.lines = text.split("\n")
-        self.tokens: list[str] = []
-        # The index of the first token at or after the start of each line.
-        self.line_starts: list[int] = []
+        self.tokens, self.line_starts = tokenize(self.lines)
         self.pos = 0
         self._depth = 0
-        tokens, findall = self.tokens, _TOKEN.findall
-        for line in self.lines:
-            self.line_starts.append(len(tokens))
-            found = findall(line.rstrip())
-            if found and found[-1][0] == ";":
-                found.pop()
-            # These directives only restore the order of LLVM's in-memory use lists.
-            if found and found[0] not in _IGNORED_LINES:
-                tokens += found
-        self.end = len(tokens)
-        tokens += [END] * _LOOKAHEAD
+        self.end = len(self.tokens)
+        self.tokens += [END] * _LOOKAHEAD
 
     def line_of(self, pos: int) -> int:
         return bisect_right(self.line_starts, pos)

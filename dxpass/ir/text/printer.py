@@ -85,14 +85,17 @@ class Printer:
         plain = [word for word in function.attributes.function if not word.startswith('"')]
         lines = [f"; Function Attrs: {' '.join(plain)}"] if plain else []
         lines.append(self._signature(function))
-        text, annotate = self._instructions.text, self._annotate
+        text = self._annotated_text if self._annotate else self._instructions.text
         order = {block: index for index, block in enumerate(function.blocks)}
         for block in function.blocks:
             lines += self._label(block, order)
-            for inst in block.instructions():
-                comment = annotate(inst) if annotate else ""
-                lines.append(f"  {text(inst)}  ; {comment}" if comment else "  " + text(inst))
+            if block.first is not None:
+                lines.append("  " + "\n  ".join(map(text, block.instructions())))
         return "\n".join([*lines, "}"] if function.blocks else lines)
+
+    def _annotated_text(self, inst: Instruction) -> str:
+        text, comment = self._instructions.text(inst), self._annotate and self._annotate(inst)
+        return f"{text}  ; {comment}" if comment else text
 
     def _enter(self, function: Function) -> None:
         if function not in self._entered:
