@@ -6,6 +6,7 @@ the validator and the writers. The first input for each kind of failure is saved
 """
 
 import argparse
+import json
 import random
 import re
 import resource
@@ -18,6 +19,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import dxpass
+from dxpass.formats.codec import decode
+from dxpass.formats.container.root_signature_file import read_root_signature
 from dxpass.pipeline.llvm_names import LLVM_NAMES
 from dxpass.pipeline.manager import PassCrash
 from dxpass.pipeline.presets import PRESETS
@@ -29,6 +32,11 @@ EDGE_NUMBERS = [0, 1, 2, 3, 7, 64, 255, 1025, 2**16, 2**31 - 1, 2**31, 2**32 - 1
 WORD = re.compile(rb"[-\w.%@!$]+|\S")
 MAIN_JOB = dxpass.PassManager("legalize,shader-flags")
 VALIDATE = dxpass.PassManager("validate")
+MOVE = dxpass.PassManager("rebind<space0=space5>")
+EVERY_ELEMENT = """RootFlags(ALLOW_STREAM_OUTPUT | DENY_HULL_SHADER_ROOT_ACCESS),
+RootConstants(b0, num32BitConstants=4), UAV(u1, space=2, flags=DATA_VOLATILE),
+DescriptorTable(SRV(t0, numDescriptors=4, offset=2), CBV(b1, numDescriptors=unbounded)),
+StaticSampler(s0, filter=FILTER_MIN_MAG_MIP_POINT, maxLOD=4.5, flags=UINT_BORDER_COLOR)"""
 
 
 class Hang(BaseException):
@@ -72,6 +80,24 @@ def mutate_bytes(data: bytes, rng: random.Random) -> bytes:
     return bytes(edited)
 
 
+def mutate_notes(data: bytes, rng: random.Random) -> bytes:
+    """The container notes are comments, which `mutate_text` would drop."""
+    code, start, notes = data.partition(b"; dxpass-container 1")
+    edited = mutate_text(notes.replace(b"\n;", b"\n~ "), rng).replace(b"\n~ ", b"\n;")
+    return code + start + edited if start else data
+
+
+def mutate_pdb(data: bytes, rng: random.Random) -> bytes:
+    """Half the edits go to the header and directory, or to the container's first parts."""
+    start = rng.choice([0, data.find(b"DXBC"), data.find(b"SRCI")])
+    end = start + rng.choice([64, 256, 3072]) if rng.random() < 0.5 else len(data)
+    return data[:start] + mutate_bytes(data[start:end], rng) + data[end:]
+
+
+def mutate_either(data: bytes, rng: random.Random) -> bytes:
+    return mutate_bytes(data, rng) if b"\0" in data else mutate_text(data, rng)
+
+
 def expect_diagnostic(action: Callable[[], object]) -> None:
     try:
         action()
@@ -85,10 +111,35 @@ def try_shader(data: bytes, seed: Path) -> None:
     module = dxpass.load(data)
     expect_diagnostic(lambda: dxpass.to_bytes(module, "asm"))
     expect_diagnostic(lambda: VALIDATE.run(module))
+    if module.typed_pointers:
+        expect_diagnostic(lambda: json.dumps(dxpass.reflect(module), allow_nan=False))
     if module.typed_pointers and len(data) % 2:
         dxpass.dxil.set_shader_model(module, (6, len(data) // 2 % 10))
     MAIN_JOB.run(module)
     dxpass.to_bytes(module)
+
+
+def try_pdb(data: bytes, seed: Path) -> None:
+    """Alone, and with the shader in its folder."""
+    expect_diagnostic(lambda: dxpass.reflect(decode(data, "", print, needs_code=False)))
+    for shader in sorted(seed.parent.glob("*.dxil"))[:1]:
+        module = dxpass.load(shader, pdb=data)
+        expect_diagnostic(lambda: dxpass.reflect(module))  # noqa: B023
+        MOVE.run(module)
+        folder = arguments.findings
+        dxpass.save(module, folder / "current.dxil", pdb=folder / "current.pdb", validate=False)
+
+
+def try_root_signature(data: bytes, seed: Path) -> None:
+    """What is read must come back the same from its own bytes."""
+    signature = read_root_signature(data, "")
+    assert bytes(read_root_signature(bytes(signature), "")) == bytes(signature)
+    module = dxpass.load(data)
+    json.dumps(dxpass.reflect(module), allow_nan=False)
+    expect_diagnostic(lambda: VALIDATE.run(module))
+    MOVE.run(module)
+    dxpass.to_bytes(module, "asm")
+    dxpass.to_bytes(module, on_warning=str)
 
 
 def try_pipeline_text(data: bytes, seed: Path) -> None:
@@ -127,6 +178,17 @@ def bitcode_of(seed: Path) -> list[bytes]:
     return [dxpass.to_bytes(dxpass.load(seed), "bc")]
 
 
+def listing_of(seed: Path) -> list[bytes]:
+    return [dxpass.to_bytes(dxpass.load(seed, pdb=seed.parent), "asm")]
+
+
+def root_signatures_of(seed: Path) -> list[bytes]:
+    """The shader's own, and one with every kind of element, as text and as bytes."""
+    found = [stored.signature for stored in dxpass.dxil.all_root_signatures(dxpass.load(seed))]
+    found.append(dxpass.dxil.parse_root_signature(EVERY_ELEMENT))
+    return [form for signature in found for form in (str(signature).encode(), bytes(signature))]
+
+
 def contents(seed: Path) -> list[bytes]:
     return [seed.read_bytes()]
 
@@ -139,6 +201,9 @@ READERS: dict[
     "text": ("*.ll", contents, mutate_text, try_shader),
     "bitcode": ("*.dxil", bitcode_of, mutate_bytes, try_shader),
     "container": ("*.dxil", contents, mutate_bytes, try_shader),
+    "notes": ("*.dxil", listing_of, mutate_notes, try_shader),
+    "pdb": ("*.pdb", contents, mutate_pdb, try_pdb),
+    "root-signature": ("*.dxil", root_signatures_of, mutate_either, try_root_signature),
     "pipeline-string": ("*.ll", pipeline_texts, mutate_text, try_pipeline_text),
     "pipeline-file": ("pipeline.yaml", contents, mutate_text, try_pipeline_file),
 }

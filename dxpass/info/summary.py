@@ -10,13 +10,14 @@ from dxpass.analysis.shader_reflection import reflection
 from dxpass.core.context import Context
 from dxpass.dxil.flags import FlagInfo, features_of
 from dxpass.dxil.mangling import unmangled
-from dxpass.dxil.model.container_state import is_as_read, is_root_signature_only, parts_of
+from dxpass.dxil.model.container_state import is_root_signature_only, parts_of
 from dxpass.dxil.model.entry_points import stored_flags
 from dxpass.dxil.model.root_signature.storage import root_signature_of
 from dxpass.dxil.model.source_text import source_files
 from dxpass.dxil.model.subobjects import subobjects_of
 from dxpass.dxil.model.target import target_of, version_text
-from dxpass.formats.container.identity import pdb_name_in, shader_digest
+from dxpass.formats.container.code import current_hash
+from dxpass.formats.container.identity import pdb_name_in
 from dxpass.formats.container.parts.counters import instruction_counts
 from dxpass.info.entries import entries_data, functions_data
 from dxpass.info.plain import Data
@@ -100,14 +101,13 @@ def _target(module: Module, cx: Context) -> Data:
 def _provenance(module: Module) -> Data:
     parts = {part.name: part for part in parts_of(module)}
     names = [node.operands[:1] for node in module.named_metadata.get("llvm.ident", ())]
-    # An edited module gets its hash when it is written.
-    has_hash = "HASH" in parts and ("DXIL" not in parts or is_as_read(module))
+    digest = current_hash(module)
     return {
         "parts": [{"name": part.name, "size": len(part.data)} for part in parts_of(module)],
         "compiler": next(
             (name for first in names for name in first if isinstance(name, str)), None
         ),
-        "hash": shader_digest(parts).hex() if has_hash else None,
+        "hash": digest.hex() if digest else None,
         "pdb_name": pdb_name_in(parts["ILDN"]) if "ILDN" in parts else None,
         "sources": list(source_files(module)),
     }

@@ -189,11 +189,13 @@ def test_the_pdb_holds_what_the_container_moves_out_of_the_module(make, tmp_path
     assert root_signature_of(dxpass.load(tmp_path / "b.bin", pdb=tmp_path / "a.pdb")) is None
 
 
-def test_a_shader_without_a_hash_part_finds_its_pdb(tmp_path):
+@pytest.mark.parametrize("validator", [(1, 0), (1, 4)])
+def test_a_shader_without_a_hash_part_finds_its_pdb(validator, tmp_path):
     module = sample("ps_od")
-    set_validator_version(module, (1, 4))
+    set_validator_version(module, validator)
     dxpass.save(module, tmp_path / "a.dxil", pdb=f"{tmp_path}/", validate=False)
-    assert "HASH" not in parts_of((tmp_path / "a.dxil").read_bytes())
+    parts = parts_of((tmp_path / "a.dxil").read_bytes())
+    assert "HASH" not in parts and ("ILDN" in parts) == (validator > (1, 0))
     assert has_debug_info(dxpass.load(tmp_path / "a.dxil", pdb=tmp_path))
 
 
@@ -230,3 +232,20 @@ def test_info_describes_a_pdb_as_its_shader(slim, tmp_path):
     for key in ("resources", "flags", "hash", "pdb_name", "shader_model"):
         assert described[key] == expected[key]
     assert described["sources"] == list(SOURCES)
+
+
+@pytest.mark.parametrize("slim", [False, True])
+def test_reflection_that_is_stripped_from_the_shader_stays_in_its_pdb(slim, tmp_path):
+    parts, pdb = compiled(slim=slim)
+    module = after("strip<reflection>", dxpass.load(packed(parts), pdb=pdb))
+    dxpass.save(module, tmp_path / "a.dxil", pdb=f"{tmp_path}/")
+    del parts["STAT"]
+    assert parts_of((tmp_path / "a.dxil").read_bytes()) == parts
+    assert all(r.name for r in named_resources(dxpass.load(tmp_path / "a.dxil", pdb=tmp_path)))
+
+
+def test_edited_code_is_not_described_with_its_old_hash():
+    parts, _ = compiled()
+    module = dxpass.parse(str(dxpass.load(packed(parts))))
+    assert dxpass.reflect(module)["hash"] == parts["HASH"][4:].hex()
+    assert dxpass.reflect(after(EDIT, module))["hash"] is None

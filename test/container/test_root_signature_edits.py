@@ -3,7 +3,14 @@
 import re
 
 import pytest
-from container_samples import after, parts_of, reloaded, sample, with_subobjects
+from container_samples import (
+    after,
+    parts_of,
+    reloaded,
+    sample,
+    with_root_signature,
+    with_subobjects,
+)
 
 import dxpass
 from dxpass.dxil import (
@@ -204,3 +211,10 @@ def test_a_librarys_global_signature_binds_a_new_resource_and_its_local_one_does
     assert subobjects_of(module)[1:] == old[1:]
     expected = parse_root_signature("UAV(u0), SRV(t0), UAV(u0, space=9)")
     assert subobjects_of(module)[0].root_signature == bytes(expected)
+
+
+def test_llvms_printer_shows_a_containers_signature():
+    printed = []
+    job = dxpass.PassManager("print<llvm-root-signature>")
+    job.run(reloaded(with_root_signature()), write=printed.append)
+    assert "Definition for 'main':" in "".join(printed) and "NumParameters: 3" in "".join(printed)

@@ -35,6 +35,15 @@ def drop_reflection(module: Module) -> None:
         edit_container(module, reflection=Reflection, has_reflection=False, ships_reflection=bool)
 
 
+def leave_reflection_to_pdb(module: Module) -> bool:
+    """Drop only the STAT part, if the rest of the reflection stays out of the container anyway."""
+    if not container_of(module).debug_is_separate or ships_reflection(module):
+        return False
+    set_part(module, "STAT", None)
+    edit_container(module, has_reflection=False)
+    return True
+
+
 def has_reflection(module: Module) -> bool:
     """Whether the module's container gets a STAT part. One that was read without it gets none."""
     stated = container_of(module).has_reflection

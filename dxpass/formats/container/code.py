@@ -3,7 +3,7 @@
 from copy import copy
 from typing import NamedTuple
 
-from dxpass.dxil.model.container_state import container_of
+from dxpass.dxil.model.container_state import container_of, is_code_as_read
 from dxpass.dxil.model.reflection import ships_reflection
 from dxpass.dxil.model.resources import read_resources
 from dxpass.dxil.model.stripping import has_debug_info, strip_debug_info, strip_reflection
@@ -11,6 +11,7 @@ from dxpass.dxil.model.subobjects import SUBOBJECTS
 from dxpass.dxil.model.target import target_of
 from dxpass.formats.bitcode.writer import write_bitcode
 from dxpass.formats.container.digest import md5_digest
+from dxpass.formats.container.identity import shader_digest
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Module
 
@@ -47,6 +48,18 @@ def code_of(module: Module) -> Code:
 def shipped_digest(module: Module) -> bytes:
     """Of dxpass's own encoding, so it is the same for the same code from any file."""
     return md5_digest(code_of(module).shipped)
+
+
+def current_hash(module: Module) -> bytes | None:
+    """The digest in the HASH part. Edited code has none until it is written."""
+    state = container_of(module)
+    part = state.part("HASH")
+    if part is None:
+        return None
+    holds = not module.definitions() or is_code_as_read(module)
+    if holds or state.code_digest() == shipped_digest(module):
+        return shader_digest({"HASH": part})
+    return None
 
 
 def outdated_parts(module: Module, code: Code) -> frozenset[str] | None:

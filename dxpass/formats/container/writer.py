@@ -64,7 +64,9 @@ def write_container_and_pdb(module: Module, name: str, warn: Warn) -> tuple[byte
     parts, is_same_code = _built_parts(module)
     parts.pop("ILDB", None)
     name = name or _hashed_name(parts)
-    parts["ILDN"] = pdb_name_part(name)
+    # The first validator refuses the part with the name.
+    if format_version(module) >= (1, 1):
+        parts["ILDN"] = pdb_name_part(name)
     pdb = write_pdb(module, parts)
     if any(map(is_private_pdb, container_of(module).parts)):
         parts["PRIV"] = pdb

@@ -3,7 +3,7 @@
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.model.container_state import forget_pdb, leaving_shipped_code, parts_of, set_part
-from dxpass.dxil.model.reflection import drop_reflection, ships_reflection
+from dxpass.dxil.model.reflection import drop_reflection, leave_reflection_to_pdb, ships_reflection
 from dxpass.dxil.model.root_signature.storage import remove_root_signatures
 from dxpass.dxil.model.stripping import (
     has_debug_info,
@@ -40,7 +40,7 @@ def strip(
     part_count = len(parts_of(module))
     if debug:
         _strip_debug(module, cx)
-    if reflection:
+    if reflection and not leave_reflection_to_pdb(module):
         drop_reflection(module)
         strip_reflection(module)
     if rootsignature:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
+from dxpass.dxil.model.entry_points import entry_points
 from dxpass.dxil.model.root_signature.description import (
     DescriptorRange,
     DescriptorTable,
@@ -13,6 +14,7 @@ from dxpass.dxil.model.root_signature.description import (
     Visibility,
 )
 from dxpass.dxil.model.root_signature.serialized import root_header
+from dxpass.dxil.model.root_signature.storage import root_signature_of
 from dxpass.dxil.model.target import Version
 from dxpass.ir.module import Module
 from dxpass.ir.text.spelling import printable
@@ -35,10 +37,13 @@ _RANGE_LABELS = {
 
 @module_pass("print<llvm-root-signature>")
 def print_llvm_root_signature(module: Module, cx: Context) -> None:
-    """Print clang's root signatures in the format of LLVM's `print<dxil-root-signature>`."""
-    stated = sound_clang_signatures(module)
+    """Print the entry points' root signatures as LLVM's `print<dxil-root-signature>` does."""
+    stated = {function: found[0] for function, found in sound_clang_signatures(module).items()}
+    for entry in () if stated else entry_points(module):
+        if entry.function and (own := root_signature_of(module, entry.name)):
+            stated[entry.function] = own
     cx.print("Root Signature Definitions")
-    for function, (signature, _) in stated.items():
+    for function, signature in stated.items():
         header = root_header(bytes(signature))
         cx.print(
             f"Definition for '{printable(function.name)}':",
