@@ -33,6 +33,7 @@ class Control:
         self._joins: dict[Point, Fact] = {function: self.result}
         self._thinned: dict[Loop, Fact] = {}
         self._left: dict[tuple[Loop, Loop | None], Fact] = {}
+        self._nests: dict[tuple[Loop, int], tuple[Fact, Loop]] = {}
         if self.forest.is_reducible:
             self._flow = AcyclicFlow(function, self.forest)
             self._add_loops()
@@ -64,19 +65,34 @@ class Control:
 
     def left(self, loop: Loop, user: Block) -> Fact:
         """Differs if threads reach `user` from different iterations of `loop` or an outer one."""
-        outer = self.forest.loop_of(user)
-        current: Loop | None = loop
-        inner = None
-        while current and user not in current:
-            is_known = (current, outer) in self._left
-            fact = self._left.setdefault((current, outer), Fact())
-            if inner:
-                self._edges[fact].append(inner)
-            if is_known:
-                break
-            self._edges[self._join(Leave(current))].append(fact)
-            current, inner = current.parent, fact
-        return self._left[loop, outer]
+        key = loop, self.forest.loop_of(user)
+        if key not in self._left:
+            fact = self._left[key] = Fact()
+            current: Loop | None = loop
+            for power in reversed(range(loop.depth.bit_length())):
+                if current and current.depth >> power:
+                    any_left, last = self._nest(current, power)
+                    if user not in last:
+                        self._edges[any_left].append(fact)
+                        current = last.parent
+        return self._left[key]
+
+    def _nest(self, loop: Loop, power: int) -> tuple[Fact, Loop]:
+        """Whether threads part in any of `2**power` loops from this one outwards, and the last.
+
+        A few of these cover any stretch of a deep nest, where a fact for each would be quadratic.
+        """
+        if not power:
+            return self._join(Leave(loop)), loop
+        if (loop, power) not in self._nests:
+            inner, middle = self._nest(loop, power - 1)
+            assert middle.parent is not None
+            outer, last = self._nest(middle.parent, power - 1)
+            fact = Fact()
+            self._nests[loop, power] = fact, last
+            self._edges[inner].append(fact)
+            self._edges[outer].append(fact)
+        return self._nests[loop, power]
 
     def add_local_writes(self, writes: list[Instruction], reads: list[Instruction]) -> None:
         """Make the writes of a local variable depend on the branches around them.

@@ -65,9 +65,9 @@ def instrument(
         writers[function] = LogWriter(_after_allocas(function), log, header, stages.get(function))
     for number, block in enumerate(counted):
         writers[block.function].count_block(_builder_for(block, writers[block.function]), number)
-    # Each check splits its block. Going backwards, no instruction has to move twice.
+    # Each check splits its block. Going from top to bottom, no instruction has to move twice.
     position = {inst: index for index, inst in enumerate(code)}
-    for number, check in sorted(enumerate(checks), key=lambda pair: -position[pair[1].inst]):
+    for number, check in sorted(enumerate(checks), key=lambda pair: position[pair[1].inst]):
         writers[check.inst.function].add_check(check, number)
     for function, writer in writers.items():
         _allow_writes(function)
