@@ -95,7 +95,10 @@ def _decode_text(data: bytes, origin: str, warn: Callable[[Diagnostic], object])
         raise error_in_file(origin, "the input is empty")
     try:
         module = parse_module(text, origin)
-    except DxpassError:
+    except DxpassError as error:
+        if "\x1b[" in (place := error.diagnostics[0].location).excerpt:
+            message = "the text has a terminal's colour codes in it; save it without colour"
+            raise DxpassError([Diagnostic("error", message, place)]) from None
         from dxpass.dxil.model.root_signature.parser import starts_like_root_signature
         from dxpass.formats.container.root_signature_file import root_signature_module
 

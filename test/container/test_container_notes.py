@@ -176,3 +176,8 @@ def test_reflection_for_an_old_validator_has_the_usage_masks_that_the_code_lacks
     set_validator_version(module, (1, 4))
     parts = parts_of(dxpass.to_bytes(after("legalize,shader-flags", module)))
     assert masks(read_program(Part("STAT", parts["STAT"]))) == expected != masks(module)
+
+
+def test_colour_codes_are_named_as_the_cause():
+    with pytest.raises(dxpass.DxpassError, match="colour codes"):
+        dxpass.parse("\x1b[32m; a comment\x1b[0m\n" + str(sample("cs_sm610")))
