@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
+from dxpass.analysis.calls import reached_from
 from dxpass.behavior.pairing import by_id, paired
 from dxpass.behavior.results import EntryComparison, RunComparison, RunDifference
 from dxpass.behavior.subject import Labels, Subject
 from dxpass.behavior.trials import Settings, Trials
+from dxpass.core.context import Context
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.mangling import unmangled
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points
@@ -16,7 +18,9 @@ from dxpass.dxil.model.resources import Resource
 from dxpass.dxil.model.target import target_of
 from dxpass.execute.options import Options
 from dxpass.execute.stages.base import PATCH, PRIMITIVE
+from dxpass.execute.stages.exported import exported_functions
 from dxpass.execute.stages.registers import semantic_key
+from dxpass.execute.stages.runner import constructors
 from dxpass.ir.diagnostics import DxpassError, error_at, suggestion
 from dxpass.ir.module import Module
 
@@ -31,8 +35,14 @@ def compare_modules(
     wave_size: int | None = None,
     keeps_ids: bool = False,
     ignores_new_resources: bool = False,
+    reaching: str | None = None,
+    fixed: Mapping[Resource, Mapping[int, int]] | None = None,
 ) -> RunComparison:
-    """Both are DXIL. `keeps_ids` says that resources may have moved, but have the same ids."""
+    """Both are DXIL. `keeps_ids` says that resources may have moved, but have the same ids.
+
+    With `reaching`, only what runs the function of that name is compared. `fixed` gives bytes of
+    the first module's constant buffers, by offset.
+    """
     tables = named_resources(first), named_resources(second)
     pairs = paired(*tables, keeps_ids=keeps_ids)
     labels = _labels(*tables, pairs)
@@ -42,11 +52,13 @@ def compare_modules(
             is_new = ignores_new_resources and side == 1 and each not in pairs
             if is_new or each.name in ignore or each.register in ignore:
                 ignored.add(labels[side][each.resource_class, each.id])
-    settings = settings._replace(ignored=frozenset({*ignored, *ignore}))
+    by_label = {labels[0][x.resource_class, x.id]: data for x, data in (fixed or {}).items()}
+    settings = settings._replace(ignored=frozenset({*ignored, *ignore}), fixed=by_label)
     # Whatever cannot run is found before anything runs.
     prepared = [
         _prepare(name, (first, second), points, Options(wave_size, check_races=False))
         for name, points in _paired_entries(first, second, entry)
+        if reaching is None or _runs(points[0], reaching)
     ]
     entries = [
         each if isinstance(each, EntryComparison) else Trials(name, each, labels, settings).run()
@@ -81,7 +93,8 @@ def _labels(
 
 
 def _runnable(module: Module) -> dict[str, EntryPoint]:
-    points = {point.name: point for point in entry_points(module) if point.function is not None}
+    listed = [*entry_points(module), *exported_functions(module)]
+    points = {point.name: point for point in listed if point.function is not None}
     if not points:
         raise error_at(module, "there is no entry point or exported function to run")
     return points
@@ -111,6 +124,19 @@ def _paired_entries(
         yield unmangled(name), (left[name], match)
 
 
+def _runs(point: EntryPoint, name: str) -> bool:
+    """Whether the function of this name may run as part of the entry point."""
+    module = point.functions[0].module
+    roots = [*point.functions, *constructors(module)]
+    return any(each.name == name for each in reached_from(roots, Context(module)))
+
+
+def _kind(point: EntryPoint | None) -> str:
+    if point is None:
+        return "nothing"
+    return "a function" if point.stage is Stage.library else f"a {point.stage.name} shader"
+
+
 def _prepare(
     name: str,
     modules: tuple[Module, Module],
@@ -119,8 +145,8 @@ def _prepare(
 ) -> tuple[str, tuple[Subject, Subject] | EntryComparison]:
     left, right = points
     if right is None or left.stage is not right.stage:
-        kinds = [f"a {x.stage.name} shader" if x else "nothing" for x in points]
-        difference = RunDifference(name, "the entry point", "", None, kinds[0], kinds[1], 0)
+        kinds = [_kind(each) for each in points]
+        difference = RunDifference(name, "the entry point", "", (), kinds[0], kinds[1], 0)
         return name, EntryComparison(name, "differ", differences=(difference,))
     try:
         return name, (Subject(modules[0], left, options), Subject(modules[1], right, options))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import zlib
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from numpy.random import Generator
 
 from dxpass.behavior.demands import Demand
 from dxpass.execute.engine.lanes import Array, DType
+from dxpass.execute.stages.structs import Struct
 
 # The most that a loop's bound may be, even if the code compares it with a larger constant.
 _LONGEST_LOOP = 40
@@ -102,6 +104,14 @@ def draw(random: Generator, style: Style, demand: Demand, dtype: DType, count: i
                 is_near &= (near >= 0) & (near < (demand.ends_loop * _LONGEST_LOOP or demand.limit))
             values = np.where(is_near, near, values)
         return np.asarray(values.astype(dtype))
+
+
+def draw_rows(random: Generator, style: Style, demand: Demand, struct: Struct, count: int) -> Array:
+    values = {}
+    for member in struct.members:
+        numbers = draw(random, style, demand, member.dtype, count * math.prod(member.shape))
+        values[member.key] = numbers.reshape(count, *member.shape)
+    return struct.packed(values, count)
 
 
 def _within(values: Array, demand: Demand) -> Array:

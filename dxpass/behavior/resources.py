@@ -169,6 +169,8 @@ class GeneratedDescriptors(Descriptors):
         contents = Contents(min(size, _MAX_BUFFER_BYTES), random, self._run.trial.style)
         if kind.is_feedback:
             contents.preset(0, np.full(size, 0x7F, np.uint8))
+        for offset, byte in self._run.trial.fixed.get(identity.label, {}).items():
+            contents.preset(offset, np.array([byte], np.uint8))
         return view, contents
 
     def _texture(self, random: Generator, identity: Identity, resource: Resource) -> View:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from dxpass.execute.debug.trace import Trace
 from dxpass.ir.diagnostics import Diagnostic
 
 
@@ -11,14 +12,14 @@ class RunDifference(NamedTuple):
     """One number that two shaders left differently, or a fault of the second alone.
 
     `expected` is the first shader's value and `found` the second's, as text. `thread` names the
-    thread that wrote it, and `thread_number` is that thread's number in the trial. `others` counts
+    thread that wrote it, and `ids` are what `trace=` takes to follow it. `others` counts
     the further numbers of that output that differ. `fault` is the error that stopped the second.
     """
 
     entry: str
     output: str
     thread: str
-    thread_number: int | None
+    ids: tuple[int, ...]
     expected: str
     found: str
     trial: int
@@ -40,6 +41,7 @@ class EntryComparison(NamedTuple):
     written. It is `empty` where neither shader has an instruction that could write.
     `reached` and `blocks` count the blocks of both shaders, and `trials` those that were compared.
     `instructions` counts each one that either shader ran in them, once for every thread.
+    `traces` has the traced thread's values in each shader, if that was asked for.
     """
 
     name: str
@@ -50,6 +52,7 @@ class EntryComparison(NamedTuple):
     instructions: tuple[int, int] = (0, 0)
     differences: tuple[RunDifference, ...] = ()
     errors: tuple[Diagnostic, ...] = ()
+    traces: tuple[Trace, ...] = ()
 
     def __str__(self) -> str:
         shares = [

@@ -9,15 +9,15 @@ import numpy as np
 from numpy.random import Generator
 
 from dxpass.behavior.demands import ANY, Demand, Demands, merged
-from dxpass.behavior.numbers import Style, draw
+from dxpass.behavior.numbers import draw, draw_rows
 from dxpass.behavior.trial import Trial
-from dxpass.dxil.enums import ComponentType, Semantic
+from dxpass.dxil.enums import ComponentType, Semantic, Stage
 from dxpass.dxil.operations.calls import Op, op_of
 from dxpass.execute.engine.lanes import Array
 from dxpass.execute.stages.base import ELEMENT_READS, PATCH, TRUE, Input, ShaderStage, system_key
 from dxpass.execute.stages.rays.invocations import PARAMETERS
-from dxpass.execute.stages.rays.single import struct_members
 from dxpass.execute.stages.registers import Values, as_type, keyed_rows
+from dxpass.execute.stages.structs import Struct
 from dxpass.ir.constants import int_value
 from dxpass.ir.types import PointerType
 
@@ -67,7 +67,7 @@ class StageInputs:
         return {each.key: self._value(trial, each, count) for each in self._stage.inputs}
 
     def _value(self, trial: Trial, wanted: Input, count: int) -> Array:
-        if wanted.key == "payload":
+        if wanted.key == "payload" and self._stage.entry.stage is Stage.mesh:
             return self._mesh_payload(trial, wanted, count)
         columns = [
             self._column(trial, wanted, column, count)
@@ -111,20 +111,12 @@ class StageInputs:
         return np.resize(found, shape) if found.ndim > len(shape) else _fitted(found, shape)
 
     def _mesh_payload(self, trial: Trial, wanted: Input, count: int) -> Array:
-        def make(random: Generator) -> Array:
-            return self._packed(random, trial.style, wanted.shape[0], count)
-
-        return _fitted(trial.input("payload", make), (count, *wanted.shape))
-
-    def _packed(self, random: Generator, style: Style, size: int, count: int) -> Array:
-        rows, demand = np.zeros((count, size), np.uint8), self._demands["payload", None]
         type = next(self._stage.calls(Op.GetMeshPayload)).type
         assert isinstance(type, PointerType) and type.pointee is not None
-        for member in struct_members(self._stage.runner.program.layout, type.pointee, ""):
-            shape = count, *member.places.shape[:-1]
-            values = draw(random, style, demand, member.dtype, math.prod(shape))
-            member.write(rows, values.reshape(shape))
-        return rows
+        struct = Struct(self._stage.runner.program.layout, type.pointee, wanted.key)
+        demand = self._demands[wanted.key, None]
+        rows = trial.input("payload", lambda x: draw_rows(x, trial.style, demand, struct, count))
+        return _fitted(rows, (count, *wanted.shape))
 
 
 def _fitted(values: Array, shape: tuple[int, ...]) -> Array:

@@ -11,6 +11,7 @@ import numpy as np
 from dxpass.analysis.handles import positions_by_key
 from dxpass.analysis.pointers import base_of
 from dxpass.behavior import freedoms
+from dxpass.behavior.callees import CallLogs, stand_in, with_changed_payload
 from dxpass.behavior.demands import Demands, merged
 from dxpass.behavior.leniency import with_leniency
 from dxpass.behavior.memory import BLANK
@@ -21,8 +22,10 @@ from dxpass.behavior.undefs import Undefs
 from dxpass.behavior.variables import OpenVariables
 from dxpass.dxil.enums import ResourceClass
 from dxpass.dxil.model.entry_points import EntryPoint
-from dxpass.dxil.operations.calls import Op, op_of
+from dxpass.dxil.operations.calls import Op, OpInfo, op_of
 from dxpass.dxil.operations.families import DISPATCHED_STAGES
+from dxpass.execute.debug.trace import Trace
+from dxpass.execute.engine.handlers import writes_resource
 from dxpass.execute.engine.threads import Handler, Threads
 from dxpass.execute.options import Options
 from dxpass.execute.stages.alone import prepare_stage
@@ -33,7 +36,7 @@ from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
 from dxpass.ir.text.spelling import spell_name
-from dxpass.ir.values import Argument
+from dxpass.ir.values import Argument, Value
 
 Labels = Mapping[tuple[ResourceClass, int], str]
 Wrapper = Callable[[Instruction, Handler], Handler]
@@ -73,7 +76,7 @@ class Subject:
 
     def __init__(self, module: Module, entry: EntryPoint, options: Options) -> None:
         self.module, self.entry = module, entry
-        self.stage = prepare_stage(module, entry, {}, options)
+        self.stage = prepare_stage(module, entry, {}, options, stand_in)
         runner = self.stage.runner
         self.blocks = runner.program.blocks
         self.resources = runner.launch.descriptors.declared
@@ -86,7 +89,11 @@ class Subject:
         self._steps = [*{id(x.steps): x.steps for code in codes for x in code.blocks}.values()]
         self._variants: dict[Wrapper | None, list[list[Any]]] = {None: [*map(list, self._steps)]}
         ranges = {key: self.resources[at] for key, at in positions_by_key(self.resources).items()}
-        self._variants[None] = self._wrapped(lambda inst, run: with_leniency(inst, run, ranges))
+        self._variants[None] = self._wrapped(
+            lambda inst, handler: with_changed_payload(
+                inst, with_leniency(inst, handler, ranges), runner.program.layout
+            )
+        )
         self._uninitialized = {
             f"@{spell_name(name)}"
             for name, variable in module.variables.items()
@@ -110,9 +117,8 @@ class Subject:
     @cached_property
     def can_write(self) -> bool:
         """Whether any instruction could write something."""
-        writers = (op for op in self.stage.runner.program.operations if op.effect == "")
-        uses_resource = any(each.type == "res" for op in writers for each in op.parameters)
-        return bool(self._output_blocks) or uses_resource
+        operations = self.stage.runner.program.operations
+        return bool(self._output_blocks) or any(map(writes_resource, operations))
 
     @cached_property
     def rounding(self) -> set[bool]:
@@ -132,11 +138,12 @@ class Subject:
         step_limit: int,
         *,
         is_racy: bool = False,
+        trace: Trace | None = None,
     ) -> Observation:
         """With `is_racy`, races in groupshared memory are allowed."""
         runner, run = self.stage.runner, Run(trial, choices, self._demands)
         descriptors = GeneratedDescriptors(self.resources, labels, run, plan.needs)
-        runner.restart(descriptors, runner.options._replace(step_limit=step_limit))
+        runner.restart(descriptors, runner.options._replace(step_limit=step_limit, trace=trace))
         runner.blank = BLANK + choices.undefined
         self._use(
             freedoms.with_rounding
@@ -145,11 +152,13 @@ class Subject:
         )
         self._undefs.choose(run)
 
+        logs = CallLogs()
+
         def start(threads: Threads) -> None:
             if trial.style.is_solo and plan.can_run_one_thread:
                 _keep_one_thread(threads, trial)
             run.start(threads)
-            threads.attach(run)
+            threads.attach(run, logs)
             threads.variables = OpenVariables(
                 run,
                 runner.program.layout.variables,
@@ -163,6 +172,7 @@ class Subject:
         outputs, failure = {}, None
         try:
             outputs = self.stage.run(self._inputs.values(trial, count), count)
+            outputs |= logs.outputs(run.thread_count)
         except DxpassError as error:
             failure = error.with_traceback(None)
         report = runner.report()
@@ -174,8 +184,20 @@ class Subject:
 
     def _is_output(self, inst: Instruction) -> bool:
         if inst.opcode == "store":
-            return isinstance(base_of(inst.operands[1]), Argument)
-        return op_of(inst) in _OUTPUT_OPS
+            return self._may_leave(base_of(inst.operands[1]))
+        if inst.opcode == "ret":
+            return inst.function is self.entry.function and bool(inst.operands)
+        if (op := op_of(inst)) or inst.callee is None or inst.intrinsic:
+            return op in _OUTPUT_OPS
+        return not inst.callee.blocks
+
+    def _may_leave(self, base: Value) -> bool:
+        """Whether a pointer may be one that the entry point was given."""
+        if not isinstance(base, Argument):
+            return isinstance(base, Instruction) and base.opcode in ("phi", "select")
+        at = base.function.args.index(base)
+        callers = base.function.calls()
+        return not callers or any(self._may_leave(base_of(x.operands[at])) for x in callers)
 
     def _wrapped(self, wrap: Wrapper) -> list[list[Any]]:
         return [
@@ -195,8 +217,8 @@ class Subject:
             steps[:] = variant
 
 
-def _is_lookup(op: Any) -> bool:
-    return bool(op.function.startswith(("sample", "textureLoad", "textureGather")))
+def _is_lookup(op: OpInfo) -> bool:
+    return op.function.startswith(("sample", "textureLoad", "textureGather"))
 
 
 def _keep_one_thread(threads: Threads, trial: Trial) -> None:

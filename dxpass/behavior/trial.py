@@ -20,10 +20,13 @@ _UNDEFINED_VALUES = (0, 1, -1, 1000, -1000)
 
 
 class Trial:
-    """Each input is made when a shader first asks for it, and is the same for all later runs."""
+    """Each input is made when a shader first asks for it, and is the same for all later runs.
 
-    def __init__(self, seed: int, number: int) -> None:
-        self.seed, self.number = seed, number
+    `fixed` has the bytes that are not to be generated, by a resource's label and their offset.
+    """
+
+    def __init__(self, seed: int, number: int, fixed: Mapping[str, Mapping[int, int]]) -> None:
+        self.seed, self.number, self.fixed = seed, number, fixed
         self.style = STYLES[number % len(STYLES)]
         self._inputs: dict[Hashable, Any] = {}
 
@@ -63,21 +66,23 @@ class Run:
         self.order = 0
         self.has_strayed = self.is_open = False
         self.batches: list[tuple[int, Threads]] = []
-        self._started = 0
+        self.thread_count = 0
 
     def start(self, threads: Threads) -> None:
         self.threads = threads
-        self.numbers = (self._started + np.cumsum(threads.exists) - 1).astype(np.int32)
-        self.batches.append((self._started, threads))
-        self._started += int(np.count_nonzero(threads.exists))
+        self.numbers = (self.thread_count + np.cumsum(threads.exists) - 1).astype(np.int32)
+        self.batches.append((self.thread_count, threads))
+        self.thread_count += int(np.count_nonzero(threads.exists))
 
     @property
     def steps(self) -> int:
         return sum(threads.steps for _, threads in self.batches)
 
-    def thread_name(self, number: int) -> str:
+    def thread(self, number: int) -> tuple[str, tuple[int, ...]]:
+        """Its name, and the IDs by which a trace picks it."""
         first, threads = next(each for each in reversed(self.batches) if each[0] <= number)
-        return threads.name(int(np.flatnonzero(threads.exists)[number - first]))
+        lane = np.flatnonzero(threads.exists)[number - first, None]
+        return threads.name(int(lane[0])), tuple(int(x[0]) for x in threads.roster.ids(lane))
 
     def note_access(self, *parts: Array) -> None:
         for part in parts:

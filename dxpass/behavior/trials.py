@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 
+from dxpass.behavior.callees import CALLS
 from dxpass.behavior.mismatches import Mismatches, find_mismatches
 from dxpass.behavior.numbers import STYLES
 from dxpass.behavior.results import EntryComparison, RunDifference
@@ -14,6 +16,7 @@ from dxpass.behavior.subject import Labels, Observation, Subject
 from dxpass.behavior.trial import Choices, Trial
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.operations.families import DISPATCHED_STAGES
+from dxpass.execute.debug.trace import Trace
 from dxpass.execute.engine.lanes import Array, unsigned
 from dxpass.execute.stages.base import PATCH
 from dxpass.ir.diagnostics import DxpassError
@@ -31,12 +34,19 @@ _TAMEST = 6
 
 
 class Settings(NamedTuple):
-    """`trial` runs that trial alone. `ignored` has the keys of outputs and labels of resources."""
+    """`trial` runs that trial alone, and `trace` follows the thread with these IDs in it.
+
+    `ignored` has the keys of outputs and the labels of resources. `fixed` is as in `Trial`.
+    With `is_probe`, the first trial that writes something is enough.
+    """
 
     seed: int = 0
     trial: int | None = None
     step_limit: int = STEP_LIMIT
     ignored: frozenset[str] = frozenset()
+    fixed: Mapping[str, Mapping[int, int]] = MappingProxyType({})
+    trace: tuple[int, ...] = ()
+    is_probe: bool = False
 
 
 class Trials:
@@ -48,6 +58,7 @@ class Trials:
         self._name, self._subjects, self._labels, self._settings = name, subjects, labels, settings
         self._reached: tuple[set[Block], set[Block]] = set(), set()
         self._instructions = [0, 0]
+        self._traces: dict[int, Trace] = {}
         self._compared = self._steps = 0
         self._has_written = self._is_racy = False
         self._error: DxpassError | None = None
@@ -55,7 +66,11 @@ class Trials:
     def run(self) -> EntryComparison:
         differences: list[RunDifference] = []
         for number, limit in self._schedule():
-            if differences := self._compare(Trial(self._settings.seed, number), limit):
+            if differences := self._compare(
+                Trial(self._settings.seed, number, self._settings.fixed), limit
+            ):
+                break
+            if self._has_written and self._settings.is_probe:
                 break
         result = EntryComparison(
             self._name,
@@ -65,6 +80,7 @@ class Trials:
             (len(self._subjects[0].blocks), len(self._subjects[1].blocks)),
             (self._instructions[0], self._instructions[1]),
             tuple(differences),
+            traces=tuple(self._traces.values()),
         )
         if differences or self._has_written:
             return result
@@ -90,9 +106,11 @@ class Trials:
             yield _TAMEST, limit
 
     def _observe(self, side: int, trial: Trial, choices: Choices, limit: int) -> Observation:
-        plan = self._subjects[0].plan
+        plan, trace = self._subjects[0].plan, None
+        if self._settings.trace and not (choices.undefined or choices.rounding):
+            trace = self._traces[side] = Trace(*self._settings.trace)
         return self._subjects[side].observe(
-            trial, plan, self._labels[side], choices, limit, is_racy=self._is_racy
+            trial, plan, self._labels[side], choices, limit, is_racy=self._is_racy, trace=trace
         )
 
     def _compare(self, trial: Trial, limit: int) -> list[RunDifference]:
@@ -151,7 +169,7 @@ class Trials:
                     self._error = seen.error
                     return None
         fault, trial = second.error.diagnostics[0], first.run.trial.number
-        return [RunDifference(self._name, "", "", None, "", "", trial, fault=fault)]
+        return [RunDifference(self._name, "", "", (), "", "", trial, fault=fault)]
 
     def _unequal(self, first: Observation, second: Observation) -> list[RunDifference] | None:
         """None if the results depend so much on what is undefined that nothing can be said."""
@@ -190,20 +208,23 @@ class Trials:
             _spelled(values[:1]) if found.is_written(seen) else "nothing"
             for values, seen in ((found.expected, found.first), (found.found, found.second))
         )
-        try:
-            name = run.thread_name(thread)
-        except IndexError:
-            name = found.second.run.thread_name(thread)
-        if index and self._subjects[0].entry.stage in DISPATCHED_STAGES:
+        name, ids = (run if thread < run.thread_count else found.second.run).thread(thread)
+        if (
+            index
+            and not output.startswith(CALLS)
+            and self._subjects[0].entry.stage in DISPATCHED_STAGES
+        ):
             name = name.partition(" of ")[2]
         others = len(found.places) - 1
         return RunDifference(
-            self._name, output, name, thread, expected, actual, run.trial.number, others
+            self._name, output, name, ids, expected, actual, run.trial.number, others
         )
 
     def _thread_of(self, output: str, index: tuple[int, ...], seen: Observation) -> int:
         """The thread that made a stage's output; for a group, its first."""
         entry, batches = self._subjects[0].entry, seen.run.batches
+        if output.startswith(CALLS):
+            return index[0]
         if entry.stage is Stage.hull:
             if output.startswith(PATCH):
                 return batches[-1][0] + index[0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import sys
 from collections.abc import Iterator
@@ -20,6 +21,12 @@ from dxpass.ir.text.spelling import printable
 
 DIFFERENT = 1
 _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
+
+
+def _thread(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    if text is not None and not re.fullmatch(r"\d{1,10}(,\d{1,10}){0,2}", text, re.ASCII):
+        raise click.BadParameter(f"'{text}' is not a thread such as 5 or 12,7")
+    return text
 
 
 @click.command(
@@ -41,6 +48,7 @@ _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
 @click.option("--ignore", metavar="NAME", multiple=True, help="Leave out this output or resource.")
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Generate other inputs.")
 @click.option("--trial", type=click.IntRange(0), metavar="N", help="Run only this trial.")
+@click.option("--trace", metavar="THREAD", callback=_thread, help="Print its values, with --trial.")
 @click.option("--step-limit", type=click.IntRange(1), metavar="N", help="Allow longer runs.")
 @click.option("--wave-size", type=int, metavar="N", help="The number of lanes in a wave.")
 @click.version_option(__version__, message="%(prog)s %(version)s")
@@ -69,12 +77,19 @@ def main(first: str, second: str, context: int, quiet: bool, run: bool, **option
 def _run(first: str, second: str, options: dict[str, Any], *, quiet: bool) -> int:
     from dxpass.pipeline.running import compare_runs
 
-    result = compare_runs(_load(first), _load(second), **options)
+    if "trace" in options and "trial" not in options:
+        raise click.UsageError("--trace needs --trial")
+    thread = [int(each) for each in options["trace"].split(",")] if "trace" in options else []
+    result = compare_runs(_load(first), _load(second), **options | {"trace": thread})
     lines = [f"note: {note}" for note in result.notes]
     for entry in result.entries:
+        for side, trace in zip("AB", entry.traces):
+            lines += [f"@@ {side} @@", *(str(trace) or "that thread did not run").split("\n")]
         lines += str(entry._replace(errors=())).split("\n")
-        if entry.differences and entry.trials:
+        if entry.differences and entry.trials and not entry.traces:
             replay = options | {"trial": entry.differences[0].trial}
+            if ids := entry.differences[0].ids:
+                replay["trace"] = ",".join(map(str, ids))
             if len(result.entries) > 1:
                 replay["entry"] = entry.name
             lines.append(f"to replay: {_command(first, second, replay)}")

@@ -11,6 +11,9 @@ from dxpass.pipeline.manager import Observer
 from dxpass.pipeline.registry import Registry
 from dxpass.pipeline.steps import known_names
 
+# The value of a -verify-behavior that names no file. No path has this character.
+GENERATED_INPUTS = "\0"
+
 
 def observers_for(options: dict[str, Any]) -> list[Observer]:
     """Later ones stand closer to the pass, so the timer comes last."""
@@ -19,7 +22,11 @@ def observers_for(options: dict[str, Any]) -> list[Observer]:
         found.append(observers.Bisect(options["opt_bisect_limit"]))
     if options["debug_pass_manager"]:
         found.append(observers.DebugPassManager())
-    if options["verify_behavior"]:
+    if options["verify_behavior"] == GENERATED_INPUTS:
+        from dxpass.pipeline.generated_behavior import VerifyGeneratedBehavior
+
+        found.append(VerifyGeneratedBehavior())
+    elif options["verify_behavior"]:
         from dxpass.pipeline.behavior import VerifyBehavior
 
         found.append(VerifyBehavior(options["verify_behavior"]))

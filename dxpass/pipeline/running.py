@@ -109,6 +109,7 @@ def compare_runs(
     ignore: Collection[str] = (),
     seed: int = 0,
     trial: int | None = None,
+    trace: Sequence[int] = (),
     step_limit: int | None = None,
     wave_size: int | None = None,
 ) -> RunComparison:
@@ -116,12 +117,14 @@ def compare_runs(
 
     `first` is the reference. Of libraries, every entry point and exported function runs, or only
     `entry`. `ignore` lists outputs by semantic, and resources by name or register. `trial` repeats
-    the one trial in which a difference was found.
+    the one trial in which a difference was found, and `trace` takes the `ids` of a thread in it.
     """
     from dxpass.behavior.comparison import compare_modules
     from dxpass.behavior.trials import STEP_LIMIT, Settings
 
-    settings = Settings(seed, trial, step_limit or STEP_LIMIT)
+    if trace and trial is None:
+        raise ValueError("`trace` needs `trial`")
+    settings = Settings(seed, trial, step_limit or STEP_LIMIT, trace=tuple(trace))
     names = [ignore] if isinstance(ignore, str) else ignore
     return compare_modules(
         as_dxil(first), as_dxil(second), settings, entry=entry, ignore=names, wave_size=wave_size

@@ -47,12 +47,17 @@ def adapted(op: OpInfo, handler: Handler, caller: Function) -> Handler:
     for position in handles:
         wanted = _SPECIAL_PARAMETERS.get(op.parameters[position].name.lower(), View)
         handler = _for_each_handle(handler, position, wanted)
-    if handles and op.effect == "" and op not in _KEEP_TO_THE_THREAD:
+    if writes_resource(op):
         return _without_helpers(handler, _writers)
     is_across_wave = "wave" in op.traits and op not in QUAD_OPS
     if is_across_wave and caller.attributes.string("waveops-include-helper-lanes") is None:
         return _without_helpers(handler, _wave_members)
     return handler
+
+
+def writes_resource(op: OpInfo) -> bool:
+    takes_handle = any(parameter.type == "res" for parameter in op.parameters)
+    return takes_handle and op.effect == "" and op not in _KEEP_TO_THE_THREAD
 
 
 def _writers(threads: Threads, helper: Array) -> Array:

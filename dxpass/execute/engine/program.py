@@ -15,7 +15,7 @@ from dxpass.dxil.operations.calls import Op, OpInfo, is_op_function, op_of
 from dxpass.dxil.operations.types import cbuffer_return
 from dxpass.execute.engine.denormals import with_flushing
 from dxpass.execute.engine.handlers import adapted
-from dxpass.execute.engine.instructions import MAKERS
+from dxpass.execute.engine.instructions import MAKERS, Maker
 from dxpass.execute.engine.lanes import WIDEST_INTEGER, is_object
 from dxpass.execute.engine.layout import Layout
 from dxpass.execute.engine.schedule import Schedule
@@ -79,16 +79,22 @@ class Code(NamedTuple):
 class Program:
     """`operations` and `blocks` are those of the functions that were compiled.
 
-    `thread_bytes` estimates the values that one thread holds at a time.
+    `thread_bytes` estimates the values that one thread holds at a time. `stand_in` makes the
+    handler for a call of a function that has no body.
     """
 
     def __init__(
-        self, module: Module, handlers: Mapping[OpInfo, Handler], checks: Sequence[Check] = ()
+        self,
+        module: Module,
+        handlers: Mapping[OpInfo, Handler],
+        checks: Sequence[Check] = (),
+        stand_in: Maker | None = None,
     ) -> None:
         self.layout = Layout(module)
         self.operations: set[OpInfo] = set()
         self.blocks: list[Block] = []
         self._handlers, self._checks = handlers, checks
+        self._stand_in = stand_in
         self._context = Context(module)
         self._sources: dict[Instruction, dict[Value, list[Block]]] = {}
         self._incoming: dict[Block, list[tuple[Instruction, dict[Block, Value]]]] = {}
@@ -199,6 +205,8 @@ class Program:
         if is_op_function(callee):
             raise error_at(call, f"this call of @{callee.name} is no DXIL operation")
         if not callee.blocks:
+            if self._stand_in and not callee.intrinsic:
+                return self._stand_in(call, self.layout)
             raise error_at(call, f"the executor cannot call @{callee.name}, which has no body")
         if callee not in self._compiled and self._depth < MAX_NESTING:
             self._code(callee)

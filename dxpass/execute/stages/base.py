@@ -12,6 +12,7 @@ from dxpass.dxil.enums import Semantic
 from dxpass.dxil.model.entry_points import EntryPoint
 from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.operations.calls import Op, OpInfo, op_of
+from dxpass.execute.engine.instructions import Maker
 from dxpass.execute.engine.lanes import Array, DType, dtype_of
 from dxpass.execute.engine.threads import Handler, Threads
 from dxpass.execute.options import Options
@@ -108,14 +109,21 @@ class ShaderStage(ABC):
     handlers: ClassVar[Mapping[OpInfo, Handler]]
 
     def __init__(
-        self, module: Module, entry: EntryPoint, bindings: Bindings, options: Options
+        self,
+        module: Module,
+        entry: EntryPoint,
+        bindings: Bindings,
+        options: Options,
+        stand_in: Maker | None = None,
     ) -> None:
         self.entry = entry
         for element in (element for signature in entry.signatures for element in signature):
             if not can_hold(element):
                 shape = f"{element.rows} x {element.columns} {element.component.name}"
                 raise error_at(entry.function, f"{element.name} cannot be {shape}")
-        self.runner = Runner(module, entry, bindings, options, self.handlers, self._others())
+        self.runner = Runner(
+            module, entry, bindings, options, self.handlers, self._others(), stand_in
+        )
         self.inputs = list({each.key: each for each in self._inputs()}.values())
 
     def run(self, values: Values, count: int, first: int = 0) -> Values:

@@ -19,6 +19,7 @@ from dxpass.dxil.sizes import WAVE_SIZES
 from dxpass.execute.debug.divergence import with_divergence_checks
 from dxpass.execute.debug.nans import with_nan_trap
 from dxpass.execute.debug.trace import Recorder
+from dxpass.execute.engine.instructions import Maker
 from dxpass.execute.engine.interpreter import Interpreter, Onlooker, Tally
 from dxpass.execute.engine.ordering import Timeline
 from dxpass.execute.engine.program import Program
@@ -70,6 +71,7 @@ class Runner:
         options: Options,
         handlers: Mapping[OpInfo, Handler],
         others: Iterable[Function] = (),
+        stand_in: Maker | None = None,
     ) -> None:
         if entry.function is None or not entry.function.blocks:
             raise error_at(entry.function or module, "an entry point must have a body")
@@ -79,8 +81,8 @@ class Runner:
         self.on_start: Callable[[Threads], None] = lambda threads: None
         self.blank = 0
         checks = [with_divergence_checks, *[with_nan_trap] * options.trap_nan]
-        self.program = Program(module, {**COMMON_HANDLERS, **handlers}, checks)
-        self._constructors = _constructors(module)
+        self.program = Program(module, {**COMMON_HANDLERS, **handlers}, checks, stand_in)
+        self._constructors = constructors(module)
         for function in (*self._constructors, self.function, *others):
             self.program.compile(function)
         self._tally = Tally()
@@ -225,7 +227,7 @@ def _check_matrices(module: Module) -> None:
         checked_calls(module, Context(module))
 
 
-def _constructors(module: Module) -> list[Function]:
+def constructors(module: Module) -> list[Function]:
     """A library leaves its statics' initializers for the linker to call."""
     table = module.variables.get("llvm.global_ctors")
     rows = constant_members(table.initializer) if table and table.initializer else []

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from dxpass.dxil.enums import Semantic, Stage
 from dxpass.dxil.operations.calls import Op, OpInfo, op_of
-from dxpass.execute.engine.lanes import Array, DType, dtype_of, is_object, stacked, uniform
-from dxpass.execute.engine.layout import Layout
+from dxpass.execute.engine.lanes import Array, DType, stacked, uniform
 from dxpass.execute.engine.threads import Handler, Roster, Threads
 from dxpass.execute.engine.warning_log import Hazard
 from dxpass.execute.rays.hits import (
@@ -36,7 +35,8 @@ from dxpass.execute.stages.rays.invocations import (
     passed_type,
 )
 from dxpass.execute.stages.registers import Values
-from dxpass.ir.types import PointerType, StructType, Type, member_count
+from dxpass.execute.stages.structs import Struct
+from dxpass.ir.types import PointerType, StructType, Type
 from dxpass.ir.values import Value
 
 LOGGED_CALLS = 8
@@ -54,37 +54,6 @@ _LOG_COLUMNS: dict[OpInfo, Mapping[str, tuple[int, DType]]] = {
     Op.CallShader: {"indices": (1, _WORD)},
     Op.ReportHit: {"indices": (1, _WORD), "distance": (1, _FLOAT)},
 }
-
-
-class _Member(NamedTuple):
-    """A struct's scalar, or a vector or array of them. `places` has the offset of every byte."""
-
-    key: str
-    dtype: DType
-    places: Array
-
-    def read(self, rows: Array) -> Array:
-        return np.ascontiguousarray(rows[..., self.places]).view(self.dtype)[..., 0]
-
-    def write(self, rows: Array, values: Array) -> None:
-        rows[:, self.places] = np.array(values, self.dtype, order="C")[..., None].view(np.uint8)
-
-
-def struct_members(layout: Layout, type: Type, key: str) -> Iterator[_Member]:
-    return _members(layout, type, key, np.array(0))
-
-
-def _members(layout: Layout, type: Type, key: str, offsets: Array) -> Iterator[_Member]:
-    """Each field adds its number to the key, and each vector or array an axis to the offsets."""
-    if isinstance(type, StructType) and not is_object(type):
-        for index, (offset, field) in enumerate(layout.members(type)):
-            yield from _members(layout, field, f"{key}.{index}", offsets + offset)
-    elif not is_object(type) and member_count(type):
-        steps = np.array([offset for offset, _ in layout.members(type)])
-        yield from _members(layout, type.parts[0], key, np.add.outer(offsets, steps))
-    elif layout.sizes.size_of(type):
-        dtype = dtype_of(type)
-        yield _Member(key, dtype, np.add.outer(np.atleast_1d(offsets), np.arange(dtype.itemsize)))
 
 
 def _may_be_read(pointer: Value) -> bool:
@@ -186,6 +155,7 @@ class RayStage(ShaderStage):
     `TraceRay` with a `struct Path`, and the other keys are (rays, calls, columns).
     """
 
+    noun = "ray"
     handlers: ClassVar[Mapping[OpInfo, Handler]] = {
         **invocations.HANDLERS,
         **hit_objects.HANDLERS,
@@ -198,9 +168,10 @@ class RayStage(ShaderStage):
     }
 
     def _inputs(self) -> list[Input]:
-        self._parameters = parameter_types(self.runner.function, self.entry.stage)
+        types = self._parameter_types()
+        self.parameters = {name: self._struct(type, name) for name, type in types.items()}
         self._logged = {
-            (op, pointer.pointee): None
+            (op, pointer.pointee): self._struct(pointer.pointee, _log_name(op, pointer.pointee))
             for op in _LOG_COLUMNS
             for call in self.calls(op)
             if isinstance(pointer := call.operands[-1].type, PointerType) and pointer.pointee
@@ -217,17 +188,16 @@ class RayStage(ShaderStage):
         inputs = [each for each in system_values if each.key in used]
         if Op.HitObject_LoadLocalRootTableConstant.name in used:
             inputs.append(Input(_ROOT_DATA, (_ROOT_DATA_WORDS,), _WORD))
-        for (name, type), argument in zip(self._parameters.items(), self.runner.function.args):
+        for struct, argument in zip(self.parameters.values(), self.runner.function.args):
             is_read = _may_be_read(argument)
             inputs += [
-                Input(key, places.shape[:-1], dtype, is_read=is_read)
-                for key, dtype, places in self._members(type, name)
+                Input(each.key, each.shape, each.dtype, is_read=is_read) for each in struct.members
             ]
         return inputs
 
     def _footprint(self) -> tuple[int, int]:
-        logs = sum(LOGGED_CALLS * (self._size(type) + 64) for _, type in self._logged)
-        return 1, 4 * HIT.itemsize + logs + 16 * sum(map(self._size, self._parameters.values()))
+        logs = sum(LOGGED_CALLS * (struct.size + 64) for struct in self._logged.values())
+        return 1, 4 * HIT.itemsize + logs + 16 * sum(x.size for x in self.parameters.values())
 
     def _run_batch(self, values: Values, items: range) -> Values:
         count, hits, zeros = len(items), no_hits(len(items)), np.zeros((1, 3), np.uint32)
@@ -236,37 +206,32 @@ class RayStage(ShaderStage):
         system = Invocation(
             self.runner, values.get(_INDEX, zeros), values.get(_DIMENSIONS, zeros), hits
         )
-        arguments = [self._packed(values, name, count) for name in self._parameters]
-        with self.runner.start(count, Roster.counting("ray", items[0]), system) as threads:
-            logs = {key: _Log(key[0], threads.count, self._size(key[1])) for key in self._logged}
+        arguments = [struct.packed(values, count) for struct in self.parameters.values()]
+        with self.runner.start(count, Roster.counting(self.noun, items[0]), system) as threads:
+            logs = {key: _Log(key[0], threads.count, x.size) for key, x in self._logged.items()}
             threads.attach(_Surroundings(logs, threads.pad(values.get(_ROOT_DATA, zeros))))
-            results = call_shader(self.runner, threads, self.runner.function, arguments)
-        outputs = (
-            self._unpacked(self._parameters["payload"], "payload", results[0]) if results else {}
-        )
-        if self.entry.stage is Stage.anyhit:
+            outputs = self._call(threads, arguments)
+        if self.entry.stage is Stage.anyhit or system.outcome.any():
             outputs["outcome"] = system.outcome[:, None]
         for (op, type), log in logs.items():
-            name = type.name.partition(".")[2] if isinstance(type, StructType) else type
-            prefix = f"{op.name}.{name}"
             columns = {"count": log.counts, **log.columns}
-            outputs |= {f"{prefix}.{key}": column for key, column in columns.items()}
-            outputs |= self._unpacked(type, prefix, log.structs)
+            outputs |= {f"{_log_name(op, type)}.{key}": column for key, column in columns.items()}
+            outputs |= self._logged[op, type].unpacked(log.structs)
         return {key: value[:count] for key, value in outputs.items()}
 
-    def _size(self, type: Type) -> int:
-        return self.runner.program.layout.sizes.size_of(type)
+    def _parameter_types(self) -> dict[str, Type]:
+        return parameter_types(self.runner.function, self.entry.stage)
 
-    def _members(self, type: Type, key: str) -> Iterator[_Member]:
-        self._require(f"size of {type}", self._size(type), 0, _MAX_STRUCT_BYTES)
-        return struct_members(self.runner.program.layout, type, key)
+    def _call(self, threads: Threads, arguments: list[Array]) -> Values:
+        """`arguments` have each invocation's bytes."""
+        results = call_shader(self.runner, threads, self.runner.function, arguments)
+        return self.parameters["payload"].unpacked(results[0]) if results else {}
 
-    def _packed(self, values: Values, name: str, count: int) -> Array:
-        type = self._parameters[name]
-        rows = np.zeros((count, self._size(type)), np.uint8)
-        for member in self._members(type, name):
-            member.write(rows, values[member.key])
-        return rows
+    def _struct(self, type: Type, key: str) -> Struct:
+        layout = self.runner.program.layout
+        self._require(f"size of {type}", layout.sizes.size_of(type), 0, _MAX_STRUCT_BYTES)
+        return Struct(layout, type, key)
 
-    def _unpacked(self, type: Type, key: str, rows: Array) -> dict[str, Array]:
-        return {member.key: member.read(rows) for member in self._members(type, key)}
+
+def _log_name(op: OpInfo, type: Type) -> str:
+    return f"{op.name}.{type.name.partition('.')[2] if isinstance(type, StructType) else type}"

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from dxpass.analysis.constant_reads import ConstantRead, constant_reads
 from dxpass.analysis.resource_map import resource_map
-from dxpass.analysis.shader_reflection import reflection
+from dxpass.analysis.shader_reflection import ConstantBuffer, reflection
 from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.ir.builder import Builder
@@ -43,21 +44,28 @@ def specialize(module: Module, cx: Context, /, **settings: str) -> None:
     """
     if not settings:
         raise error_at(module, "say what to fix, as in specialize<Quality=2;b0+16=0.5>")
+    # Every setting is checked before anything changes.
+    changes = []
+    for buffer, reads, fixed in fixed_buffers(module, cx, settings):
+        reach = Reach(buffer, cx)
+        changes += [(x, values) for x in reads if (values := _fixed_values(x, fixed, reach))]
+    for read, values in changes:
+        _replace(read, values)
+    cx.count("reads replaced", len(changes))
+
+
+def fixed_buffers(
+    module: Module, cx: Context, settings: Mapping[str, str]
+) -> Iterator[tuple[ConstantBuffer, list[ConstantRead], dict[int, FixedByte]]]:
+    """Each constant buffer that the settings name, with its reads and the bytes that they fix."""
     buffers = cx.get(reflection, module).constant_buffers
     tracer = cx.get(resource_map, module)
     by_buffer: dict[int, dict[str, str]] = {}
     for key, text in settings.items():
         by_buffer.setdefault(buffers.index(choose_buffer(module, buffers, key)), {})[key] = text
-    # Every setting is checked before anything changes.
-    changes = []
     for index, chosen in by_buffer.items():
         reads = constant_reads(tracer, buffers[index].resource)
-        fixed = fixed_bytes(module, buffers[index], reads, chosen)
-        reach = Reach(buffers[index], cx)
-        changes += [(x, values) for x in reads if (values := _fixed_values(x, fixed, reach))]
-    for read, values in changes:
-        _replace(read, values)
-    cx.count("reads replaced", len(changes))
+        yield buffers[index], reads, fixed_bytes(module, buffers[index], reads, chosen)
 
 
 def _fixed_values(
