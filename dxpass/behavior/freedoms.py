@@ -89,7 +89,8 @@ def with_undefined_results(inst: Instruction, handler: Handler) -> Handler:
                 found = ~np.isfinite(value)
                 if value.itemsize == 4:
                     found |= (value != 0) & (np.abs(value) < np.finfo(np.float32).tiny)
-                found = found.any(axis=1) if found.ndim > result.ndim else found
+                if found.ndim > result.ndim:
+                    found = np.asarray(found.any(axis=1))
                 special = padded(special, result.ndim) | padded(found, result.ndim)
         return threads.state(Run).undefined_where(special, result)
 

@@ -132,7 +132,7 @@ class _InMemory(Mismatches):
 
     def excuse_races(self) -> None:
         first, second = self._writes(self.first), self._writes(self.second)
-        self._keep(~first.may_differ_by_order(second, self._bytes()).any(axis=1))
+        self._keep(np.asarray(~first.may_differ_by_order(second, self._bytes()).any(axis=1)))
 
     def is_written(self, seen: Observation) -> bool:
         return bool(self._writes(seen).written[self._bytes()[0]].any())

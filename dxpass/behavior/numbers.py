@@ -116,13 +116,10 @@ def draw_rows(random: Generator, style: Style, demand: Demand, struct: Struct, c
 
 def _within(values: Array, demand: Demand) -> Array:
     if values.dtype.kind != "f":
-        return values % max(2, demand.limit // demand.step) * demand.step % _room(demand)
+        # An aligned offset gets two places, even where its limit would leave it one.
+        places = demand.limit if demand.step == 1 else max(2, demand.limit // demand.step)
+        return np.asarray(values % places * demand.step)
     return np.asarray(np.nan_to_num(np.abs(values), posinf=1) % demand.limit)
-
-
-def _room(demand: Demand) -> int:
-    """An aligned offset gets at least two places, even where its limit would leave it one."""
-    return demand.limit if demand.step == 1 else max(demand.limit, 2 * demand.step)
 
 
 def _near(random: Generator, constants: tuple[float, ...], count: int, *, is_float: bool) -> Array:

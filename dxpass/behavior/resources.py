@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -68,6 +68,7 @@ class Needs(NamedTuple):
 
     has_small_resources: bool
     texels: Demand
+    wide_atomics: Collection[Resource | None]
 
 
 class GeneratedDescriptors(Descriptors):
@@ -119,6 +120,8 @@ class GeneratedDescriptors(Descriptors):
     def _new(self, identity: Identity, resource: Resource) -> Bindable:
         trial, kind = self._run.trial, resource.kind
         key: object = identity
+        if resource in self._needs.wide_atomics:
+            resource = resource._replace(atomic64=True)
         if identity.element == STRAY:
             key = identity, self._run.choices.undefined
         if kind is ResourceKind.Sampler:
@@ -203,7 +206,7 @@ def _format(resource: Resource) -> tuple[DType, int]:
     is_wide = resource.atomic64 or (element is not None and scalar_bits(element.scalar) == 64)
     if is_wide and resource.component in (ComponentType.U32, ComponentType.I32):
         # A 64-bit element is declared as words.
-        return dtype, min(4, 2 * channels)
+        return dtype, 2 if resource.atomic64 else min(4, 2 * channels)
     return (np.dtype(np.uint64) if dtype.itemsize == 8 else dtype), min(4, channels)
 
 

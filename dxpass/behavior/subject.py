@@ -22,6 +22,7 @@ from dxpass.behavior.undefs import Undefs
 from dxpass.behavior.variables import OpenVariables
 from dxpass.dxil.enums import ResourceClass
 from dxpass.dxil.model.entry_points import EntryPoint
+from dxpass.dxil.model.resources import Resource, read_properties
 from dxpass.dxil.operations.calls import Op, OpInfo, op_of
 from dxpass.dxil.operations.families import DISPATCHED_STAGES
 from dxpass.execute.debug.trace import Trace
@@ -36,11 +37,13 @@ from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
 from dxpass.ir.text.spelling import spell_name
+from dxpass.ir.types import I64
 from dxpass.ir.values import Argument, Value
 
 Labels = Mapping[tuple[ResourceClass, int], str]
 Wrapper = Callable[[Instruction, Handler], Handler]
 _THREADS, _MAX_GROUPS = 128, 64
+_MEMORY_STEPS, _LOOKUP_STEPS = 12, 100
 _RACE = "groupshared race"
 # What these do is among a stage's outputs.
 _OUTPUT_OPS = (
@@ -54,7 +57,7 @@ _OUTPUT_OPS = (
 class Plan(NamedTuple):
     """What the first shader settles for both: how many invocations run, and on what."""
 
-    count: int
+    invocations: int
     can_run_one_thread: bool
     needs: Needs
 
@@ -90,10 +93,12 @@ class Subject:
         self._variants: dict[Wrapper | None, list[list[Any]]] = {None: [*map(list, self._steps)]}
         ranges = {key: self.resources[at] for key, at in positions_by_key(self.resources).items()}
         self._variants[None] = self._wrapped(
-            lambda inst, handler: with_changed_payload(
-                inst, with_leniency(inst, handler, ranges), runner.program.layout
-            )
+            lambda inst, handler: with_leniency(inst, handler, ranges)
         )
+        self._variants[None] = self._wrapped(
+            lambda inst, handler: with_changed_payload(inst, handler, runner.program.layout)
+        )
+        self._variants[None] = self._wrapped(_charged)
         self._uninitialized = {
             f"@{spell_name(name)}"
             for name, variable in module.variables.items()
@@ -111,7 +116,11 @@ class Subject:
             variable.owner == "group" for variable in runner.program.layout.variables
         )
         lookups = [inst for inst in self.instructions if (op := op_of(inst)) and _is_lookup(op)]
-        needs = Needs(Op.GetDimensions in operations, merged(map(self._demands.of, lookups)))
+        needs = Needs(
+            Op.GetDimensions in operations,
+            merged(map(self._demands.of, lookups)),
+            self._wide_atomics(),
+        )
         return Plan(count, self.entry.stage in DISPATCHED_STAGES and not cooperates, needs)
 
     @cached_property
@@ -168,7 +177,7 @@ class Subject:
             )
 
         runner.on_start = start
-        count = 1 if trial.style.is_solo else plan.count
+        count = 1 if trial.style.is_solo else plan.invocations
         outputs, failure = {}, None
         try:
             outputs = self.stage.run(self._inputs.values(trial, count), count)
@@ -181,6 +190,19 @@ class Subject:
         return Observation(
             run, outputs, descriptors.written, report, runner.blank, is_racy, failure
         )
+
+    def _wide_atomics(self) -> set[Resource | None]:
+        """The annotations of the handles that 64-bit atomics use, which do not say so themselves."""
+        handles = [
+            inst.operands[1]
+            for inst in self.instructions
+            if op_of(inst) in (Op.AtomicBinOp, Op.AtomicCompareExchange) and inst.type is I64
+        ]
+        return {
+            read_properties(x.operands[2])
+            for x in handles
+            if isinstance(x, Instruction) and op_of(x) is Op.AnnotateHandle
+        }
 
     def _is_output(self, inst: Instruction) -> bool:
         if inst.opcode == "store":
@@ -217,6 +239,23 @@ class Subject:
             steps[:] = variant
 
 
+def _charged(inst: Instruction, handler: Handler) -> Handler:
+    """Slow instructions count as several steps, so that the step limit also bounds the time."""
+    op = op_of(inst)
+    if op is None:
+        cost = _MEMORY_STEPS * (inst.opcode in ("load", "store", "atomicrmw", "cmpxchg"))
+    elif _is_lookup(op) or op.name.startswith("LinAlg") or "TraceRay" in op.name:
+        cost = _LOOKUP_STEPS
+    else:
+        cost = 2 * _MEMORY_STEPS * (op.effect != "rn" or op.result == "res")
+
+    def run(threads: Threads, *operands: Any) -> Any:
+        threads.steps += cost
+        return handler(threads, *operands)
+
+    return run if cost else handler
+
+
 def _is_lookup(op: OpInfo) -> bool:
     return op.function.startswith(("sample", "textureLoad", "textureGather"))
 
@@ -226,4 +265,4 @@ def _keep_one_thread(threads: Threads, trial: Trial) -> None:
     lanes = np.flatnonzero(threads.exists)
     chosen = trial.input("thread", lambda random: int(random.random() ** 3 * len(lanes)))
     threads.exists = threads.mask = np.arange(threads.count) == lanes[chosen % len(lanes)]
-    threads.population = 1
+    threads.population = np.count_nonzero(threads.exists)

@@ -22,13 +22,13 @@ from dxpass.execute.stages.base import PATCH
 from dxpass.ir.diagnostics import DxpassError
 from dxpass.ir.module import Block
 
-STEP_LIMIT = 300_000
+STEP_LIMIT = 500_000
 # More trials than the usual run only while some blocks have not been reached.
 USUAL_TRIALS, MOST_TRIALS = 2 * len(STYLES), 8 * len(STYLES)
 UNDEFINED_ROUNDS, ROUNDING_ROUNDS = 12, 14
 # Inputs that take this share of the step limit are given up for others, if others end sooner.
 _FIRST_SHARE = 10
-_SHOWN_OUTPUTS = 8
+_FEWEST_TRIALS, _SHOWN_OUTPUTS = 6, 8
 # The style that ends the most loops.
 _TAMEST = 6
 
@@ -95,13 +95,15 @@ class Trials:
         if self._settings.trial is not None:
             yield self._settings.trial, limit
             return
-        usual = USUAL_TRIALS if any(subject.can_write for subject in self._subjects) else 1
+        can_write = any(subject.can_write for subject in self._subjects)
         for number in range(MOST_TRIALS):
-            is_covered = len(self._reached[0]) == len(first.blocks)
-            is_done = is_covered and self._has_written and self._compared >= usual // 2
-            if (number >= usual and (is_done or usual == 1)) or self._steps > limit:
+            is_covered = len(self._reached[0]) == len(first.blocks) and self._has_written
+            is_long = self._steps > limit // 4 and self._compared >= _FEWEST_TRIALS
+            if is_covered and (self._compared >= USUAL_TRIALS or is_long):
                 break
-            yield number, limit // _FIRST_SHARE + len(first.instructions)
+            if self._steps > limit or (number and not can_write and self._compared):
+                break
+            yield number, limit // _FIRST_SHARE + 20 * len(first.instructions)
         if not self._has_written and self._steps > limit:
             yield _TAMEST, limit
 
@@ -123,7 +125,7 @@ class Trials:
         if first.error:
             self._error = first.error
             return []
-        limit = max(self._settings.step_limit, 2 * first.run.steps)
+        limit = max(self._settings.step_limit, 4 * first.run.steps)
         second = self._observe(1, trial, Choices(is_lenient=first.run.has_strayed), limit)
         self._steps += second.run.steps
         differences = self._fault(first, second) if second.error else self._unequal(first, second)

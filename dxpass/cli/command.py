@@ -17,6 +17,8 @@ from dxpass.ir.diagnostics import suggestion
 
 # An unset shell variable gives an empty value, which must not pass for the current folder.
 _NEVER_EMPTY = ("FILE", "DIR", "PATH", "ADDRESS", "YAML", "COMMAND")
+# The value of a -verify-behavior that names no file. No path has this character.
+GENERATED_INPUTS = "\0"
 
 
 class LLVMCommand(click.Command):

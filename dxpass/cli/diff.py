@@ -80,7 +80,8 @@ def _run(first: str, second: str, options: dict[str, Any], *, quiet: bool) -> in
     if "trace" in options and "trial" not in options:
         raise click.UsageError("--trace needs --trial")
     thread = [int(each) for each in options["trace"].split(",")] if "trace" in options else []
-    result = compare_runs(_load(first), _load(second), **options | {"trace": thread})
+    arguments: dict[str, Any] = options | {"trace": thread}
+    result = compare_runs(_load(first), _load(second), **arguments)
     lines = [f"note: {note}" for note in result.notes]
     for entry in result.entries:
         for side, trace in zip("AB", entry.traces):

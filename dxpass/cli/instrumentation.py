@@ -4,15 +4,13 @@ import os
 import sys
 from typing import Any
 
+from dxpass.cli.command import GENERATED_INPUTS
 from dxpass.ir.diagnostics import suggestion
 from dxpass.pipeline import observers
 from dxpass.pipeline.grammar import PipelineError
 from dxpass.pipeline.manager import Observer
 from dxpass.pipeline.registry import Registry
 from dxpass.pipeline.steps import known_names
-
-# The value of a -verify-behavior that names no file. No path has this character.
-GENERATED_INPUTS = "\0"
 
 
 def observers_for(options: dict[str, Any]) -> list[Observer]:

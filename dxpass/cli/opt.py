@@ -9,12 +9,12 @@ from typing import Any
 import click
 
 from dxpass import __version__
-from dxpass.cli.command import LLVMCommand
+from dxpass.cli.command import GENERATED_INPUTS, LLVMCommand
 from dxpass.cli.one_shader import run_one
 from dxpass.cli.streams import BAD_INPUT, write_output
 from dxpass.cli.versions import parse_version
 from dxpass.dxil.model.target import parse_triple
-from dxpass.formats.codec import FILETYPES, filetype_of
+from dxpass.formats.codec import EXTENSIONS, FILETYPES, filetype_of
 from dxpass.ir.diagnostics import Diagnostic, DxpassError
 from dxpass.pipeline.job import Job
 from dxpass.pipeline.llvm_names import LLVM_NAMES
@@ -29,6 +29,19 @@ _CHANGE_STYLES = ("", "quiet", "diff", "diff-quiet", "cdiff", "cdiff-quiet")
 
 
 class _OptCommand(LLVMCommand):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """The word after -verify-behavior is its file, unless that is an option or a shader."""
+        words = list(args)
+        for at, (word, following) in enumerate(zip(args, [*args[1:], "-"])):
+            if word == "--":
+                break
+            is_other = (
+                following.startswith("-") or os.path.splitext(following)[1].lower() in EXTENSIONS
+            )
+            if word in ("-verify-behavior", "--verify-behavior") and is_other:
+                words[at] = f"{word}={GENERATED_INPUTS}"
+        return super().parse_args(ctx, words)
+
     def unknown_option(self, ctx: click.Context, word: str, known: list[str]) -> list[str]:
         if word.lstrip("-") in LLVM_NAMES:
             return [f"--passes={word.lstrip('-')}"]
@@ -76,7 +89,11 @@ def _triple(ctx: click.Context, param: click.Parameter, text: str | None) -> str
     help="Print the IR after each pass that changes it.",
 )
 @click.option("--verify-each", is_flag=True, help="Verify the IR after every pass.")
-@click.option("--verify-behavior", metavar="YAML", help="Run the shader after each named pass.")
+@click.option(
+    "--verify-behavior",
+    metavar="YAML",
+    help="Run the shader after each named pass; without a file, on generated inputs.",
+)
 @click.option("--time-passes", is_flag=True, help="Report where the time went.")
 @click.option("--stats", is_flag=True, help="Report what the passes counted.")
 @click.option("--debug-pass-manager", is_flag=True, help="Log passes and the analysis cache.")
