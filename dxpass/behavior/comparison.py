@@ -113,7 +113,8 @@ def _paired_entries(
             offer = suggestion(wanted, known) or f"; it has {', '.join(known)}"
             raise error_at(first, f"there is no entry point '{wanted}'{offer}")
     if len(left) == len(right) == 1 and any(is_single):
-        yield unmangled(next(iter(left))), (*left.values(), *right.values())  # type: ignore[misc]
+        (own,), (other,) = left.values(), right.values()
+        yield unmangled(own.name), (own, other)
         return
     by_short_name = {unmangled(name): each for name, each in right.items()}
     shared = [name for name in left if unmangled(name) in by_short_name]

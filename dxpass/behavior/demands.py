@@ -25,7 +25,7 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Block, Function, GlobalVariable, Module
 from dxpass.ir.opcodes import COMPARES, PURE
 from dxpass.ir.types import FloatType, PointerType, StructType, member_count, member_type
-from dxpass.ir.values import Value
+from dxpass.ir.values import Argument, Value
 
 _MAX_CONSTANTS = 24
 _LOOP_LIMIT, _HANDLE_LIMIT, _SHORT_LOOP = 8, 6, 256
@@ -63,7 +63,8 @@ _PARAMETERS = {
         "rowIndex inputRowIndex row gsVertexAxis VertexID quadLane component col": Demand(3),
         "mipLevel mipLevelOrSampleCount sampleIndex LOD lod bias clamp": Demand(4),
         "coord0 coord1 coord2 offset0 offset1 offset2 threadLocalIndex": Demand(12),
-        "index regIndex lane ArrayIndex arrayIndex numRecords": Demand(16),
+        "index regIndex lane": Demand(16),
+        "ArrayIndex arrayIndex numRecords": Demand(4),
         "numVertices numPrimitives": Demand(64),
         "vertexIndex primitiveIndex PrimitiveIndex": Demand(4),
         "wot elementOffset byteOffset": Demand(16, step=4),
@@ -151,7 +152,6 @@ class Demands:
         opcode, operands = inst.opcode, inst.operands
         if opcode in COMPARES or opcode == "switch":
             numbers = [number for number in map(_number, operands) if number is not None]
-            # A division by a constant, or another value, may lie between the two.
             yield from ((each, Demand(constants=tuple(numbers))) for each in operands[:2])
         elif opcode == "getelementptr":
             yield from _array_indices(inst)
@@ -180,10 +180,10 @@ class Demands:
     def _passed_on(self, value: Value, demand: Demand) -> Iterator[tuple[Value, Demand]]:
         """What a demand on a value means for the values that it is made of."""
         yield from ((stored, demand) for stored in self._stored.get(value, ()))
+        if isinstance(value, Argument):
+            at = value.function.args.index(value)
+            yield from ((call.operands[at], demand) for call in value.function.calls())
         if not isinstance(value, Instruction):
-            function = getattr(value, "function", None)
-            for call in function.calls() if function else ():
-                yield call.operands[function.args.index(value)], demand  # type: ignore[union-attr]
             return
         opcode, operands, op = value.opcode, value.operands, op_of(value)
         if opcode == "load":

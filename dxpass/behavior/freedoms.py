@@ -13,14 +13,15 @@ import numpy as np
 from dxpass.behavior.trial import Run
 from dxpass.dxil.operations.calls import Op, op_of
 from dxpass.dxil.operations.families import DERIVATIVES
-from dxpass.dxil.operations.precision import PRECISE
+from dxpass.dxil.operations.precision import is_precise, is_relaxed
+from dxpass.execute.engine.denormals import flushed
 from dxpass.execute.engine.lanes import Array, padded
 from dxpass.execute.engine.threads import Handler, Threads
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.opcodes import FLOAT_BINARY
 from dxpass.ir.types import FloatType
 
-# How far each operand and result of a fast operation may move, in units in the last place.
+# How far each operand and result of a fast operation may move, as a multiple of its type's epsilon.
 ULPS = 4
 _ROUNDING_OPS = (
     *(Op.Cos, Op.Sin, Op.Tan, Op.Acos, Op.Asin, Op.Atan, Op.Hcos, Op.Hsin, Op.Htan),
@@ -32,6 +33,7 @@ _ROUNDING_OPS = (
 _CHOOSING_OPS = (Op.FMin, Op.FMax, Op.Saturate)
 _LANE_READS = (Op.WaveReadLaneAt, Op.QuadReadLaneAt, Op.QuadOp)
 _QUAD = 4
+_STEPS = np.array([*range(-ULPS, 0), *range(1, ULPS + 1)], np.float32)
 
 
 def is_arithmetic(inst: Instruction) -> bool:
@@ -41,7 +43,7 @@ def is_arithmetic(inst: Instruction) -> bool:
 
 
 def is_fast(inst: Instruction) -> bool:
-    return PRECISE not in inst.metadata and (inst.callee is not None or bool(inst.flags))
+    return not is_precise(inst) if inst.callee else is_relaxed(inst)
 
 
 def with_rounding(inst: Instruction, handler: Handler) -> Handler:
@@ -52,7 +54,7 @@ def with_rounding(inst: Instruction, handler: Handler) -> Handler:
         # In the first rounds, all results move the same way.
         if run.choices.rounding > 2:
             operands = tuple(_moved(run, each) for each in operands)
-        return _moved(run, handler(threads, *operands))
+        return _with_either_zero(run, _moved(run, handler(threads, *operands)))
 
     def either_zero(threads: Threads, *operands: Array) -> Array:
         return _with_either_zero(threads.state(Run), handler(threads, *operands))
@@ -66,14 +68,20 @@ def _moved(run: Run, value: Array) -> Array:
     if value.dtype.kind != "f":
         return value
     round = run.choices.rounding
-    steps: Any = (ULPS, -ULPS)[round - 1] if round <= 2 else run.random.uniform(-1, 1, value.shape)
-    if round > 2:
-        steps = np.copysign(1, steps) + steps * (ULPS - 1)
-    moved = (value + steps * np.spacing(np.abs(value)).astype(np.float64)).astype(value.dtype)
-    return _with_either_zero(run, np.where(np.isfinite(value) & (value != 0), moved, value))
+    if round <= 2:
+        steps: Any = (ULPS, -ULPS)[round - 1]
+    else:
+        steps = _STEPS[run.random.integers(0, len(_STEPS), value.shape, np.uint8)]
+    if value.itemsize == 2:
+        # Halves keep their denormals, whose spacing is not in proportion to them.
+        moved = (value + steps * np.spacing(np.abs(value)).astype(np.float32)).astype(value.dtype)
+        return np.where(np.isfinite(value) & (value != 0), moved, value)
+    return np.asarray(value * (1 + np.finfo(value.dtype).eps * steps), value.dtype)
 
 
 def _with_either_zero(run: Run, value: Array) -> Array:
+    if value.all():
+        return value
     round = run.choices.rounding
     is_negative = round == 2 if round <= 2 else run.random.random(value.shape) < 0.5
     return np.where(value == 0, np.where(is_negative, -0.0, 0.0).astype(value.dtype), value)
@@ -83,16 +91,12 @@ def with_undefined_results(inst: Instruction, handler: Handler) -> Handler:
     def without_special_values(threads: Threads, *operands: Array) -> Any:
         """Fast arithmetic may assume that there is no NaN or infinity, and may keep a denormal."""
         result = handler(threads, *operands)
-        special = np.zeros(1, bool)
-        for value in (result, *operands):
-            if value.dtype.kind == "f":
-                found = ~np.isfinite(value)
-                if value.itemsize == 4:
-                    found |= (value != 0) & (np.abs(value) < np.finfo(np.float32).tiny)
-                if found.ndim > result.ndim:
-                    found = np.asarray(found.any(axis=1))
-                special = padded(special, result.ndim) | padded(found, result.ndim)
-        return threads.state(Run).undefined_where(special, result)
+        special = _is_special(result)
+        for at in suspects:
+            if (found := _is_special(operands[at])).any():
+                found = np.asarray(found.any(axis=1)) if found.ndim > result.ndim else found
+                special = special | padded(found, result.ndim)
+        return threads.state(Run).undefined_where(special, result) if special.any() else result
 
     def in_whole_quads(threads: Threads, *operands: Array) -> Any:
         is_broken = np.repeat(~threads.mask.reshape(-1, _QUAD).all(axis=1), _QUAD)
@@ -107,5 +111,17 @@ def with_undefined_results(inst: Instruction, handler: Handler) -> Handler:
         return from_running_lanes
     if op and "gradient" in op.traits and op.result != "v":
         return in_whole_quads
+    # What fast arithmetic gives has been looked at already.
+    suspects = [
+        at
+        for at, each in enumerate(inst.operands[op is not None :])
+        if isinstance(each.type.scalar, FloatType)
+        and not (isinstance(each, Instruction) and is_arithmetic(each) and is_fast(each))
+    ]
     is_float_operation = is_arithmetic(inst) or inst.opcode == "fcmp"
     return without_special_values if is_float_operation and is_fast(inst) else handler
+
+
+def _is_special(value: Array) -> Array:
+    special = ~np.isfinite(value)
+    return np.asarray(special | (flushed(value) != value) if value.dtype == np.float32 else special)

@@ -6,7 +6,7 @@ with no reflection. Each run keeps its own writes apart, with who made them.
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -32,7 +32,7 @@ _COMMUTING = {
 class _Bytes:
     """Arrays with an item for each byte, as far as the highest that was touched."""
 
-    _FILLS: dict[str, tuple[Any, int]]
+    _FILLS: ClassVar[dict[str, tuple[Any, int]]]
 
     def __init__(self) -> None:
         self.length = 0
@@ -50,7 +50,7 @@ class _Bytes:
 class Contents(_Bytes):
     """What a resource holds before any run."""
 
-    _FILLS = {"data": (np.uint8, BLANK), "known": (bool, False)}  # noqa: RUF012
+    _FILLS: ClassVar = {"data": (np.uint8, BLANK), "known": (bool, False)}
     data: Array
     known: Array
 
@@ -80,7 +80,7 @@ class Writes(_Bytes):
     depends on which of them came last.
     """
 
-    _FILLS = {  # noqa: RUF012
+    _FILLS: ClassVar = {
         **dict.fromkeys(["data", "form", "part", "how"], (np.uint8, 0)),
         **dict.fromkeys(["writer", "toucher"], (np.int32, _NOBODY)),
         **dict.fromkeys(["shared", "contested"], (bool, False)),

@@ -38,7 +38,8 @@ class Mismatches(ABC):
     def is_written(self, seen: Observation) -> bool:
         """Whether that run wrote the first one."""
 
-    def excuse_races(self) -> None:  # noqa: B027
+    @abstractmethod
+    def excuse_races(self) -> None:
         """Drop those that a different thread may have written last."""
 
     def excuse_undefined(self, varied: Observation) -> None:
@@ -96,6 +97,9 @@ class _InStage(Mismatches):
         if _is_register(self._key) and self._shape[-1] > 1:
             column = "." + "xyzw"[inner.pop()]
         return self._key + "".join(f"[{at}]" for at in inner) + column, None, index
+
+    def excuse_races(self) -> None:
+        """Races on a group's outputs are left to the runs with undefined values."""
 
     def is_written(self, seen: Observation) -> bool:
         return not (_is_register(self._key) and _same(self.read(seen)[:1], self._blank)[0])

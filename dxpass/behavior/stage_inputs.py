@@ -15,6 +15,7 @@ from dxpass.dxil.enums import ComponentType, Semantic, Stage
 from dxpass.dxil.operations.calls import Op, op_of
 from dxpass.execute.engine.lanes import Array
 from dxpass.execute.stages.base import ELEMENT_READS, PATCH, TRUE, Input, ShaderStage, system_key
+from dxpass.execute.stages.nodes import INPUT
 from dxpass.execute.stages.rays.invocations import PARAMETERS
 from dxpass.execute.stages.registers import Values, as_type, keyed_rows
 from dxpass.execute.stages.structs import Struct
@@ -23,6 +24,8 @@ from dxpass.ir.types import PointerType
 
 # Each invocation has its own, so that what they index does not race.
 _COUNTED = (Semantic.VertexID, Semantic.PrimitiveID, Semantic.GroupID)
+# The operations that point to an input in memory, and how the keys of that input start.
+_POINTERS = {Op.GetMeshPayload: "payload", Op.GetNodeRecordPtr: INPUT}
 _SYSTEM_DEMANDS = {
     system_key(Semantic.SampleIndex): Demand(4),
     system_key(Semantic.ViewID): Demand(4),
@@ -55,7 +58,7 @@ class StageInputs:
                 for key in keys[PATCH * (op is Op.LoadPatchConstant), number or 0]:
                     self._demands[key, column] |= demand
             else:
-                name = "payload" if op is Op.GetMeshPayload else op.name
+                name = _POINTERS.get(op, op.name)
                 for key in (name, f"SV_{name.upper()}"):
                     self._demands[key, None] |= demand
         arguments = stage.runner.function.args
@@ -102,6 +105,9 @@ class StageInputs:
             values = draw(random, style, demand, wanted.dtype, math.prod(shape)).reshape(shape)
             if wanted.system_value is Semantic.Position and column in (0, 1) and trial.number % 2:
                 return _pixel_centres(column, len(values)).astype(wanted.dtype)
+            if wanted.system_value is Semantic.Coverage:
+                # Only helper lanes have none.
+                return np.maximum(values, 1)
             return values
 
         found = as_type(trial.input((key, column), make), wanted.dtype)

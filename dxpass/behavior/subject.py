@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -20,16 +21,18 @@ from dxpass.behavior.stage_inputs import StageInputs
 from dxpass.behavior.trial import Choices, Run, Trial
 from dxpass.behavior.undefs import Undefs
 from dxpass.behavior.variables import OpenVariables
-from dxpass.dxil.enums import ResourceClass
+from dxpass.dxil.enums import ResourceClass, Stage
 from dxpass.dxil.model.entry_points import EntryPoint
 from dxpass.dxil.model.resources import Resource, read_properties
 from dxpass.dxil.operations.calls import Op, OpInfo, op_of
-from dxpass.dxil.operations.families import DISPATCHED_STAGES
+from dxpass.dxil.operations.families import DISPATCHED_STAGES, GROUP_STAGES
 from dxpass.execute.debug.trace import Trace
 from dxpass.execute.engine.handlers import writes_resource
 from dxpass.execute.engine.threads import Handler, Threads
+from dxpass.execute.engine.warning_log import Hazard
 from dxpass.execute.options import Options
 from dxpass.execute.stages.alone import prepare_stage
+from dxpass.execute.stages.nodes import NodeStage
 from dxpass.execute.stages.registers import Values
 from dxpass.execute.stages.runner import Report
 from dxpass.ir.constants import Undef
@@ -43,14 +46,16 @@ from dxpass.ir.values import Argument, Value
 Labels = Mapping[tuple[ResourceClass, int], str]
 Wrapper = Callable[[Instruction, Handler], Handler]
 _THREADS, _MAX_GROUPS = 128, 64
+# This leaves the last wave short, and the last quad with helper lanes.
+_INVOCATIONS = 126
 _MEMORY_STEPS, _LOOKUP_STEPS = 12, 100
-_RACE = "groupshared race"
 # What these do is among a stage's outputs.
 _OUTPUT_OPS = (
     *(Op.StoreOutput, Op.StorePatchConstant, Op.StoreVertexOutput, Op.StorePrimitiveOutput),
     *(Op.EmitStream, Op.EmitThenCutStream, Op.EmitIndices, Op.SetMeshOutputCounts, Op.DispatchMesh),
     *(Op.Discard, Op.IgnoreHit, Op.AcceptHitAndEndSearch, Op.ReportHit, Op.CallShader),
     *(Op.TraceRay, Op.HitObject_TraceRay, Op.HitObject_Invoke),
+    *(Op.AllocateNodeOutputRecords, Op.IncrementOutputCount),
 )
 
 
@@ -79,7 +84,8 @@ class Subject:
 
     def __init__(self, module: Module, entry: EntryPoint, options: Options) -> None:
         self.module, self.entry = module, entry
-        self.stage = prepare_stage(module, entry, {}, options, stand_in)
+        prepare = NodeStage if entry.stage is Stage.node else prepare_stage
+        self.stage = prepare(module, entry, {}, options, stand_in)
         runner = self.stage.runner
         self.blocks = runner.program.blocks
         self.resources = runner.launch.descriptors.declared
@@ -109,8 +115,8 @@ class Subject:
     @cached_property
     def plan(self) -> Plan:
         runner = self.stage.runner
-        operations, count = runner.program.operations, _THREADS
-        if self.entry.stage in DISPATCHED_STAGES:
+        operations, count = runner.program.operations, _INVOCATIONS
+        if self.entry.stage in GROUP_STAGES:
             count = min(max(2, _THREADS // runner.launch.group_size), _MAX_GROUPS)
         cooperates = any(op.is_lane_dependent for op in operations) or any(
             variable.owner == "group" for variable in runner.program.layout.variables
@@ -130,9 +136,9 @@ class Subject:
         return bool(self._output_blocks) or any(map(writes_resource, operations))
 
     @cached_property
-    def rounding(self) -> set[bool]:
-        """Has True if some arithmetic on floats is fast, and False if some is precise."""
-        return {freedoms.is_fast(x) for x in self.instructions if freedoms.is_arithmetic(x)}
+    def rounding(self) -> Counter[bool]:
+        """How many operations on floats are fast (True), and how many precise (False)."""
+        return Counter(freedoms.is_fast(x) for x in self.instructions if freedoms.is_arithmetic(x))
 
     def has_written(self, seen: Observation) -> bool:
         is_stored = any(each.writes.written.any() for each in seen.written.values())
@@ -153,7 +159,7 @@ class Subject:
         runner, run = self.stage.runner, Run(trial, choices, self._demands)
         descriptors = GeneratedDescriptors(self.resources, labels, run, plan.needs)
         runner.restart(descriptors, runner.options._replace(step_limit=step_limit, trace=trace))
-        runner.blank = BLANK + choices.undefined
+        runner.blank = BLANK ^ (choices.undefined == 1)
         self._use(
             freedoms.with_rounding
             if choices.rounding
@@ -186,13 +192,13 @@ class Subject:
             failure = error.with_traceback(None)
         report = runner.report()
         found = [*report.warnings, *(failure.diagnostics if failure else ())]
-        is_racy |= any(_RACE in each.message for each in found)
+        is_racy |= any(each.code == Hazard.groupshared_race.value for each in found)
         return Observation(
             run, outputs, descriptors.written, report, runner.blank, is_racy, failure
         )
 
     def _wide_atomics(self) -> set[Resource | None]:
-        """The annotations of the handles that 64-bit atomics use, which do not say so themselves."""
+        """The annotations of the handles of 64-bit atomics, which do not say so themselves."""
         handles = [
             inst.operands[1]
             for inst in self.instructions
@@ -205,8 +211,8 @@ class Subject:
         }
 
     def _is_output(self, inst: Instruction) -> bool:
-        if inst.opcode == "store":
-            return self._may_leave(base_of(inst.operands[1]))
+        if inst.opcode in ("store", "atomicrmw", "cmpxchg"):
+            return self._may_leave(base_of(inst.operands[inst.opcode == "store"]))
         if inst.opcode == "ret":
             return inst.function is self.entry.function and bool(inst.operands)
         if (op := op_of(inst)) or inst.callee is None or inst.intrinsic:
@@ -216,7 +222,7 @@ class Subject:
     def _may_leave(self, base: Value) -> bool:
         """Whether a pointer may be one that the entry point was given."""
         if not isinstance(base, Argument):
-            return isinstance(base, Instruction) and base.opcode in ("phi", "select")
+            return isinstance(base, Instruction) and base.opcode in ("phi", "select", "call")
         at = base.function.args.index(base)
         callers = base.function.calls()
         return not callers or any(self._may_leave(base_of(x.operands[at])) for x in callers)

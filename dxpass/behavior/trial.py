@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -15,8 +16,10 @@ from dxpass.execute.engine.lanes import Array, DType
 from dxpass.execute.engine.threads import Threads
 
 T = TypeVar("T")
-# The first rounds give every undefined number one of these values. Later ones are random.
-_UNDEFINED_VALUES = (0, 1, -1, 1000, -1000)
+# The first rounds give every undefined number one value, and later ones random values.
+# Round 0 takes 0 or 1, and round 1 the other.
+_UNDEFINED_VALUES = (-1, 1000, -1000)
+PLAIN_ROUNDS = 1 + len(_UNDEFINED_VALUES)
 
 
 class Trial:
@@ -62,11 +65,14 @@ class Run:
 
     def __init__(self, trial: Trial, choices: Choices, demands: Demands) -> None:
         self.trial, self.choices, self.demands = trial, choices, demands
-        self.random = generator(trial.seed, trial.number, choices.undefined, choices.rounding)
         self.order = 0
         self.has_strayed = self.is_open = False
         self.batches: list[tuple[int, Threads]] = []
         self.thread_count = 0
+
+    @cached_property
+    def random(self) -> Generator:
+        return generator(self.trial.seed, self.trial.number, *self.choices[:2])
 
     def start(self, threads: Threads) -> None:
         self.threads = threads
@@ -92,9 +98,10 @@ class Run:
         """Numbers for values that may be anything."""
         self.is_open = True
         round = self.choices.undefined
-        if round <= len(_UNDEFINED_VALUES):
+        if round <= PLAIN_ROUNDS:
             # Some trials start from 1, so that a 0 that has become undefined shows.
-            value = _UNDEFINED_VALUES[round - 1 if round else self.trial.number % 4 == 3]
+            first = int(self.trial.number % 4 == 3)
+            value = (first, 1 - first, *_UNDEFINED_VALUES)[round]
             return np.full(shape, value).astype(dtype)
         demand = Demand(as_float=round % 4 == 0, constants=self.demands.constants)
         numbers = draw(self.random, STYLES[round % len(STYLES)], demand, dtype, int(np.prod(shape)))

@@ -13,9 +13,9 @@ from dxpass.behavior.mismatches import Mismatches, find_mismatches
 from dxpass.behavior.numbers import STYLES
 from dxpass.behavior.results import EntryComparison, RunDifference
 from dxpass.behavior.subject import Labels, Observation, Subject
-from dxpass.behavior.trial import Choices, Trial
+from dxpass.behavior.trial import PLAIN_ROUNDS, Choices, Trial
 from dxpass.dxil.enums import Stage
-from dxpass.dxil.operations.families import DISPATCHED_STAGES
+from dxpass.dxil.operations.families import GROUP_STAGES
 from dxpass.execute.debug.trace import Trace
 from dxpass.execute.engine.lanes import Array, unsigned
 from dxpass.execute.stages.base import PATCH
@@ -143,10 +143,17 @@ class Trials:
         races = None
         if with_races:
             races = {key: x.writes.shared & x.writes.written for key, x in first.written.items()}
+        has_effect = False
         for round in range(1, UNDEFINED_ROUNDS + 1):
             seen = self._again(0, first, Choices(undefined=round, races=races))
             yield seen
             if not seen.run.is_open:
+                return
+            # Round 1 also changes the outputs that nothing writes.
+            if round > 1 and not has_effect:
+                has_effect = bool(seen.error or find_mismatches(first, seen, frozenset()))
+            # Most shaders have undefined values that reach no output.
+            if round > PLAIN_ROUNDS and not has_effect:
                 return
 
     def _rounding_runs(self, side: int, usual: Observation) -> Iterator[Observation]:
@@ -193,7 +200,8 @@ class Trials:
             self._error = seen.error
             return None
         # The first shader may be the one whose constants were folded.
-        for side in range(1 if False in self._subjects[0].rounding else 2):
+        own, other = (subject.rounding for subject in self._subjects)
+        for side in range(2 if other[True] > own[True] and not own[False] else 1):
             for seen in self._rounding_runs(side, (first, second)[side]):
                 for each in () if seen.error else found:
                     each.excuse_rounding(seen, of_first=side == 0)
@@ -211,11 +219,7 @@ class Trials:
             for values, seen in ((found.expected, found.first), (found.found, found.second))
         )
         name, ids = (run if thread < run.thread_count else found.second.run).thread(thread)
-        if (
-            index
-            and not output.startswith(CALLS)
-            and self._subjects[0].entry.stage in DISPATCHED_STAGES
-        ):
+        if index and not output.startswith(CALLS) and self._subjects[0].entry.stage in GROUP_STAGES:
             name = name.partition(" of ")[2]
         others = len(found.places) - 1
         return RunDifference(
@@ -233,7 +237,7 @@ class Trials:
             return index[0] * entry.hull.output_points + index[1]
         if entry.stage is Stage.geometry:
             return index[0] * max(1, entry.geometry.instances) + index[1]
-        is_grouped = entry.stage in DISPATCHED_STAGES
+        is_grouped = entry.stage in GROUP_STAGES
         return index[0] * (batches[0][1].launch.group_size if is_grouped else 1)
 
 

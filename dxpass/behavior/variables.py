@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dxpass.behavior.trial import Run
+from dxpass.behavior.trial import PLAIN_ROUNDS, Run
 from dxpass.execute.engine.lanes import Array, padded
 from dxpass.execute.engine.memory import ASSOCIATIVE, Combine, compare_exchange
 from dxpass.execute.engine.variables import Variable, Variables, pointer_to, variable_numbers
@@ -35,8 +35,10 @@ class OpenVariables(Variables):
         return self._opened(super().load(pointers, dtype), is_racy=self._is_racy)
 
     def store(self, pointers: Array, values: Array) -> None:
-        self._outside = None
+        self._outside, self._is_shared = None, False
         super().store(pointers, values)
+        if self._is_racy and self._is_shared and self._run.choices.races is not None:
+            super().store(pointers, self._run.undefined_where(self._threads.mask, values))
         self._spoil(pointers)
 
     def update(self, pointers: Array, combine: Combine, *operands: Array) -> Array:
@@ -93,7 +95,7 @@ class OpenVariables(Variables):
 
     def _undefined_bytes(self, size: int, rows: int) -> Array:
         words = self._run.undefined(np.dtype(np.uint32), (rows, -(-size // 4)))
-        if self._run.choices.undefined in (2, 4):
-            # A small integer would be flushed to zero as a float.
-            words = words.astype(np.float32).view(np.uint32) | 0x3C01
+        if self._run.choices.undefined == PLAIN_ROUNDS - 1:
+            # This is far from 0 as a float too, and as either of two halves.
+            words = words.astype(np.float32).view(np.uint32) | 0x4C01
         return np.asarray(words.view(np.uint8)[:, :size])

@@ -148,7 +148,7 @@ class RaceDetector:
             "with no barrier between them"
         )
         if fatal[at]:
-            raise self._threads.error(message, threads[at])
+            raise self._threads.error(message, threads[at], Hazard.groupshared_race.value)
         self._threads.warn(Hazard.groupshared_race, message, threads[at])
 
     def _may_be_meant(self, earlier: str, verb: str, threads: Array, others: Array) -> Array:

@@ -206,7 +206,7 @@ class Threads:
         found = holds.reshape(self.count, -1).any(axis=1)
         return int(found.argmax()) if found.any() else None
 
-    def error(self, message: str, thread: int | None = None) -> DxpassError:
+    def error(self, message: str, thread: int | None = None, code: str = "") -> DxpassError:
         """An exception to raise. It names the instruction and a thread that runs it.
 
         The warnings so far follow the error, as they may tell its cause.
@@ -218,7 +218,7 @@ class Threads:
         error = log.at("error", self.inst, f"in {name}: {message}")
         if error.source:
             error = error._replace(notes=(*error.notes, f"the instruction is {self.inst!r}"))
-        return DxpassError([error, *log.merged()])
+        return DxpassError([error._replace(code=code), *log.merged()])
 
     def forbid(self, condition: Array, message: str) -> None:
         if (thread := self.first(condition)) is not None:

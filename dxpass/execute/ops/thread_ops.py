@@ -21,7 +21,7 @@ def _is_helper(threads: Threads) -> Array:
     return uniform(False, bool) if threads.helper is None else threads.helper
 
 
-def _barrier(threads: Threads, flags: Array, fences_groupshared: int, fences_uavs: int) -> None:
+def barrier(threads: Threads, flags: Array, fences_groupshared: int, fences_uavs: int) -> None:
     """Threads run in lockstep, so there is nothing to wait for: this only checks."""
     syncs = bool(flags[0] & GROUP_SYNC)
     if races := threads.launch.races:
@@ -51,11 +51,11 @@ HANDLERS: dict[OpInfo, Handler] = {
     Op.IsHelperLane: _is_helper,
     Op.IsDebuggingEnabled: lambda threads: uniform(False, bool),
     **dict.fromkeys([Op.ExperimentalNop, Op.DebugBreak], lambda threads: None),
-    Op.Barrier: lambda threads, mode: _barrier(
+    Op.Barrier: lambda threads, mode: barrier(
         threads, mode, mode[0] & FENCE_GROUPSHARED, mode[0] & (FENCE_DEVICE | FENCE_GROUP_UAV)
     ),
-    Op.BarrierByMemoryType: lambda threads, memory, flags: _barrier(
+    Op.BarrierByMemoryType: lambda threads, memory, flags: barrier(
         threads, flags, memory[0] & GROUPSHARED_MEMORY, memory[0] & UAV_MEMORY
     ),
-    Op.BarrierByMemoryHandle: lambda threads, handle, flags: _barrier(threads, flags, False, True),
+    Op.BarrierByMemoryHandle: lambda threads, handle, flags: barrier(threads, flags, False, True),
 }

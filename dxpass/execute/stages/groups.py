@@ -69,6 +69,13 @@ class GroupStage(ShaderStage):
         return self.runner.launch.group_size, 0
 
 
+def leaders(threads: Threads) -> Array:
+    """The first running thread of each group, which speaks for it."""
+    running = threads.by_group(threads.mask)
+    firsts = np.arange(threads.group_count) * running.shape[1] + running.argmax(axis=1)
+    return np.asarray(firsts[running.any(axis=1)])
+
+
 def grid_ids(index: Array | range, shape: Array | tuple[int, ...]) -> Array:
     """The x, y and z of each place in a grid, where x varies fastest."""
     width, height, _ = shape

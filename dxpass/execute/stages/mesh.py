@@ -45,15 +45,12 @@ class _Dispatches:
         self.payloads = np.zeros((count, payload_bytes), np.uint8)
 
 
-def _leaders(threads: Threads) -> Array:
-    """The first running thread of each group, which speaks for it."""
-    running = threads.by_group(threads.mask)
-    firsts = np.arange(threads.group_count) * running.shape[1] + running.argmax(axis=1)
-    return np.asarray(firsts[running.any(axis=1)])
-
-
 def _dispatch_mesh(threads: Threads, x: Array, y: Array, z: Array, payload: Array) -> None:
-    state, leaders, variables = threads.state(_Dispatches), _leaders(threads), threads.variables
+    state, leaders, variables = (
+        threads.state(_Dispatches),
+        groups.leaders(threads),
+        threads.variables,
+    )
     owners = threads.group[leaders]
     state.grids[owners] = threads.spread(stacked(x, y, z))[leaders]
     # DispatchMesh waits for the whole group, as a barrier does.
@@ -107,7 +104,7 @@ class _Meshes:
 
 def _set_counts(threads: Threads, vertices: Array, primitives: Array) -> None:
     """Counts above the declared maximums are undefined. They are cut down, with a warning."""
-    meshes, leaders = threads.state(_Meshes), _leaders(threads)
+    meshes, leaders = threads.state(_Meshes), groups.leaders(threads)
     asked = threads.spread(stacked(vertices, primitives))[leaders]
     room = meshes.state.max_vertices, meshes.state.max_primitives
     if (too_many := (asked > room).any(axis=1)).any():

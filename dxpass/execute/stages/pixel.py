@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from dxpass.dxil.enums import Semantic
 from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.operations.calls import Op
 from dxpass.execute.engine.lanes import Array, choose, dtype_of, signed, uniform
@@ -19,6 +20,7 @@ from dxpass.execute.stages.base import (
     ShaderStage,
     lane_items,
     system_handlers,
+    system_key,
 )
 from dxpass.execute.stages.registers import (
     Signature,
@@ -32,6 +34,7 @@ from dxpass.ir.constants import int_value
 
 QUAD = 4
 _TRIANGLE_VERTICES = 3
+_COVERAGE = system_key(Semantic.Coverage)
 # An x and a y for each pixel, or for all, measured from its centre.
 Offset = tuple[Array, Array]
 
@@ -161,6 +164,9 @@ class PixelStage(ShaderStage):
 
     def run_quads(self, values: Values, covered: Array, roster: Roster) -> Values:
         """One batch of whole quads, with helper lanes where `covered` is false."""
+        if _COVERAGE in values:
+            # Before IsHelperLane, shaders told a helper by its having no coverage.
+            values = values | {_COVERAGE: values[_COVERAGE] * covered[:, None]}
         outputs, kept = self.shade(_Given(values), values, covered, roster)
         for value in outputs.values():
             value[~kept] = np.full(value.itemsize, self.runner.blank, np.uint8).view(value.dtype)

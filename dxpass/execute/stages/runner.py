@@ -15,6 +15,7 @@ from dxpass.dxil.mangling import unmangled
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points, has_native_16bit
 from dxpass.dxil.model.reflection import named_resources
 from dxpass.dxil.operations.calls import OpInfo
+from dxpass.dxil.operations.families import GROUP_STAGES
 from dxpass.dxil.sizes import WAVE_SIZES
 from dxpass.execute.debug.divergence import with_divergence_checks
 from dxpass.execute.debug.nans import with_nan_trap
@@ -211,7 +212,7 @@ def find_entry(module: Module, name: str = "") -> EntryPoint:
 
 def _group_size(entry: EntryPoint) -> int | None:
     """None in a stage that has no groups."""
-    if entry.stage.name not in ("compute", "mesh", "amplification"):
+    if entry.stage not in GROUP_STAGES:
         return None
     size = math.prod(entry.num_threads)
     if len(entry.num_threads) != 3 or not 0 < size <= _MAX_GROUP_THREADS:
