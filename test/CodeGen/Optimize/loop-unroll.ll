@@ -137,6 +137,25 @@ done:
   ret void
 }
 
+; CHECK-LABEL: define void @two_conditions
+; CHECK: @use(i32 2)
+; CHECK-NOT: @use
+; CHECK: ret void
+define void @two_conditions(i32 %x) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @use(i32 %i)
+  %next = add i32 %i, 1
+  %is_short = icmp ult i32 %next, 3
+  %is_other = icmp ne i32 %i, %x
+  %more = and i1 %is_short, %is_other
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
 declare void @use(i32)
 declare void @dx.op.setMeshOutputCounts(i32, i32, i32)
 

@@ -49,9 +49,13 @@ def _taken(element: Value) -> _Lane | None:
 def extract_from_origin(inst: Instruction, builder: Builder) -> Value | None:
     """It also gives the index one type, so that value numbering finds the equal ones."""
     taken = _taken(inst)
-    if taken is None or (_origin(*taken) == taken and inst.operands[1].type is I32):
+    if taken is None:
         return None
-    return builder.extract_element(*_origin(*taken))
+    vector, lane = _origin(*taken)
+    is_same = (vector, lane) == taken and inst.operands[1].type is I32
+    return (
+        None if is_same or isinstance(vector, Constant) else builder.extract_element(vector, lane)
+    )
 
 
 @pattern("shufflevector", "insertelement")

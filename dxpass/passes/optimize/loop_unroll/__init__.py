@@ -47,9 +47,18 @@ def loop_unroll(
         simplify_function(function, cx)
         function.set_blocks(cx.get(loops, function).order)
     for loop in cx.get(loops, function) if hints and warnings else ():
-        if hint_of(loop).asks:
-            message = "this loop is not unrolled: its trip count is not constant, or is too large"
-            cx.warning(loop.latches[0].terminator, message)
+        if loop.height <= _MOST_LEVELS and hint_of(loop).asks:
+            cx.warning(loop.latches[0].terminator, f"this loop is not unrolled: {_obstacle(loop)}")
+
+
+def _obstacle(loop: Loop) -> str:
+    for inst in (inst for block in loop.blocks for inst in block):
+        if not may_copy(inst):
+            advice = "" if op_of(inst) else "; run legalize first"
+            return f"its {op_of(inst) or 'convergence token'} cannot be copied{advice}"
+    if loop.max_trip_count and not all(map(may_merge, live_out(loop))):
+        return "it has several exits, and later code uses a handle or a load's result from it"
+    return "its trip count is not constant, or is too large"
 
 
 class _Unroller:

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from dxpass import Block, Instruction
 from dxpass.analysis import Loop, LoopForest
-from dxpass.ir import Constant, ConstantInt, Value, undef
+from dxpass.ir import I1, Constant, ConstantInt, Value, const_number, undef
 from dxpass.rewrite import fold_constants
 
 _Edge = tuple[Block, Block]
 # Many loops may share an array, and each would look at all of its uses.
 _MOST_ADDRESSES = 256
+# How long a loop is followed when nothing says that it ends.
+_MOST_TRIED = 1024
 
 
 class Unrolled(NamedTuple):
@@ -32,7 +34,8 @@ def simulate(loop: Loop, forest: LoopForest, most_steps: int, most_size: int) ->
     sizes: Counter[Value | None] = Counter()
     varying: set[Value | None] = {None}
     exits = 0
-    for iterations in range(1, most_steps // sum(map(len, blocks.values())) + 1):
+    most = min(most_steps // sum(map(len, blocks.values())), loop.max_trip_count or _MOST_TRIED)
+    for iterations in range(1, most + 1):
         current = _Iteration(loop, forest, set())
         current.start_after(previous)
         for block, instructions in blocks.items():
@@ -54,6 +57,18 @@ def simulate(loop: Loop, forest: LoopForest, most_steps: int, most_size: int) ->
             return None
         previous = current
     return None
+
+
+def _folded(inst: Instruction, operands: list[Value]) -> Constant | None:
+    """One operand may decide a test such as `i < 4 && !found`."""
+    if inst.opcode == "select" and isinstance(operands[0], ConstantInt):
+        chosen = operands[1 if operands[0].value else 2]
+        return chosen if isinstance(chosen, ConstantInt) else fold_constants(inst, operands)
+    if inst.type is I1 and inst.opcode in ("and", "or"):
+        decisive = const_number(I1, inst.opcode == "or")
+        if decisive in operands:
+            return decisive
+    return fold_constants(inst, operands)
 
 
 def _indexed_only_here(loop: Loop) -> dict[Instruction, Value]:
@@ -97,7 +112,8 @@ class _Iteration:
         assert inner is not None
         for inst in instructions[:-1]:
             if inst.opcode != "phi":
-                value = fold_constants(inst, [self.known.get(x, x) for x in inst.operands])
+                value = _folded(inst, [self.known.get(x, x) for x in inst.operands])
+                self.has_decided |= value is not None and inst.type is I1
             elif block is self._loop.header:
                 continue
             else:
