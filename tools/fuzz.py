@@ -7,6 +7,7 @@ the validator and the writers. The first input for each kind of failure is saved
 
 import argparse
 import json
+import math
 import random
 import re
 import resource
@@ -16,18 +17,34 @@ import time
 import traceback
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import dxpass
+from dxpass.cli.info_log import Log, explain_log
+from dxpass.dxil.model.entry_points import entry_points
+from dxpass.execute.harness.buffer_listing import listing
+from dxpass.execute.harness.pipeline_file import parse_pipeline_file, read_pipeline
+from dxpass.execute.harness.pipeline_run import run_file
+from dxpass.execute.options import Options
 from dxpass.formats.codec import decode
 from dxpass.formats.container.root_signature_file import read_root_signature
+from dxpass.formats.files import decode_text
 from dxpass.pipeline.llvm_names import LLVM_NAMES
 from dxpass.pipeline.manager import PassCrash
 from dxpass.pipeline.presets import PRESETS
+from dxpass.pipeline.running import as_dxil
 
 MEMORY_CAP = 2 << 30
 CPU_SECONDS_PER_INPUT = 20
 LARGEST_SEED = 40_000
+LARGEST_RUN = 4096
+LOG_PIPELINE = """
+Shaders: [{Stage: Compute}]
+Buffers: [{Name: TheLog, Format: Hex32, FillSize: 65536}]
+DescriptorSets:
+  - Resources: [{Name: TheLog, Kind: RWByteAddressBuffer, DirectXBinding: {Register: 0, Space: 99}}]
+"""
 EDGE_NUMBERS = [0, 1, 2, 3, 7, 64, 255, 1025, 2**16, 2**31 - 1, 2**31, 2**32 - 1, 2**63, 2**64]
 WORD = re.compile(rb"[-\w.%@!$]+|\S")
 MAIN_JOB = dxpass.PassManager("legalize,shader-flags")
@@ -150,10 +167,49 @@ def try_pipeline_text(data: bytes, seed: Path) -> None:
         manager.run(dxpass.load(seed))
 
 
+@lru_cache(maxsize=1)
+def shaders_of(seed: Path) -> list[dxpass.Module]:
+    """For each of a pipeline file's `Shaders`, a container or listing that lies beside it."""
+    paths = sorted(seed.parent.glob(f"{seed.stem}*.ll")) or sorted(seed.parent.glob("*.dxil"))
+    modules = [as_dxil(dxpass.load(path)) for path in paths]
+    by_stage = {entry.stage: module for module in modules for entry in entry_points(module)}
+    return [by_stage[shader.stage] for shader in read_pipeline(str(seed)).shaders]
+
+
 def try_pipeline_file(data: bytes, seed: Path) -> None:
-    path = arguments.findings / "current.yaml"
-    path.write_bytes(data)
-    dxpass.run_pipeline(dxpass.load(seed.with_name("dxc.dxil")), path, step_limit=20_000)
+    file = parse_pipeline_file(decode_text(data, "fuzzed"), "fuzzed")
+    # A file may rightly ask for more work than the cap on time allows.
+    vertices = file.drawing.vertex_count if file.drawing else 0
+    if max(math.prod(file.groups), vertices) <= LARGEST_RUN:
+        options = Options(step_limit=20_000, trap_nan=len(data) % 4 == 0, trace=dxpass.Trace(0))
+        outcome = run_file(shaders_of(seed), file, options)
+        listing([buffer for buffer in outcome.buffers.values() if buffer.size <= LARGEST_SEED])
+
+
+@lru_cache(maxsize=1)
+def instrumented(seed: Path) -> dxpass.Module:
+    """The last of a pipeline's shaders."""
+    module = shaders_of(seed)[-1].clone()
+    dxpass.PassManager("instrument<records=4>").run(module)
+    return module
+
+
+def logs_of(seed: Path) -> list[bytes]:
+    file, log = read_pipeline(str(seed)), parse_pipeline_file(LOG_PIPELINE, "the log")
+    if file.root_parameters:
+        return []
+    file = file._replace(buffers=file.buffers | log.buffers, sets=file.sets + log.sets)
+    shaders = shaders_of(seed)
+    shaders = [instrumented(seed) if each is shaders[-1] else each for each in shaders]
+    written = run_file(shaders, file, Options()).buffers["TheLog"].data.tobytes()
+    return [written.rstrip(b"\0") + bytes(256)]
+
+
+def try_log(data: bytes, seed: Path) -> None:
+    """Now and then with the original shader, which the reader instruments as the log says."""
+    log = Log(data, "fuzzed")
+    module = shaders_of(seed)[-1].clone() if sum(data) % 8 == 0 else instrumented(seed)
+    list(map(str, explain_log(log, module)))
 
 
 def pipeline_texts(seed: Path) -> list[bytes]:
@@ -205,7 +261,8 @@ READERS: dict[
     "pdb": ("*.pdb", contents, mutate_pdb, try_pdb),
     "root-signature": ("*.dxil", root_signatures_of, mutate_either, try_root_signature),
     "pipeline-string": ("*.ll", pipeline_texts, mutate_text, try_pipeline_text),
-    "pipeline-file": ("pipeline.yaml", contents, mutate_text, try_pipeline_file),
+    "pipeline-file": ("*.yaml", contents, mutate_text, try_pipeline_file),
+    "log": ("*.yaml", logs_of, mutate_bytes, try_log),
 }
 
 
@@ -217,7 +274,7 @@ def fuzz(reader: str, folders: Sequence[Path], seconds: float, rng: random.Rando
     while time.process_time() < seconds:
         seed = rng.choice(seeds)
         valid = inputs_of(seed)
-        for _ in range(10):
+        for _ in range(10 if valid else 0):
             data = mutate(rng.choice(valid), rng)
             signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS_PER_INPUT)
             try:

@@ -151,6 +151,10 @@ def test_another_stage_is_named(command):
         ("Actual: Out", "Actual: Oot", "Actual: there is no 'Oot'; did you mean 'Out'"),
         ("[ 1, -2, 0x10 ]", "7", "Data: expected a list"),
         ("[ 1, -2, 0x10 ]", "[" * 500, "nests deeper"),
+        ("    Format: Int32", "\tFormat: Int32", "indent with spaces, not tabs"),
+        ("Stage: Compute", "Stage:\xa0Compute", "p.yaml:2:11: .* a no-break space"),
+        ("Shaders:", "```yaml\nShaders:", "remove the Markdown fence"),
+        ("Stage: Compute", "Stage:", "Stage: the value is missing"),
         ("Name: Wanted", "Name: In", "two buffers named 'In'"),
         ("Shaders:", "Shaders: ]", "p.yaml:1:10: error: this is not YAML"),
         (

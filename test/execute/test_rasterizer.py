@@ -270,3 +270,9 @@ def test_a_helper_lanes_depth_goes_on_past_the_far_plane():
     vertices = [[-1, 1, 0, 1, 0], [1, 1, 4, 1, 0], [-1, -1, 0, 1, 0]]
     image, _ = draw([passing(), pixel], vertices)
     assert picture(image.round(3))[:3] == ["1..."] * 3
+
+
+def test_a_column_that_is_read_must_be_written():
+    draw([passing(), showing("VALUE:3", column=0)])
+    with pytest.raises(dxpass.DxpassError, match=r"reads VALUE\.z, which the vertex shader does"):
+        draw([passing(), showing("VALUE:3", column=2)])

@@ -43,7 +43,7 @@ def run(
     **options,
 ):
     shaders = {"Main": ("raygeneration", body), **SHADERS, **dict(shaders)}
-    buffers, bottom = [{"Name": "Out", "Format": "UInt32", "FillSize": 4 * rays}], {"Name": "B"}
+    buffers, bottom = [{"Name": "Out", "Format": "UInt32", "FillSize": 4 * rays}], {"Name": "B", "Triangles": []}
     for index, (kind, rows, keys) in enumerate(geometries):
         numbers = [number for row in rows for number in row]
         buffers.append({"Name": f"G{index}", "Format": "Float32", "Data": numbers})
@@ -310,6 +310,7 @@ def test_a_geometry_transform_moves_its_vertices():
         ({"geometries": [boxes(1), triangles(1)]}, "Triangles or AABBs, but not both"),
         ({"geometries": [triangles(1, VertexStride=16)]}, "take 44 bytes, but it has 36"),
         ({"geometries": [triangles(1, IndexBuffer="G0", IndexCount=3)]}, "the VertexCount is 3"),
+        ({"geometries": [triangles(1, IndexBuffer="G0")]}, "it needs an 'IndexCount'"),
         ({"groups": [{"ClosestHit": "Sky"}]}, "ClosestHit: there is no 'Sky'"),
         ({"groups": [NEAR | {"Type": "Procedural"}]}, "need each other"),
         ({"config": {"MaxTraceRecursionDepth": 32}}, "32 is not from 0 to 31"),

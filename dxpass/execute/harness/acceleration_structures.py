@@ -40,6 +40,8 @@ def read_structures(node: Node | None, buffers: dict[str, Buffer]) -> Structures
     bottom: dict[str, list[Geometry]] = {}
     for item in listed(fields, "BLAS"):
         keys = item.fields("Name", "Triangles AABBs")
+        if keys.keys() == {"Name"}:
+            raise item.error("the key 'Triangles' or 'AABBs' is missing")
         if listed(keys, "Triangles") and listed(keys, "AABBs"):
             raise item.error("a BLAS holds Triangles or AABBs, but not both")
         bottom[keys["Name"].new_name(bottom)] = [
@@ -97,6 +99,8 @@ class _GeometryReader:
         vertices = self._elements(fields, "Vertex", _FLOAT, width, default_stride=12)
         is_indexed = "IndexBuffer" in fields and fields["IndexBuffer"].text() != ""
         if is_indexed:
+            if "IndexCount" not in fields:
+                raise fields["IndexBuffer"].error("it needs an 'IndexCount'")
             dtype = _INDEX_FORMATS[_word(fields, "IndexFormat", _INDEX_FORMATS, "Uint32")]
             indices = self._elements(fields, "Index", dtype, 1, dtype.itemsize)[:, 0]
             if len(indices) and indices.max() >= len(vertices):

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from dxpass.analysis.shader_reflection import reflection
+from dxpass.analysis.shader_reflection import ConstantBuffer, reflection
 from dxpass.core.context import Context
 from dxpass.dxil.enums import ResourceKind
 from dxpass.dxil.model.reflection import named_resources
@@ -47,35 +49,67 @@ def bind_arrays(
     module: Module, inputs: Mapping[str | int, Any]
 ) -> tuple[Bindings, dict[str | int, Any]]:
     """Bindings to copies of the inputs, and those copies. A dict becomes its buffer's bytes."""
-    resources = named_resources(module)
+    table = _Table(module)
     bindings: Bindings = {}
     outputs: dict[str | int, Any] = {}
     for key, given in inputs.items():
         members = [
-            _constants(module, resources, key, member)
-            if isinstance(member, Mapping)
-            else _copy(member)
+            table.constants(key, member) if isinstance(member, Mapping) else _copy(member)
             for member in (given if isinstance(given, list) else [given])
         ]
         outputs[key] = members if isinstance(given, list) else members[0]
         for offset, member in enumerate(members):
-            slot = _slot(module, resources, key, isinstance(member, Sampler)).after(offset)
+            slot = table.slot(key, is_sampler=isinstance(member, Sampler)).after(offset)
             if isinstance(member, np.ndarray):
-                member = _view(str(key), member, _resource_at(resources, slot))
+                member = _view(str(key), member, table.resource_at(slot))
             bindings[slot] = member
     return bindings, outputs
 
 
-def _constants(
-    module: Module, resources: list[Resource], key: str | int, values: Mapping[str, Any]
-) -> Array:
-    slot = _slot(module, resources, key, is_sampler=False)
-    for buffer in Context(module).get(reflection, module).constant_buffers:
-        if _resource_at([buffer.resource], slot):
+class _Table:
+    """Finds a shader's resources by key and by register."""
+
+    def __init__(self, module: Module) -> None:
+        self._module, self._resources = module, named_resources(module)
+        self._by_name = {each.name: each for each in reversed(self._resources)}
+        self._by_start = {_place(Slot.first_of(each)): each for each in reversed(self._resources)}
+        self._starts = sorted(self._by_start)
+
+    def slot(self, key: str | int, *, is_sampler: bool = False) -> Slot:
+        if isinstance(key, int):
+            return Slot.in_heap(key, sampler=is_sampler)
+        if key in self._by_name:
+            return Slot.first_of(self._by_name[key])
+        if register := parse_register(key):
+            return Slot(*register)
+        known = ", ".join(resource.label for resource in self._resources) or "none"
+        message = f"'{key}' is neither a register nor a resource; the shader has {known}"
+        raise error_at(self._module, message)
+
+    def resource_at(self, slot: Slot) -> Resource | None:
+        place = _place(slot)
+        if slot.space is None or not (after := bisect_right(self._starts, place)):
+            return None
+        start = self._starts[after - 1]
+        resource = self._by_start[start]
+        return resource if start[:2] == place[:2] and place[2] - start[2] < resource.size else None
+
+    def constants(self, key: str | int, values: Mapping[str, Any]) -> Array:
+        resource = self.resource_at(self.slot(key))
+        if buffer := resource and self._constant_buffers.get(Slot.first_of(resource)):
             return filled(buffer, values)
-    raise TypeError(
-        f"'{key}' takes no dict, as it is not a constant buffer that the shader declares"
-    )
+        raise TypeError(
+            f"'{key}' takes no dict, as it is not a constant buffer that the shader declares"
+        )
+
+    @cached_property
+    def _constant_buffers(self) -> dict[Slot, ConstantBuffer]:
+        buffers = Context(self._module).get(reflection, self._module).constant_buffers
+        return {Slot.first_of(buffer.resource): buffer for buffer in buffers}
+
+
+def _place(slot: Slot) -> tuple[int, int, int]:
+    return slot.resource_class, slot.space or 0, slot.number
 
 
 def _copy(member: object) -> Array | Bindable:
@@ -89,26 +123,6 @@ def _copy(member: object) -> Array | Bindable:
             f"not {member!r}"
         )
     return member.astype(member.dtype.newbyteorder("="), order="C")
-
-
-def _slot(module: Module, resources: list[Resource], key: str | int, is_sampler: bool) -> Slot:
-    if isinstance(key, int):
-        return Slot.in_heap(key, sampler=is_sampler)
-    for resource in resources:
-        if resource.name == key:
-            return Slot.first_of(resource)
-    if register := parse_register(key):
-        return Slot(*register)
-    known = ", ".join(resource.label for resource in resources) or "none"
-    raise error_at(module, f"'{key}' is neither a register nor a resource; the shader has {known}")
-
-
-def _resource_at(resources: list[Resource], slot: Slot) -> Resource | None:
-    for resource in resources:
-        first = Slot.first_of(resource)
-        if first[:2] == slot[:2] and 0 <= slot.number - first.number < resource.size:
-            return resource
-    return None
 
 
 def _refuse_default_width(name: str, array: Array, resource: Resource) -> None:

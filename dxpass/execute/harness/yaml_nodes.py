@@ -14,6 +14,11 @@ _BOOLEANS = {
     **dict.fromkeys(["true", "yes", "on", "y"], True),
     **dict.fromkeys(["false", "no", "off", "n"], False),
 }
+_STRAY_CHARACTERS = {
+    r"^ *(\t)": "indent with spaces, not tabs",
+    r"(\xa0)": "this is a no-break space; use a plain one",
+    r"^(```)": "remove the Markdown fence",
+}
 
 
 class Source:
@@ -91,6 +96,8 @@ class Node:
 
     def word(self, choices: Collection[str]) -> str:
         """One of the format's own words, in any case, as `choices` spells it."""
+        if not self.text():
+            raise self.error(f"the value is missing{_offer('', choices)}")
         by_lower_case = {choice.lower(): choice for choice in choices}
         return by_lower_case.get(self.text().lower()) or self.name(choices)
 
@@ -143,9 +150,20 @@ def read_yaml(text: str, origin: str) -> Node:
         return _compose(source, yaml.parse(text.encode("utf-8", "replace"), loader))
     except yaml.MarkedYAMLError as cause:
         line, column = (mark.line, mark.column) if (mark := cause.problem_mark) else (0, 0)
-        raise source.error(line, column, f"this is not YAML: {cause.problem}") from cause
+        raise _syntax_error(source, line, column, str(cause.problem)) from cause
     except yaml.YAMLError as cause:
         raise source.error(0, 0, "this is not YAML: it holds control characters") from cause
+
+
+def _syntax_error(source: Source, line: int, column: int, problem: str) -> DxpassError:
+    """The parser may notice a line late, and cannot name a cause that is hard to see."""
+    lines = source.text.split("\n")
+    for number in (line, line - 1):
+        text = "".join(lines[number : number + 1]).partition("#")[0]
+        for pattern, cause in _STRAY_CHARACTERS.items():
+            if found := re.search(pattern, text):
+                return source.error(number, found.start(1), f"this is not YAML: {cause}")
+    return source.error(line, column, f"this is not YAML: {problem}")
 
 
 def _compose(source: Source, events: Iterable[yaml.Event]) -> Node:

@@ -51,10 +51,12 @@ def check_linkage(stages: Sequence[ShaderStage], primitive_vertices: int) -> Non
         written = _written(producer.entry, consumer.entry.stage)
         for wanted in consumer.inputs:
             is_needed = wanted.is_read and wanted.system_value in _PASSED_ON
-            if is_needed and wanted.key not in written:
+            if is_needed and wanted.last_read >= written.get(wanted.key, 0):
+                name = wanted.key.removeprefix(PATCH)
+                name += f".{'xyzw'[min(wanted.last_read, 3)]}" if wanted.key in written else ""
                 raise error_at(
                     entry.function,
-                    f"the {entry.stage.name} shader reads {wanted.key.removeprefix(PATCH)}, "
+                    f"the {entry.stage.name} shader reads {name}, "
                     f"which the {producer.entry.stage.name} shader does not write",
                 )
         if entry.stage is Stage.pixel:

@@ -63,7 +63,8 @@ def system_key(semantic: Semantic) -> str:
 class Input(NamedTuple):
     """One array that a stage takes. `shape` is what follows the axis of invocations.
 
-    `system_value` is `Arbitrary` unless the pipeline would generate the value.
+    `system_value` is `Arbitrary` unless the pipeline would generate the value. `last_read` is
+    the last column that the shader reads, as far as that is known.
     """
 
     key: str
@@ -71,6 +72,7 @@ class Input(NamedTuple):
     dtype: DType
     system_value: Semantic = Semantic.Arbitrary
     is_read: bool = True
+    last_read: int = 0
 
     def default(self, items: range) -> Array:
         """An ID counts the invocations. A pixel is covered and faces front. The rest is zero."""
@@ -163,11 +165,21 @@ class ShaderStage(ABC):
     ) -> Iterator[Input]:
         """`points` is given where an invocation has several vertices, which are never generated."""
         reads = self.calls(Op.LoadPatchConstant) if prefix else self.calls(*ELEMENT_READS)
-        read = {int_value(call.operands[1]) for call in reads}
+        read: dict[int | None, int] = {}
+        for call in reads:
+            id, _, column = map(int_value, call.operands[1:4])
+            read[id] = max(read.get(id, 0), column or 0)
         for key, element, _ in keyed_rows(elements):
             system_value = Semantic.Arbitrary if points or prefix else element.system_value
             shape, dtype = (*points, element.columns), element_dtype(element)
-            yield Input(prefix + key, shape, dtype, system_value, element.id in read)
+            yield Input(
+                prefix + key,
+                shape,
+                dtype,
+                system_value,
+                element.id in read,
+                read.get(element.id, 0),
+            )
 
     def system_inputs(self) -> Iterator[Input]:
         for op, semantic in _READ_BY_OPERATION.items():
