@@ -43,7 +43,10 @@ def run(
     **options,
 ):
     shaders = {"Main": ("raygeneration", body), **SHADERS, **dict(shaders)}
-    buffers, bottom = [{"Name": "Out", "Format": "UInt32", "FillSize": 4 * rays}], {"Name": "B", "Triangles": []}
+    buffers, bottom = (
+        [{"Name": "Out", "Format": "UInt32", "FillSize": 4 * rays}],
+        {"Name": "B", "Triangles": []},
+    )
     for index, (kind, rows, keys) in enumerate(geometries):
         numbers = [number for row in rows for number in row]
         buffers.append({"Name": f"G{index}", "Format": "Float32", "Data": numbers})
