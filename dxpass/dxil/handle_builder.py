@@ -8,7 +8,7 @@ from dxpass.ir.builder import Builder
 from dxpass.ir.constants import Constant, const_expr, i32
 from dxpass.ir.metadata import md_tuple
 from dxpass.ir.module import GlobalVariable, Module
-from dxpass.ir.types import ArrayType, Type, array_type
+from dxpass.ir.types import ArrayType, Type, array_type, innermost
 from dxpass.ir.values import Value
 
 FIRST_ANNOTATED_MODEL = Op.AnnotateHandle.min_model
@@ -50,11 +50,24 @@ def library_handle(
     type = variable.value_type
     pointer: Value = variable
     if isinstance(type, ArrayType):
-        pointer = element = builder.gep(type, variable, [0, index], ("inbounds",))
-        type = type.element
+        indices = _indices(builder, type, index)
+        pointer = element = builder.gep(type, variable, [0, *indices], ("inbounds",))
+        type = innermost(type)
         if non_uniform:
             element.set_metadata("dx.nonuniform", md_tuple(1))
     return emit(builder, Op.CreateHandleForLib, builder.load(type, pointer, 4))
+
+
+def _indices(builder: Builder, type: Type, flat: Value) -> list[Value]:
+    """An index for each dimension of an array, from one that counts all its elements."""
+    counts = []
+    while isinstance(type := type.parts[0], ArrayType):
+        counts.append(type.count)
+    indices: list[Value] = []
+    for count in reversed(counts):
+        indices.insert(0, builder.binary("urem", flat, count))
+        flat = builder.binary("udiv", flat, count)
+    return [flat, *indices]
 
 
 def library_symbol(module: Module, name: str, hlsl_type: Type) -> Constant:

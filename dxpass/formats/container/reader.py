@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from dxpass.dxil.binary import Part
 from dxpass.dxil.model.container_state import ContainerState, Source, container_of, is_as_read
+from dxpass.dxil.model.target import ANY_MODEL, target_of
 from dxpass.formats.container.digest import BYPASS_DIGEST, PREVIEW_DIGEST, container_digest
 from dxpass.formats.container.envelope import SEAL, program_bitcode, read_program, unpack_container
 from dxpass.formats.container.identity import is_private_pdb
@@ -35,7 +36,8 @@ def read_container(
         pdb = matching_pdb(parts, pdb_file, origin, warn)
     read = partial(_module_in_parts, parts, origin, pdb)
     module = read()
-    if fault := _hash_fault(claimed):
+    # A `lib_6_x` is only for linking, so DXC never signs one.
+    if (fault := _hash_fault(claimed)) and target_of(module).model != ANY_MODEL:
         warn(Diagnostic("warning", fault, Location(origin, offset=_DIGEST_OFFSET)))
     is_debug = any(part.name == "ILDB" for part in [*parts, *(pdb.parts if pdb else ())])
     _mark_as_read(module, data, read, is_debug)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from dxpass.analysis.pointers import Step, derivation, gep_offset
+from dxpass.analysis.pointers import Step, base_of, derivation, gep_offset
 from dxpass.dxil.handle_builder import annotated, bound_handle, library_handle
 from dxpass.dxil.model.resources import Resource, declared_type, read_resources
 from dxpass.dxil.model.target import target_of
@@ -17,20 +17,19 @@ from dxpass.dxil.operations.calls import Op, emit, op_of
 from dxpass.dxil.operations.effects import erase_if_dead
 from dxpass.dxil.operations.types import HANDLE
 from dxpass.ir.builder import Builder
-from dxpass.ir.constants import Constant, i32, is_zero, zero
+from dxpass.ir.constants import Constant, i32, is_zero
 from dxpass.ir.diagnostics import DxpassError, error_at
 from dxpass.ir.dominance import erase_unreachable_blocks, reverse_postorder
 from dxpass.ir.instructions import Instruction, erase_all
 from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.layout import DataLayout
 from dxpass.ir.module import Global, GlobalVariable, Module
-from dxpass.ir.types import I32, ArrayType, Type, array_type, innermost
+from dxpass.ir.types import I32, ArrayType, Type, array_type
 from dxpass.ir.values import Value
+from dxpass.link.libraries.handle_variables import NON_UNIFORM
 from dxpass.link.libraries.symbols import display_name
-from dxpass.rewrite.symbols import erase_symbols
 
 _PASS_ON = (Op.CreateHandleForLib, Op.AnnotateHandle)
-_NON_UNIFORM = "dx.nonuniform"
 
 
 class _Web:
@@ -50,11 +49,12 @@ class Handles:
         self._module = module
         self._layout = DataLayout.of(module)
         self._resources = {each.variable: each for each in read_resources(module)}
+        # Before shader model 6.6, a global holds the resource's struct and not a handle.
         self._types = {HANDLE, *[declared_type(each) for each in self._resources]}
         self._webs: dict[Value, _Web] = {}
         self._carriers: list[Instruction] = []
         # For each variable that holds handles, the one that holds their indices instead.
-        self._tables: dict[Value, Value] = {}
+        self._tables: dict[Value, Instruction] = {}
         self._indices: dict[Value, tuple[Value, bool]] = {}
         for function in module.definitions():
             erase_unreachable_blocks(function)
@@ -93,14 +93,11 @@ class Handles:
             inst.move_debug_uses(handle)
         operands = [operand for inst in self._carriers for operand in inst.operands]
         erase_all(self._carriers)
-        markers = self._module.intrinsic_calls(*LIFETIME_MARKERS)
-        holders = {*self._tables, *self._resources}
-        for marker in [each for each in markers if derivation(each.args[-1])[0] in holders]:
-            operands.append(marker.args[-1])
-            marker.erase()
+        for marker in self._module.intrinsic_calls(*LIFETIME_MARKERS):
+            if base_of(marker.args[-1]) in self._resources:
+                operands.append(marker.args[-1])
+                marker.erase()
         erase_if_dead(*operands, *[index for index, _ in self._indices.values()])
-        statics: list[Global] = [x for x in self._tables if isinstance(x, Global) and not x.users]
-        erase_symbols(self._module, statics)
 
     def _connect(self, inst: Instruction) -> bool:
         """Whether the instruction only makes a handle or passes one on."""
@@ -128,11 +125,9 @@ class Handles:
     def _holder(self, access: Instruction, pointer: Value) -> Value:
         """The resource's global, or the array of handles, that a pointer leads into."""
         base, steps = derivation(pointer, ("getelementptr",))
-        is_local = isinstance(base, Instruction) and base.opcode == "alloca"
-        is_own = is_local or (isinstance(base, GlobalVariable) and base not in self._resources)
         if base in self._resources and access.opcode == "load":
             self._web(base).source = base
-        elif not (is_own and innermost(base.type.parts[0]) in self._types):
+        elif not (isinstance(base, Instruction) and base.opcode == "alloca"):
             raise _untraceable(access)
         self._web(base).is_non_uniform |= _is_marked(steps)
         return base
@@ -182,7 +177,7 @@ class Handles:
                 is_non_uniform = _is_marked(steps)
             else:
                 table = self._table(base)
-                slot = builder.gep(table.type.parts[0], table, [0, index])
+                slot = builder.gep(table.value_type, table, [0, index])
                 if inst.opcode == "store":
                     builder.store(self._index(operands[0])[0], slot, 4)
                     return
@@ -209,15 +204,11 @@ class Handles:
                 index = builder.offset(index, part)
         return index
 
-    def _table(self, holder: Value) -> Value:
+    def _table(self, holder: Value) -> Instruction:
+        assert isinstance(holder, Instruction)
         if holder not in self._tables:
-            type = array_type(I32, _element_count(holder.type.parts[0]))
-            if isinstance(holder, Instruction):
-                self._tables[holder] = Builder.before(holder).alloca(type, 4)
-            else:
-                variable = self._module.add_variable(f"{holder.name}.index", type)
-                variable.update(linkage="internal", initializer=zero(type))
-                self._tables[holder] = variable
+            type = array_type(I32, _element_count(holder.value_type))
+            self._tables[holder] = Builder.before(holder).alloca(type, 4)
         return self._tables[holder]
 
     def _handle(self, inst: Instruction, table: Mapping[GlobalVariable | None, Resource]) -> Value:
@@ -246,7 +237,7 @@ def _element_count(type: Type) -> int:
 
 
 def _is_marked(steps: list[Step]) -> bool:
-    return any(isinstance(step, Instruction) and _NON_UNIFORM in step.metadata for step in steps)
+    return any(isinstance(step, Instruction) and NON_UNIFORM in step.metadata for step in steps)
 
 
 def _untraceable(inst: Instruction) -> DxpassError:

@@ -39,17 +39,19 @@ from dxpass.link.libraries.buffer_types import (
     use_host_layouts,
 )
 from dxpass.link.libraries.exports import export_only, find_entry, find_exports
+from dxpass.link.libraries.handle_variables import split_handle_variables
 from dxpass.link.libraries.handles import Handles
 from dxpass.link.libraries.helper_lanes import settle_helper_lanes
 from dxpass.link.libraries.library import Library, take_in_reflection
 from dxpass.link.libraries.merging import Merger
 from dxpass.link.libraries.resources import numbered, with_registers
+from dxpass.link.libraries.subobjects import merged_subobjects
 from dxpass.link.libraries.symbols import Symbols
 from dxpass.rewrite.symbols import erase_symbols
 
 _INLINE = "inline, promote-locals, simplify, drop-unused"
 # Splitting vectors shows more dead code, and a resource that only such code uses takes no register.
-_SPLIT = "flatten-memory<casts>, scalarize-vectors, when<changed>(promote-locals, simplify)"
+_SPLIT = "promote-locals, flatten-memory<casts>, scalarize-vectors, promote-locals, simplify"
 _FINISH = "when<locals>(promote-locals), simplify, drop-unused<resources>, legalize"
 
 
@@ -89,20 +91,26 @@ def link_libraries(
 
     link = _Link(symbols, roots, needed, entry is not None)
     module = link.module
+    # Ray-tracing and node shaders exist only inside libraries.
+    is_library = stage is Stage.library or stage not in PROFILE_PREFIXES
+    if is_library:
+        set_subobjects(module, merged_subobjects(symbols.libraries, needed, warn))
     if chosen is not None:
         export_only(module, {name: link.merger.copy_of(each) for name, each in chosen.items()})
-    # Ray-tracing and node shaders exist only inside libraries.
-    if stage is not Stage.library and stage in PROFILE_PREFIXES:
+    if not is_library:
         link.become_shader(stage)
+    _mark_debug_steps(module, ("volatile",))
     run_passes(module, _INLINE, warn)
     link.settle_target(shader_model, validator_version)
     if shader_model == ANY_MODEL:
         run_passes(module, "drop-unused<resources>, update-flags", warn)
     else:
         settle_helper_lanes(module)
+        split_handle_variables(module)
         run_passes(module, _SPLIT, warn)
         link.bind_resources()
         run_passes(module, _FINISH, warn)
+    _mark_debug_steps(module, ())
     link.finish_reflection()
     if shader_model != ANY_MODEL:
         require_valid(module, "the libraries do not link into valid DXIL")
@@ -127,6 +135,13 @@ def _prepared(modules: Sequence[Module], model: Version | None, warn: Warn) -> l
             set_shader_model(module, FIRST_ANNOTATED_MODEL)
             run_passes(module, "retarget", warn)
     return [Library(module, target) for module, target in stated.items()]
+
+
+def _mark_debug_steps(module: Module, flags: tuple[str, ...]) -> None:
+    """Unoptimized code has a dead load wherever a debugger should stop. Volatile ones survive."""
+    if variable := module.variables.get("dx.nothing.a"):
+        for load in variable.users:
+            load.update(flags=flags)
 
 
 class _Link:
@@ -168,7 +183,6 @@ class _Link:
         entry = entry_points(module)[1]
         assert entry.function is not None
         signature = root_signature_of(module, entry.name)
-        set_subobjects(module, ())
         make_sole_entry(module, entry.function)
         write_versions(module, target_of(module)._replace(stage=stage))
         set_root_signature(module, signature)

@@ -15,7 +15,6 @@ from dxpass.dxil.model.library_records import (
 )
 from dxpass.dxil.model.resource_writer import write_resources
 from dxpass.dxil.model.resources import Resource
-from dxpass.dxil.model.subobjects import Subobject, set_subobjects, subobjects_of
 from dxpass.dxil.model.target_types import add_target_type, target_types
 from dxpass.dxil.operations.calls import op_of
 from dxpass.ir.clone import ModuleCloner
@@ -55,12 +54,10 @@ class Merger:
         for library in symbols.libraries:
             erase_symbols(library.module, [x for x in _symbols_of(library) if x not in needed])
             self._match(library, names)
-        subobjects = self._subobjects()
         if self._errors:
             raise DxpassError(self._errors)
         self._copy_symbols()
         self._copy_metadata()
-        set_subobjects(module, subobjects)
 
     def copy_of(self, function: Function) -> Function:
         made = self._cloners[self._symbols.library_of(function)].values[function]
@@ -116,17 +113,6 @@ class Merger:
         other = self._first[self._keys[symbol]][0].module.origin
         message = f"{subject} conflicts with the one in {other}: {fault}"
         self._errors.append(diagnose("error", symbol, message))
-
-    def _subobjects(self) -> list[Subobject]:
-        """A header that several libraries include may declare the same one in each."""
-        found: dict[str, tuple[Subobject, Library]] = {}
-        for library in self._symbols.libraries:
-            for subobject in subobjects_of(library.module):
-                first, owner = found.setdefault(subobject.name, (subobject, library))
-                if first != subobject:
-                    message = f"the subobject '{subobject.name}' differs from the one in {owner}"
-                    self._errors.append(diagnose("error", library.module, message))
-        return [subobject for subobject, _ in found.values()]
 
     def _copy_symbols(self) -> None:
         owned = [(x, self._cloners[each]) for each in self._cloners for x in _symbols_of(each)]

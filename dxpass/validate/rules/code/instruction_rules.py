@@ -140,7 +140,8 @@ def bitcast_keeps_the_layout(inst: Instruction, shader: Shader) -> Faults:
         types = [innermost(type) for type in types]
     if any(isinstance(type, StructType) for type in types) and not shader.target.is_library:
         yield "Instr.StructBitCast", "only a library may bitcast a struct; copy member by member"
-    elif shader.min_precision and any(0 < scalar_bits(x) * (x.lanes or 1) <= 24 for x in types):
+    elif shader.min_precision and any(0 < scalar_bits(x) <= 24 and not x.lanes for x in types):
+        # Under minimum precision, DXC counts 32 bits for every lane of a vector.
         yield "Instr.MinPrecisonBitCast", "minimum precision has no fixed bits; use 16-bit types"
 
 
