@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from dxpass import __version__
+import dxpass
 from dxpass.cli.command import LLVMCommand
 from dxpass.cli.streams import read_input, report, write_output
 from dxpass.cli.versions import parse_version
@@ -17,15 +17,18 @@ from dxpass.formats.codec import (
     FILETYPES,
     USUAL_EXTENSIONS,
     decode,
-    encode,
+    encode_with_pdb,
     filetype_in,
     filetype_of,
 )
+from dxpass.formats.files import PdbFile
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, error_in_file, raise_warnings
 from dxpass.ir.module import Module
+from dxpass.link.inputs import Warn
+from dxpass.pipeline.job import Job, shader_for
 
 _LINKING = ("output", "entry", "export", "export_shaders", "shader_model", "validator_version")
-_WRITING = ("as_text", "filetype")
+_WRITING = ("as_text", "filetype", "pdb", "write_pdb")
 # The options that each job takes, besides those of all three.
 _OPTIONS = {"link": (*_LINKING, *_WRITING), "check": (), "trim": ("output_dir", "keep", *_WRITING)}
 
@@ -52,8 +55,10 @@ def _shader_model(ctx: click.Context, param: click.Parameter, text: str | None) 
 @click.option("--keep", multiple=True, metavar="SEMANTIC", help="An output that is streamed out.")
 @click.option("-S", "--text", "as_text", is_flag=True, help="Write text.")
 @click.option("--filetype", type=click.Choice(FILETYPES), help="Text, bitcode or a container.")
+@click.option("--pdb", metavar="DIR", help="The folder with the inputs' PDBs.")
+@click.option("--write-pdb", metavar="PATH", help="Write a matching PDB to this file or folder/.")
 @click.option("--Werror", "werror", is_flag=True, help="Make warnings errors.")
-@click.version_option(__version__, message="%(prog)s %(version)s")
+@click.version_option(dxpass.__version__, message="%(prog)s %(version)s")
 def main(inputs: tuple[str, ...], check: bool, trim: bool, werror: bool, **options: Any) -> None:
     """Link libraries into a library or a shader, or check or trim the stages of a pipeline.
 
@@ -61,28 +66,9 @@ def main(inputs: tuple[str, ...], check: bool, trim: bool, werror: bool, **optio
     """
     job = "check" if check else "trim" if trim else "link"
     _refuse_wrong_options(job, check and trim, inputs, options)
-    filetype = "asm" if options["as_text"] else options["filetype"]
     warnings: list[Diagnostic] = []
-    outputs: dict[str, bytes] = {}
     try:
-        files = [read_input(path) for path in inputs]
-        modules = [decode(data, origin, warnings.append) for data, origin in files]
-        if check:
-            from dxpass.link.stages.check import check_pipeline
-
-            check_pipeline(modules, on_warning=warnings.append)
-        elif trim:
-            from dxpass.link.stages.trim import trim_pipeline
-
-            paths = _trimmed_paths(inputs, options["output_dir"], filetype)
-            trimmed = trim_pipeline(modules, keep=options["keep"], on_warning=warnings.append)
-            for path, module, (data, _) in zip(paths, trimmed, files):
-                outputs[path] = encode(module, filetype or filetype_in(data))
-        else:
-            path = options["output"] or "-"
-            outputs[path] = encode(
-                _linked(modules, options, warnings), filetype or filetype_of(path)
-            )
+        outputs = _outputs(job, inputs, options, warnings.append)
     except DxpassError as error:
         error.diagnostics[:0] = warnings
         raise
@@ -91,8 +77,35 @@ def main(inputs: tuple[str, ...], check: bool, trim: bool, werror: bool, **optio
     report(warnings)
     if trim:
         _make_folder(options["output_dir"])
-    for path, data in outputs.items():
+    for path, (data, pdb) in outputs.items():
+        if pdb:
+            from dxpass.formats.pdb.files import store_pdb
+
+            store_pdb(options["write_pdb"], pdb, path)
         write_output(path, data)
+
+
+def _outputs(
+    job: str, inputs: tuple[str, ...], options: dict[str, Any], warn: Warn
+) -> dict[str, tuple[bytes, PdbFile | None]]:
+    """Every file is ready before the first is written."""
+    filetype = "asm" if options["as_text"] else options["filetype"]
+    pdbs = Job("", pdb=options["pdb"] or "", write_pdb=options["write_pdb"] or "")
+    shaders = [shader_for(pdbs, path, *read_input(path)) for path in inputs]
+    modules = [decode(each.data, each.origin, warn, each.pdb) for each in shaders]
+    if job == "check":
+        dxpass.check_pipeline(modules, on_warning=warn)
+        return {}
+    if job == "link":
+        path = options["output"] or "-"
+        linked = _linked(modules, options, warn)
+        return {path: encode_with_pdb(linked, filetype or filetype_of(path), pdbs.write_pdb, warn)}
+    paths = _trimmed_paths(inputs, options["output_dir"], filetype)
+    trimmed = dxpass.trim_pipeline(modules, keep=options["keep"], on_warning=warn)
+    return {
+        path: encode_with_pdb(module, filetype or filetype_in(old.data), pdbs.write_pdb, warn)
+        for path, module, old in zip(paths, trimmed, shaders)
+    }
 
 
 def _refuse_wrong_options(
@@ -110,23 +123,26 @@ def _refuse_wrong_options(
         raise click.UsageError("shader model 6.x is only for libraries, not for --entry")
     if job == "trim" and not options["output_dir"]:
         raise click.UsageError("--trim needs --output-dir")
+    place = options["write_pdb"]
+    if job == "trim" and place and os.path.basename(place) and not os.path.isdir(place):
+        raise click.UsageError("each stage gets a PDB, so --write-pdb needs a folder, as in pdbs/")
+    if (options["output"] or "").lower().endswith(".pdb"):
+        raise click.UsageError("-o names the shader; to write a PDB with it, use --write-pdb")
     if job == "trim" and "-" in inputs:
         raise click.UsageError("--trim names its results after its inputs, so those must be files")
 
 
-def _linked(libraries: list[Module], options: dict[str, Any], warnings: list[Diagnostic]) -> Module:
-    from dxpass.link.libraries.linker import link_libraries
-
+def _linked(libraries: list[Module], options: dict[str, Any], warn: Warn) -> Module:
     exports = list(options["export"])
     if options["export_shaders"]:
         exports += [x.function.name for each in libraries for x in entry_points(each) if x.function]
-    return link_libraries(
+    return dxpass.link_libraries(
         libraries,
         options["entry"],
         exports=exports if exports or options["export_shaders"] else None,
         shader_model=options["shader_model"],
         validator_version=options["validator_version"],
-        on_warning=warnings.append,
+        on_warning=warn,
     )
 
 

@@ -13,7 +13,6 @@ from dxpass.dxil.model.annotations import (
     set_annotation_lists,
 )
 from dxpass.dxil.model.entry_points import (
-    ENTRY_POINTS,
     EntryPoint,
     entry_points,
     store_flags,
@@ -21,9 +20,8 @@ from dxpass.dxil.model.entry_points import (
     with_field,
 )
 from dxpass.dxil.model.properties import Tag
-from dxpass.dxil.model.records import Record, tagged_list
+from dxpass.dxil.model.records import ENTRY_POINTS, RESOURCE_TABLE, Record, tagged_list
 from dxpass.dxil.model.reflection import type_annotations
-from dxpass.dxil.model.resources import RESOURCE_TABLE
 from dxpass.ir.constants import TRUE, const_int, undef
 from dxpass.ir.metadata import MDNode, MDOperand, md_tuple
 from dxpass.ir.module import Function, Module

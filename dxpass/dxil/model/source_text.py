@@ -5,6 +5,7 @@ import re
 from dxpass.dxil.model.container_state import container_of
 from dxpass.ir.diagnostics import Diagnostic, Location, Place, diagnose, own_line, source_chain
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Module
 
 
@@ -21,6 +22,12 @@ def source_files(module: Module) -> dict[str, str]:
         for file in files
         if len(file) == 2 and isinstance(file[0], str) and isinstance(file[1], str) and file[0]
     }
+
+
+def embed_sources(module: Module) -> None:
+    """Put the files that only the module's PDB holds into the module."""
+    if files := source_files(module):
+        module.set_metadata("dx.source.contents", map(MDNode, files.items()))
 
 
 class SourceText:

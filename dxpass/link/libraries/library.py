@@ -7,6 +7,7 @@ from dxpass.dxil.model.entry_points import entry_points
 from dxpass.dxil.model.library_records import annotations_of, set_annotations
 from dxpass.dxil.model.reflection import named_resources
 from dxpass.dxil.model.resources import Resource
+from dxpass.dxil.model.source_text import embed_sources
 from dxpass.dxil.model.target import Target
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Global, Module
@@ -34,6 +35,7 @@ class Library:
         return self.module.origin
 
 
-def take_in_reflection(module: Module) -> None:
-    """Put the container's annotations into the module, where they follow its edits."""
+def take_in_container(module: Module) -> None:
+    """Put the annotations and sources from beside the module into it, to be merged with it."""
+    embed_sources(module)
     set_annotations(module, annotations_of(module, with_reflection=True))

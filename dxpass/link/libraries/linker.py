@@ -42,7 +42,7 @@ from dxpass.link.libraries.exports import export_only, find_entry, find_exports
 from dxpass.link.libraries.handle_variables import split_handle_variables
 from dxpass.link.libraries.handles import Handles
 from dxpass.link.libraries.helper_lanes import settle_helper_lanes
-from dxpass.link.libraries.library import Library, take_in_reflection
+from dxpass.link.libraries.library import Library, take_in_container
 from dxpass.link.libraries.merging import Merger
 from dxpass.link.libraries.resources import numbered, with_registers
 from dxpass.link.libraries.subobjects import merged_subobjects
@@ -128,7 +128,7 @@ def _prepared(modules: Sequence[Module], model: Version | None, warn: Warn) -> l
         if not target.is_library:
             kind = "no shader" if target.stage is Stage.invalid else f"a {target.profile} shader"
             raise error_at(module, f"this is {kind}; compile it as a library, as with -T lib_6_6")
-        take_in_reflection(module)
+        take_in_container(module)
         if target.model == ANY_MODEL != model and targets.has_min_precision(module):
             use_host_layouts(module)
         if has_handles and target.model < FIRST_ANNOTATED_MODEL:

@@ -40,7 +40,7 @@ class StructNames:
                 tuple(map(_declared, annotated[type].fields)) if type in annotated else None,
                 _numbers(payloads[type]) if type in payloads else None,
             )
-            for type in postorder(named_structs(module), lambda type: type.parts)
+            for type in postorder(list[Type](named_structs(module)), lambda type: type.parts)
             if isinstance(type, StructType) and type.name
         }
 
@@ -94,7 +94,7 @@ def _numbers(root: MDNode) -> Hashable:
     return tuple(int_value(x) for m in members for n in reachable_nodes([m]) for x in n.operands)
 
 
-def _outline(type: Type) -> Hashable:
+def _outline(type: Type) -> object:
     """All that tells types apart, but for their parts and the names of a program's structs."""
     if isinstance(type, StructType):
         kind = type.name if type.name.startswith("dx.types.") else bool(type.name)

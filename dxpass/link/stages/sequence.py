@@ -19,7 +19,7 @@ _PIPELINES = (
     (Stage.compute,),
 )
 # A stage needs one of these beside it.
-_NEEDS = {
+_NEEDS: dict[Stage, list[tuple[Stage, ...]]] = {
     Stage.hull: [(Stage.vertex,), (Stage.domain,)],
     Stage.domain: [(Stage.hull,)],
     Stage.geometry: [(Stage.vertex,)],

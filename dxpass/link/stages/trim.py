@@ -23,7 +23,7 @@ from dxpass.link.stages.check import checked_shaders
 from dxpass.link.stages.repacking import Piece, plan_boundary
 from dxpass.link.stages.sequence import Boundary, Port, Shader, boundaries, ports
 
-_REMOVE_DEAD_CODE = "simplify, loop-deletion, simplify, drop-unused"
+_REMOVE_DEAD_CODE = "simplify, when<loops>(loop-deletion, simplify), drop-unused"
 
 
 def trim_pipeline(
@@ -45,7 +45,7 @@ def trim_pipeline(
             _trim(boundary, streamed, warn)
     for module, version in zip(modules, versions):
         if module.version != version:
-            run_passes(module, "update-flags", warn)
+            run_passes(module, "update-flags, update-signatures", warn)
     # The warnings were given the first time.
     checked_shaders(modules, lambda warning: None)
     return modules
