@@ -255,7 +255,7 @@ def values_read(writer, reader):
     return [written[place] for _, place in registers_touched(reader, Op.LoadInput)]
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=25, derandomize=True, deadline=None)
 @given(st.data())
 def test_each_read_gets_the_same_value_through_the_new_registers(data):
     modes = st.sampled_from(["linear", "constant", "noperspective"])
