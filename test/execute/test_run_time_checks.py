@@ -1,11 +1,14 @@
 """The warnings about shaders that lockstep runs as intended, but a GPU may not."""
 
 import warnings
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 from executor_shaders import STRUCTURED, shader, shader_text
 from graphics_shaders import at_pixels, draw, passing, stage
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import dxpass
 
@@ -270,3 +273,53 @@ def test_an_index_may_stray_in_a_helper_lane(code):
     assert not found(draw, shaders, at_pixels((0, 0, 0), (1.5, 0, 1), (0, 1.5, 1)))
     with pytest.raises(dxpass.DxpassError, match=r"in pixel \(0, 0\)"):
         draw(shaders, at_pixels((0, 0, 0), (1.5, 0, 2), (0, 1.5, 2)))
+
+
+ACCESS = st.tuples(
+    st.sampled_from(["load", "store"]),
+    st.sampled_from([1, 2]),
+    st.sampled_from([0, 0, 1, 2, 4]),
+    st.sampled_from([0, 0, 4]),
+)
+
+
+def has_race(steps, threads=8, group=4):
+    """By the definition, over all pairs of accesses."""
+    touches, syncs, fences = [], 0, 0
+    for step in steps:
+        if isinstance(step, str):
+            syncs, fences = syncs + 1, fences + (step == DEVICE_SYNC)
+            continue
+        kind, width, flip, shift = step
+        for thread, word in product(range(threads), range(width)):
+            touches.append((kind, 8 * (thread ^ flip) + shift + 4 * word, thread, syncs, fences))
+    return any(
+        a[1] == b[1]
+        and a[2] != b[2]
+        and "store" in (a[0], b[0])
+        and (a[2] // group != b[2] // group or (a[4] == b[4] if a[0] == "store" else a[3] == b[3]))
+        for a, b in combinations(touches, 2)
+    )
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(st.lists(ACCESS | st.sampled_from([DEVICE_SYNC, GROUPSHARED_SYNC]), min_size=2, max_size=5))
+def test_warnings_agree_with_the_definition_of_a_race(steps):
+    lines = []
+    for n, step in enumerate(steps):
+        if isinstance(step, str):
+            lines.append(step)
+            continue
+        kind, width, flip, shift = step
+        lines += [f"%a{n} = xor i32 %t, {flip}", f"%b{n} = shl i32 %a{n}, 3"]
+        lines += [f"%c{n} = add i32 %b{n}, {shift}", f"%v{n} = add i32 %t, {1000 * (n + 1)}"]
+        if kind == "store":
+            lines += [
+                f"BufferStore.i32(%out, %c{n}, undef, %v{n}, %v{n}, undef, undef, {2 * width - 1})"
+            ]
+        else:
+            lines += [f"%r{n} = BufferLoad.i32(%out, %c{n})"]
+            lines += [
+                f"%r{n}.{k} = extractvalue %dx.types.ResRet.i32 %r{n}, {k}" for k in range(width)
+            ]
+    assert bool(messages(shader(body(*lines), threads=(4, 1, 1)), groups=2)) == has_race(steps)
