@@ -5,12 +5,16 @@ import random
 from collections import defaultdict
 
 import numpy as np
+import pytest
 from execute.executor_shaders import shader
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dxpass
 from dxpass.analysis import Scope, loops, uniformity
+from dxpass.analysis.divergence.control import Control
+from dxpass.analysis.divergence.graph import Fact
+from dxpass.analysis.divergence.joins import AcyclicFlow
 from dxpass.dxil import Op, emit
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import i32
@@ -212,3 +216,42 @@ then:
 end:
   %joined = phi i32 [%sum, %then], [0, %entry]"""
     assert check(shader(body, threads=(GROUP, 1, 1))) == set(THREADS_IN)
+
+
+# Nothing here differs between lanes but for the control flow around it.
+CONTROL_FLOW = """
+  %local = alloca i32
+  store i32 0, i32* %local
+  %turns = and i32 %t, 1
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%next, %loop]
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %i, %turns
+  br i1 %more, label %loop, label %after
+after:
+  %left = add i32 %next, 1
+  %odd = icmp ne i32 %turns, 0
+  br i1 %odd, label %then, label %end
+then:
+  store i32 1, i32* %local
+  br label %end
+end:
+  %joined = phi i32 [1, %then], [2, %after]
+  %stored = load i32, i32* %local"""
+
+
+@pytest.mark.parametrize(
+    ("owner", "method", "nothing", "wrong"),
+    [
+        (Control, "left", Fact(), "left"),
+        (Control, "choices", [], "joined"),
+        (Control, "add_local_writes", None, "stored"),
+        (AcyclicFlow, "joins", [], "left|joined"),
+    ],
+)
+def test_an_analysis_that_forgets_a_rule_is_caught(owner, method, nothing, wrong, monkeypatch):
+    assert check(shader(CONTROL_FLOW, threads=(GROUP, 1, 1)))
+    monkeypatch.setattr(owner, method, lambda *arguments: nothing)
+    with pytest.raises(AssertionError, match=f"%({wrong}) is not uniform"):
+        check(shader(CONTROL_FLOW, threads=(GROUP, 1, 1)))
