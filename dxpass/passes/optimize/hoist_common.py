@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dxpass.analysis.control_flow import block_order
-from dxpass.analysis.memory_effects import Purity, PurityCache
+from dxpass.analysis.memory_effects import Purity, PurityCache, effects_of
 from dxpass.core.context import Context
 from dxpass.core.passes import function_pass
 from dxpass.dxil.operations.calls import op_of
@@ -16,14 +16,14 @@ from dxpass.rewrite.simplification import simplify_function
 
 @function_pass("hoist-common")
 def hoist_common(function: Function, cx: Context) -> None:
-    """Move the pure instructions that both arms of a branch share in front of the branch."""
+    """Move what both arms of a branch compute, or read from a read-only resource, before it."""
     purity, count = PurityCache(), 0
     for block in reversed(cx.get(block_order, function)):
         arms = set(block.successors)
         if len(arms) != 2 or any(len(arm.users) > 1 for arm in arms):
             continue
         first, second = dict.fromkeys(block.successors)
-        known = {_key(x): x for x in first if purity.of(x) is Purity.PURE and _is_movable(x)}
+        known = {_key(x): x for x in first if _is_movable(x, purity)}
         for inst in second if known else ():
             # The twin's operands reach the second arm too, so they stand above the branch.
             if twin := known.get(_key(inst)):
@@ -41,8 +41,13 @@ def _key(inst: Instruction) -> tuple[object, ...]:
     return inst.opcode, inst.type, inst.operands, details, frozenset(inst.metadata.keys() - {"dbg"})
 
 
-def _is_movable(inst: Instruction) -> bool:
-    """A resource's index may be uniform within each arm, and not across both."""
+def _is_movable(inst: Instruction, purity: PurityCache) -> bool:
     op = op_of(inst)
-    makes_handle = op is not None and op.function.startswith(("createHandle", "indexNodeHandle"))
-    return not makes_handle or all(isinstance(operand, Constant) for operand in inst.operands)
+    if op is None:
+        return purity.of(inst) is Purity.PURE
+    # A resource's index may be uniform within each arm, and not across both.
+    if op.function.startswith(("createHandle", "indexNodeHandle")):
+        return all(isinstance(operand, Constant) for operand in inst.operands)
+    # A sample may go too: before the branch, more lanes supply its derivatives.
+    effects = effects_of(inst)
+    return not (effects.reads or effects.writes)

@@ -7,17 +7,23 @@ from dxpass.analysis.loop_forest import LoopForest, loops
 from dxpass.core.context import Context
 from dxpass.core.passes import function_pass
 from dxpass.dxil.operations.effects import is_lane_dependent
+from dxpass.ir.builder import Builder
 from dxpass.ir.constants import ConstantInt
+from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.module import Block, Function
 from dxpass.ir.values import Value
 from dxpass.rewrite.branch_folding import target_for
+from dxpass.rewrite.cfg import split_edge
+from dxpass.rewrite.copy_rules import may_merge
 from dxpass.rewrite.folding.constants import fold_constants
 from dxpass.rewrite.simplification import simplify_function
 from dxpass.rewrite.simplification.block_merging import has_branch_hint
+from dxpass.rewrite.ssa_repair import repair_ssa
 
-_MOST_ROUNDS = 4
+# DXC leaves an unrolled loop by one flag for each `break`, and a round resolves one flag.
+_MOST_ROUNDS = 8
 _MOST_FOLDED = 2
 # Moving an edge rewrites its target's phis, and one round may move all of the target's edges.
 _MOST_EDGES = 64
@@ -41,16 +47,22 @@ def thread_jumps(function: Function, cx: Context) -> None:
         if not threader.count:
             return
         cx.count("edges threaded", threader.count)
+        if threader.copies:
+            repair_ssa(function, threader.copies)
         simplify_function(function, cx)
 
 
 class _Threader:
+    """`copies` has the values of bypassed blocks that later code uses, for `repair_ssa`."""
+
     def __init__(self, function: Function, forest: LoopForest, cx: Context) -> None:
         self.count = 0
+        self.copies: dict[Instruction, list[Instruction]] = {}
         self._forest = forest
         self._loop_of = forest.loop_of
-        is_convergent = any(map(is_lane_dependent, function.instructions()))
-        self._meeting_points = cx.get(post_dominators, function).parent if is_convergent else None
+        convergent = [inst.parent for inst in function.instructions() if is_lane_dependent(inst)]
+        self._before_convergent = set(postorder(convergent, lambda block: block.predecessors))
+        self._meeting_points = cx.get(post_dominators, function).parent if convergent else None
 
     def bypass(self, block: Block) -> None:
         """Lead past the block each edge for which all that it computes is known."""
@@ -63,17 +75,33 @@ class _Threader:
             return
         if end.operands and not (phis and self._may_pass_branch(block)):
             return
-        if not all(_stays_local(inst, block) for inst in (*phis, *code)):
+        escaping = [inst for inst in (*phis, *code) if not _stays_local(inst, block)]
+        if escaping and not (end.operands and all(map(may_merge, escaping))):
             return
         for source in block.predecessors:
+            # A branch keeps its last edge, so no definition becomes unreachable. simplify folds it.
+            if end.operands and len(block.users) == 1:
+                return
             values = _values_from(source, phis, code)
             target = None if values is None else _target(end, values)
             if values is None or not target or not self._may_lead(source, block, target):
                 continue
-            if _redirect(source, block, target, values):
+            last = self._define_on_edge(source, block, escaping, values) if escaping else source
+            if _redirect(last, block, target, values):
                 self.count += 1
                 if "llvm.loop" in end.metadata and self._is_header(target):
                     source.terminator.set_metadata("llvm.loop", end.metadata["llvm.loop"])
+
+    def _define_on_edge(
+        self, source: Block, block: Block, escaping: list[Instruction], values: dict[Value, Value]
+    ) -> Block:
+        """A new block on the edge, with a phi for each value that the bypass would lose."""
+        between = split_edge(source, block)
+        edges = source.successors.count(between)
+        for inst in escaping:
+            copy = Builder(between).phi(inst.type, [(values[inst], source)] * edges)
+            self.copies.setdefault(inst, []).append(copy)
+        return between
 
     def _is_header(self, block: Block) -> bool:
         loop = self._loop_of(block)
@@ -97,7 +125,7 @@ class _Threader:
         """Threads meet at the block and part again. No later code may rely on that meeting."""
         if has_branch_hint(block.terminator) or "llvm.loop" in block.terminator.metadata:
             return False
-        if self._meeting_points is None:
+        if self._meeting_points is None or block not in self._before_convergent:
             return True
         region = dict.fromkeys([block, self._meeting_points[block]])
         pending = list(block.successors)
