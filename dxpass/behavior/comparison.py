@@ -19,7 +19,7 @@ from dxpass.dxil.model.target import target_of
 from dxpass.execute.options import Options
 from dxpass.execute.stages.base import PATCH, PRIMITIVE
 from dxpass.execute.stages.exported import exported_functions
-from dxpass.execute.stages.registers import semantic_key
+from dxpass.execute.stages.registers import keyed_rows, semantic_key
 from dxpass.execute.stages.runner import constructors
 from dxpass.ir.diagnostics import DxpassError, error_at, suggestion
 from dxpass.ir.module import Module
@@ -46,6 +46,7 @@ def compare_modules(
     tables = named_resources(first), named_resources(second)
     pairs = paired(*tables, keeps_ids=keeps_ids)
     labels = _labels(*tables, pairs)
+    _check_known(ignore, (first, second), tables)
     ignored = {prefix + semantic_key(name) for name in ignore for prefix in ("", PATCH, PRIMITIVE)}
     for side, table in enumerate(tables):
         for each in table:
@@ -53,7 +54,7 @@ def compare_modules(
             if is_new or each.name in ignore or each.register in ignore:
                 ignored.add(labels[side][each.resource_class, each.id])
     by_label = {labels[0][x.resource_class, x.id]: data for x, data in (fixed or {}).items()}
-    settings = settings._replace(ignored=frozenset({*ignored, *ignore}), fixed=by_label)
+    settings = settings._replace(ignored=frozenset(ignored), fixed=by_label)
     # Whatever cannot run is found before anything runs.
     prepared = [
         _prepare(name, (first, second), points, Options(wave_size, check_races=False))
@@ -70,6 +71,19 @@ def compare_modules(
         if new.register != old.register and not old.register.endswith("?")
     ]
     return RunComparison(tuple(entries), settings.seed, tuple(notes))
+
+
+def _check_known(
+    names: Collection[str], modules: tuple[Module, Module], tables: tuple[list[Resource], ...]
+) -> None:
+    known = [name for table in tables for each in table for name in (each.name, each.register)]
+    for entry in (entry for module in modules for entry in entry_points(module)):
+        _, *signatures = entry.signatures
+        known += [key for signature in signatures for key, _, _ in keyed_rows(signature)]
+    for name in names:
+        if not name or (name not in known and semantic_key(name) not in known):
+            message = f"neither shader has an output or resource '{name}' to ignore"
+            raise error_at(modules[0], message + suggestion(name, known))
 
 
 def _labels(

@@ -16,6 +16,7 @@ from dxpass.behavior.callees import CallLogs, stand_in, with_changed_payload
 from dxpass.behavior.demands import Demands, merged
 from dxpass.behavior.leniency import with_leniency
 from dxpass.behavior.memory import BLANK
+from dxpass.behavior.mesh_races import MeshWrites, with_mesh_races
 from dxpass.behavior.resources import GeneratedDescriptors, Identity, Needs, Written
 from dxpass.behavior.stage_inputs import StageInputs
 from dxpass.behavior.trial import Choices, Run, Trial
@@ -28,6 +29,7 @@ from dxpass.dxil.operations.calls import Op, OpInfo, op_of
 from dxpass.dxil.operations.families import DISPATCHED_STAGES, GROUP_STAGES
 from dxpass.execute.debug.trace import Trace
 from dxpass.execute.engine.handlers import writes_resource
+from dxpass.execute.engine.lanes import Array
 from dxpass.execute.engine.threads import Handler, Threads
 from dxpass.execute.engine.warning_log import Hazard
 from dxpass.execute.options import Options
@@ -73,10 +75,16 @@ class Observation(NamedTuple):
     run: Run
     outputs: Values
     written: dict[Identity, Written]
+    mesh: MeshWrites
     report: Report
     blank: int
     is_racy: bool
     error: DxpassError | None
+
+    def races(self) -> dict[object, Array]:
+        """As `Choices` takes them."""
+        found = {key: writes.shared for key, writes in self.mesh.items()}
+        return found | {key: x.writes.shared & x.writes.written for key, x in self.written.items()}
 
 
 class Subject:
@@ -104,7 +112,8 @@ class Subject:
         self._variants[None] = self._wrapped(
             lambda inst, handler: with_changed_payload(inst, handler, runner.program.layout)
         )
-        self._variants[None] = self._wrapped(_charged)
+        for wrap in (with_mesh_races, _charged):
+            self._variants[None] = self._wrapped(wrap)
         self._uninitialized = {
             f"@{spell_name(name)}"
             for name, variable in module.variables.items()
@@ -167,13 +176,13 @@ class Subject:
         )
         self._undefs.choose(run)
 
-        logs = CallLogs()
+        logs, mesh = CallLogs(), MeshWrites()
 
         def start(threads: Threads) -> None:
             if trial.style.is_solo and plan.can_run_one_thread:
                 _keep_one_thread(threads, trial)
             run.start(threads)
-            threads.attach(run, logs)
+            threads.attach(run, logs, mesh)
             threads.variables = OpenVariables(
                 run,
                 runner.program.layout.variables,
@@ -194,7 +203,7 @@ class Subject:
         found = [*report.warnings, *(failure.diagnostics if failure else ())]
         is_racy |= any(each.code == Hazard.groupshared_race.value for each in found)
         return Observation(
-            run, outputs, descriptors.written, report, runner.blank, is_racy, failure
+            run, outputs, descriptors.written, mesh, report, runner.blank, is_racy, failure
         )
 
     def _wide_atomics(self) -> set[Resource | None]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import zlib
 from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
@@ -16,7 +17,7 @@ from dxpass.execute.engine.lanes import Array, DType
 from dxpass.execute.engine.threads import Threads
 
 T = TypeVar("T")
-# The first rounds give every undefined number one value, and later ones random values.
+# The first rounds give undefined numbers these values, and later ones random values.
 # Round 0 takes 0 or 1, and round 1 the other.
 _UNDEFINED_VALUES = (-1, 1000, -1000)
 PLAIN_ROUNDS = 1 + len(_UNDEFINED_VALUES)
@@ -65,7 +66,7 @@ class Run:
 
     def __init__(self, trial: Trial, choices: Choices, demands: Demands) -> None:
         self.trial, self.choices, self.demands = trial, choices, demands
-        self.order = 0
+        self.order = self._undefined_count = 0
         self.has_strayed = self.is_open = False
         self.batches: list[tuple[int, Threads]] = []
         self.thread_count = 0
@@ -102,9 +103,14 @@ class Run:
             # Some trials start from 1, so that a 0 that has become undefined shows.
             first = int(self.trial.number % 4 == 3)
             value = (first, 1 - first, *_UNDEFINED_VALUES)[round]
-            return np.full(shape, value).astype(dtype)
+            if abs(value) <= 1:
+                return np.full(shape, value).astype(dtype)
+            # Any two differ, and in the next round the other one is the larger.
+            self._undefined_count += (count := math.prod(shape))
+            steps = np.arange(self._undefined_count - count, self._undefined_count) % abs(value)
+            return (value + np.sign(value) * steps).astype(dtype).reshape(shape)
         demand = Demand(as_float=round % 4 == 0, constants=self.demands.constants)
-        numbers = draw(self.random, STYLES[round % len(STYLES)], demand, dtype, int(np.prod(shape)))
+        numbers = draw(self.random, STYLES[round % len(STYLES)], demand, dtype, math.prod(shape))
         return numbers.reshape(shape)
 
     def undefined_where(self, condition: Array, value: Any) -> Any:

@@ -140,10 +140,7 @@ class Trials:
         return differences
 
     def _undefined_runs(self, first: Observation, *, with_races: bool) -> Iterator[Observation]:
-        races = None
-        if with_races:
-            races = {key: x.writes.shared & x.writes.written for key, x in first.written.items()}
-        has_effect = False
+        races, has_effect = first.races() if with_races else None, False
         for round in range(1, UNDEFINED_ROUNDS + 1):
             seen = self._again(0, first, Choices(undefined=round, races=races))
             yield seen
@@ -153,7 +150,7 @@ class Trials:
             if round > 1 and not has_effect:
                 has_effect = bool(seen.error or find_mismatches(first, seen, frozenset()))
             # Most shaders have undefined values that reach no output.
-            if round > PLAIN_ROUNDS and not has_effect:
+            if round >= PLAIN_ROUNDS and not has_effect:
                 return
 
     def _rounding_runs(self, side: int, usual: Observation) -> Iterator[Observation]:
