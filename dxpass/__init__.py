@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from dxpass.lazy import lazy_exports
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name loads on first use, so that a compilation never pays for NumPy or a process pool.
 _MODULES = {

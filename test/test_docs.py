@@ -16,6 +16,8 @@ from pathlib import Path
 
 import pytest
 
+import dxpass
+
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -51,6 +53,35 @@ def test_examples(page, tmp_path, monkeypatch):
             exec(compile(block, os.fspath(page), "exec"), namespace)
         else:
             run_console(block)
+
+
+def test_the_readmes_jobs_run(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    shutil.copy("examples/lighting.ll", "in.ll")
+    os.mkdir("shaders")
+    inputs = {
+        "in": "tonemap",
+        "shaders/a": "tonemap",
+        "vertex": "knot_vertex",
+        "pixel": "knot_pixel",
+    }
+    for name, example in inputs.items():
+        dxpass.save(dxpass.load(f"examples/{example}.ll"), f"{name}.dxil")
+    jobs = re.findall(r"\| `(dxpass-.*)` \|", (ROOT / "README.md").read_text("utf-8"))
+    assert len(jobs) > 10
+    for job in jobs:
+        if job.startswith("dxpass-diff"):
+            run_console("$ dxpass-opt -passes=simplify in.dxil -o out.dxil\n")
+        run_console(f"$ {job}\n")
+
+
+def test_the_readme_quotes_its_example_and_links_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    example = (ROOT / "examples" / "lighting.ll").read_text("utf-8")
+    quoted = re.search(r"```llvm\n(.*?)```", readme, re.DOTALL)[1].splitlines()
+    assert [line for line in quoted if line not in example] == []
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
