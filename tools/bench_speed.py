@@ -82,11 +82,8 @@ class Benchmark:
 
     def batch(self) -> None:
         kernels = sorted(KERNELS.glob("*/clang22.ll"))
-        ours, *opts = best(
-            7,
-            [*MAIN_JOB, "-j1", *self.batch_of("clang22.ll")],
-            *[[self.opt, "-S", kernel] for kernel in kernels],
-        )
+        each: list[Command] = [[self.opt, "-S", kernel] for kernel in kernels]
+        ours, *opts = best(7, [*MAIN_JOB, "-j1", *self.batch_of("clang22.ll")], *each)
         mine, theirs = ours.cpu / len(kernels), sum(cost.cpu for cost in opts) / len(kernels)
         detail = f"{mine * 1e3:.1f} ms, {theirs * 1e3:.1f} ms, over {len(kernels)} kernels"
         report("one shader of a batch / opt -S", mine / theirs, 0.7, detail)

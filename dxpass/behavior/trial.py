@@ -108,7 +108,7 @@ class Run:
             # Any two differ, and in the next round the other one is the larger.
             self._undefined_count += (count := math.prod(shape))
             steps = np.arange(self._undefined_count - count, self._undefined_count) % abs(value)
-            return (value + np.sign(value) * steps).astype(dtype).reshape(shape)
+            return np.asarray(value + np.sign(value) * steps).astype(dtype).reshape(shape)
         demand = Demand(as_float=round % 4 == 0, constants=self.demands.constants)
         numbers = draw(self.random, STYLES[round % len(STYLES)], demand, dtype, math.prod(shape))
         return numbers.reshape(shape)

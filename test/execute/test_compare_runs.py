@@ -81,8 +81,10 @@ done:"""
         ("%y = ashr i32 %x, 3", "%y = lshr i32 %x, 3"),
         ("%y = IMax.i32(%x, 7)", "%y = UMax.i32(%x, 7)"),
         ("%y = and i32 %x, -1", "%y = and i32 %x, 2147483647"),
-        ("%c = icmp ult i32 %x, 1000\n %y = zext i1 %c to i32",)
-        + ("%c = icmp ule i32 %x, 1000\n %y = zext i1 %c to i32",),
+        (
+            "%c = icmp ult i32 %x, 1000\n %y = zext i1 %c to i32",
+            "%c = icmp ule i32 %x, 1000\n %y = zext i1 %c to i32",
+        ),
     ],
 )
 def test_integers_must_be_equal_for_large_negative_and_boundary_values(first, second):

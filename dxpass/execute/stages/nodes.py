@@ -61,7 +61,7 @@ class _Records:
         """Records have no order, so they are put in that of their threads."""
         order = np.argsort(self.owners[:, : self.room], axis=1, kind="stable")
         at = np.arange(len(order))[:, None], order
-        found = {
+        found: dict[str, Array] = {
             f"{name}.count": self.counts[:, None].astype(np.uint32),
             f"{name}.increments": self.increments[:, None],
             f"{name}.node": self.nodes[at],
