@@ -32,7 +32,8 @@ def run_console(block):
             [path, *args], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
         )
         # Like diff, dxpass-diff exits with 1 when it shows a difference.
-        fails = "error:" in shown or (program == "dxpass-diff" and "@@" in shown)
+        differs = program == "dxpass-diff" and ("@@" in shown or "results differ" in shown)
+        fails = "error:" in shown or differs
         assert done.returncode == fails, f"{command}\n{done.stdout}"
         rest = done.stdout
         for piece in filter(None, map(str.strip, re.split(r"\.\.\.|\n", shown))):
