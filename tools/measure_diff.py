@@ -16,10 +16,9 @@ from pathlib import Path
 import dxpass
 from dxpass.analysis.calls import reached_from
 from dxpass.analysis.pointers import base_of
-from dxpass.dxil.model.entry_points import entry_points
+from dxpass.dxil.model.entry_points import entry_points, exported_functions
 from dxpass.dxil.operations.calls import Op, op_of
 from dxpass.dxil.operations.effects import has_side_effects
-from dxpass.execute.stages.exported import exported_functions
 from dxpass.formats.codec import EXTENSIONS
 from dxpass.ir.constants import ConstantFloat, ConstantInt, const_number, i32
 from dxpass.ir.dominance import postorder
@@ -27,7 +26,6 @@ from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import GlobalVariable, Module
 from dxpass.ir.opcodes import BINARY, COMPARES, INVERSE_PREDICATES
 from dxpass.ir.values import Value
-from dxpass.rewrite.symbols import is_internal
 
 # Within a ring, each operation turns into the next.
 OPCODE_RINGS = (
@@ -99,9 +97,7 @@ def live_instructions(module: Module) -> list[Instruction]:
     roots: list[Value] = []
     for inst in code:
         base = base_of(inst.operands[1]) if inst.opcode == "store" else None
-        if isinstance(base, Instruction) or (
-            isinstance(base, GlobalVariable) and is_internal(base)
-        ):
+        if isinstance(base, Instruction) or (isinstance(base, GlobalVariable) and base.is_internal):
             stores.setdefault(base, []).append(inst)
         elif has_side_effects(inst) or inst is inst.parent.last:
             roots.append(inst)

@@ -59,11 +59,15 @@ class StructuredBuffer(NamedTuple):
     element: Member
 
 
-class ShaderReflection(NamedTuple):
-    """`resources` is the resource map's list, with the names that were stripped put back."""
-
+class _Pair(NamedTuple):
     resources: list[Resource]
     constant_buffers: list[ConstantBuffer]
+
+
+class ShaderReflection(_Pair):
+    """`resources` is the resource map's list, with the names that were stripped put back."""
+
+    # No field of the tuple, since programs unpack that into two names.
     structured_buffers: list[StructuredBuffer]
 
 
@@ -80,7 +84,8 @@ def reflection(module: Module, cx: Context) -> ShaderReflection:
         resources = cx.get(resource_map, module).resources
     annotations = type_annotations(module)
     rows, tight = LayoutReader(module, annotations), LayoutReader(module, annotations, tight=True)
-    found = ShaderReflection(resources, [], [])
+    found = ShaderReflection(resources, [])
+    found.structured_buffers = []
     for resource in resources:
         type, declared = resource.element_type, declared_type(resource.symbol)
         if resource.kind in (ResourceKind.CBuffer, ResourceKind.TBuffer) and type:

@@ -12,13 +12,12 @@ from dxpass.behavior.trials import Settings, Trials
 from dxpass.core.context import Context
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.mangling import unmangled
-from dxpass.dxil.model.entry_points import EntryPoint, entry_points
+from dxpass.dxil.model.entry_points import EntryPoint, entry_points, exported_functions
 from dxpass.dxil.model.reflection import named_resources
 from dxpass.dxil.model.resources import Resource
 from dxpass.dxil.model.target import target_of
 from dxpass.execute.options import Options
 from dxpass.execute.stages.base import PATCH, PRIMITIVE
-from dxpass.execute.stages.exported import exported_functions
 from dxpass.execute.stages.registers import keyed_rows, semantic_key
 from dxpass.execute.stages.runner import constructors
 from dxpass.ir.diagnostics import DxpassError, error_at, suggestion

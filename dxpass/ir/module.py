@@ -149,6 +149,11 @@ class Global(Constant):
         self.metadata: Mapping[str, MDNode] = NO_METADATA
         self.line = 0
 
+    @property
+    def is_internal(self) -> bool:
+        """Whether its linkage hides it from other modules."""
+        return self.linkage in ("internal", "private")
+
     def touch(self) -> None:
         """Record a change, which invalidates the analyses that could have read it."""
         self.module.touch_metadata()

@@ -11,7 +11,7 @@ from dxpass.ir.dominance import postorder
 from dxpass.ir.limits import MAX_EXPANSION
 from dxpass.ir.module import Function, Module
 from dxpass.ir.types import VOID, PointerType, StructType, Type, innermost, scalar_bits
-from dxpass.rewrite.symbols import erase_unused_functions, is_internal
+from dxpass.rewrite.symbols import erase_unused_functions
 
 MAX_ADDED_INSTRUCTIONS = 4 * MAX_EXPANSION
 _PARAMETER_BITS = (1, 16, 32, 64)
@@ -52,7 +52,7 @@ def inline_module(module: Module, cx: Context) -> None:
 
 def _is_exposed(function: Function) -> bool:
     """Whether something other than the module's own calls may run it."""
-    return not is_internal(function) or len(function.calls()) < len(function.users)
+    return not function.is_internal or len(function.calls()) < len(function.users)
 
 
 def _recursion_error(group: list[Function]) -> DxpassError:

@@ -41,13 +41,9 @@ def unreachable_symbols(module: Module, may_go: Callable[[Global], bool]) -> lis
     return [symbol for symbol in candidates if symbol not in reached]
 
 
-def is_internal(symbol: Global) -> bool:
-    return symbol.linkage in ("internal", "private")
-
-
 def erase_unused_functions(module: Module, entries: set[Function]) -> int:
     """Only internal ones go. Returns how many."""
-    internal = {function for function in module.definitions() if is_internal(function)} - entries
+    internal = {function for function in module.definitions() if function.is_internal} - entries
     unused = unreachable_symbols(module, internal.__contains__)
     erase_symbols(module, unused)
     return len(unused)
@@ -66,7 +62,7 @@ def erase_orphans(module: Module, once_used: Iterable[Global]) -> None:
         if symbol.users:
             continue
         if not isinstance(symbol, Function):
-            if is_internal(symbol) or symbol.type.addrspace == GROUPSHARED_ADDRSPACE:
+            if symbol.is_internal or symbol.type.addrspace == GROUPSHARED_ADDRSPACE:
                 orphans.add(symbol)
         elif is_op_function(symbol):
             module.erase_uncalled([symbol])

@@ -89,7 +89,8 @@ def test_the_optimizer_drops_a_buffer_that_is_all_fixed():
     module = dxpass.load(SHADER)
     scene = "Quality=1;Precise=false;Gain=2;Bias=3;Lights=1,2,3,4,5,6;Big=0"
     dxpass.PassManager(f"specialize<Turn=1,2,3,4;{scene}>,default<O2>,validate").run(module)
-    names = [each.name for each in dxpass.Context(module).get(reflection, module).resources]
+    resources, _ = dxpass.Context(module).get(reflection, module)
+    names = [each.name for each in resources]
     assert names == ["Out", "Scene"]
     assert outputs(module) == {0: 2, 1: 5, 2: 1, 3: 2, 4: 3, 5: 2}
 

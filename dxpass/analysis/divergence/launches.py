@@ -62,7 +62,7 @@ def launches(module: Module, cx: Context) -> Launches:
     exported = {
         function
         for function in module.definitions()
-        if is_open and function not in started and function.linkage not in ("internal", "private")
+        if is_open and function not in started and not function.is_internal
     }
     pending += [(function, Threads(frozenset([Stage.library]))) for function in exported]
     calls = cx.get(callees, module)

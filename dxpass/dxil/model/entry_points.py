@@ -155,6 +155,18 @@ def entry_functions(module: Module) -> list[Function]:
     return [function for entry in entry_points(module) for function in entry.functions]
 
 
+def exported_functions(module: Module) -> list[EntryPoint]:
+    """What a library offers beside its shaders, as entry points of the stage `library`."""
+    if target_of(module).stage is not Stage.library:
+        return []
+    entries, empty = set(entry_functions(module)), Record(module, MDNode(), "an entry point")
+    return [
+        EntryPoint(function, function.name, Stage.library, (), (), Signatures(), empty, empty)
+        for function in module.definitions()
+        if function not in entries and not function.is_internal
+    ]
+
+
 def stored_flags(module: Module) -> int:
     """The mask in the first entry point's record; 0 if there is none."""
     return stored_flags_or_none(module) or 0

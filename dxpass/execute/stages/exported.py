@@ -2,11 +2,6 @@
 
 from __future__ import annotations
 
-from dxpass.dxil.enums import Stage
-from dxpass.dxil.model.entry_points import EntryPoint, entry_functions
-from dxpass.dxil.model.records import Record
-from dxpass.dxil.model.signatures import Signatures
-from dxpass.dxil.model.target import target_of
 from dxpass.execute.engine.lanes import Array, Lanes, is_object
 from dxpass.execute.engine.threads import Threads
 from dxpass.execute.engine.variables import Variable
@@ -14,24 +9,10 @@ from dxpass.execute.stages.rays.single import RayStage
 from dxpass.execute.stages.registers import Values
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.dominance import postorder
-from dxpass.ir.metadata import MDNode
-from dxpass.ir.module import Function, Module
+from dxpass.ir.module import Function
 from dxpass.ir.types import PointerType, Type
-from dxpass.rewrite.symbols import is_internal
 
 RESULT = "result"
-
-
-def exported_functions(module: Module) -> list[EntryPoint]:
-    """As entry points of the stage `library`."""
-    if target_of(module).stage is not Stage.library:
-        return []
-    entries, empty = set(entry_functions(module)), Record(module, MDNode(), "an entry point")
-    return [
-        EntryPoint(function, function.name, Stage.library, (), (), Signatures(), empty, empty)
-        for function in module.definitions()
-        if function not in entries and not is_internal(function)
-    ]
 
 
 def passed_types(function: Function) -> dict[str, Type]:

@@ -27,7 +27,7 @@ from dxpass.link.libraries.library import Library
 from dxpass.link.libraries.resources import combined, disagreement, numbered, resource_keys
 from dxpass.link.libraries.struct_names import StructNames
 from dxpass.link.libraries.symbols import Symbols, display_name, is_builtin
-from dxpass.rewrite.symbols import erase_symbols, is_internal
+from dxpass.rewrite.symbols import erase_symbols
 
 Symbol = Function | GlobalVariable
 
@@ -78,7 +78,7 @@ class Merger:
                 )
             elif isinstance(symbol, Function) and is_builtin(symbol):
                 continue
-            elif not is_internal(symbol) or symbol.name.startswith("dx."):
+            elif not symbol.is_internal or symbol.name.startswith("dx."):
                 self._keys[symbol], shared[symbol] = symbol.name, symbol.value_type
         for symbol, type in shared.items():
             if first := self._first.get(self._keys[symbol]):

@@ -11,7 +11,7 @@ from dxpass.ir.dominance import postorder
 from dxpass.ir.module import Function, Global, GlobalVariable
 from dxpass.ir.references import globals_in
 from dxpass.link.libraries.library import Library
-from dxpass.rewrite.symbols import is_internal, symbols_used_by
+from dxpass.rewrite.symbols import symbols_used_by
 
 # A definition with such a linkage gives way to any other.
 _WEAK = ("linkonce", "linkonce_odr", "weak", "weak_odr", "available_externally")
@@ -36,7 +36,7 @@ class Symbols:
         self._uses: dict[Global, list[Global]] = {}
         errors = []
         for function in [f for each in libraries for f in each.module.definitions()]:
-            if is_internal(function) and function not in self.library_of(function).entries:
+            if function.is_internal and function not in self.library_of(function).entries:
                 continue
             first = self.definitions.setdefault(function.name, function)
             if first is function or function.linkage in _WEAK:
@@ -59,7 +59,7 @@ class Symbols:
 
     def resolved(self, function: Function) -> Function:
         """What a call of it runs; itself if that is not known."""
-        return function if is_internal(function) else self.definitions.get(function.name, function)
+        return function if function.is_internal else self.definitions.get(function.name, function)
 
     def needed_by(self, roots: Iterable[Function]) -> set[Global]:
         """All that they may use, with the constructors of the static variables among that."""
@@ -95,7 +95,7 @@ class Symbols:
     def _nearest(self, missing: Function) -> str:
         name = unmangled(missing.name)
         for other in [f for each in self.libraries for f in each.module.definitions()]:
-            if unmangled(other.name) == name and is_internal(other):
+            if unmangled(other.name) == name and other.is_internal:
                 return f"; {other.module.origin} has one of that name, but does not export it"
             if unmangled(other.name) == name:
                 mine, theirs = (each.name.lstrip("\x01") for each in (missing, other))

@@ -24,7 +24,7 @@ from dxpass.ir.module import Function, GlobalVariable, Module
 from dxpass.ir.references import globals_in
 from dxpass.ir.types import ArrayType, scalar_bits
 from dxpass.rewrite.simplification import simplify_function
-from dxpass.rewrite.symbols import erase_orphans, is_internal, named_by_metadata
+from dxpass.rewrite.symbols import erase_orphans, named_by_metadata
 
 # A table spells out every element, even where the code sets only a few.
 _MOST_ELEMENTS = 1 << 16
@@ -43,7 +43,7 @@ def constant_tables(module: Module, cx: Context) -> None:
     statics = [
         variable
         for variable in module.variables.values()
-        if is_internal(variable) and variable not in pinned
+        if variable.is_internal and variable not in pinned
         if not (variable.type.addrspace or variable.name.startswith("dx."))
     ]
     tables = {each.initializer: each for each in reversed(statics) if each.is_constant}

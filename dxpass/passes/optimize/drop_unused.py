@@ -4,7 +4,7 @@ from dxpass.core.context import Context
 from dxpass.core.passes import module_pass
 from dxpass.dxil.model.entry_points import entry_functions
 from dxpass.ir.module import Function, Global, Module
-from dxpass.rewrite.symbols import erase_symbols, is_internal, unreachable_symbols
+from dxpass.rewrite.symbols import erase_symbols, unreachable_symbols
 
 
 @module_pass("drop-unused")
@@ -22,7 +22,7 @@ def drop_unused(module: Module, cx: Context, *, resources: bool = False) -> None
 
     def may_go(symbol: Global) -> bool:
         if isinstance(symbol, Function):
-            return not symbol.blocks or (is_internal(symbol) and symbol not in entries)
+            return not symbol.blocks or (symbol.is_internal and symbol not in entries)
         return symbol.linkage != "appending"
 
     unused = unreachable_symbols(module, may_go)

@@ -16,7 +16,7 @@ from dxpass.ir.module import Function, Global, GlobalVariable, Module
 from dxpass.ir.references import globals_in
 from dxpass.ir.types import ArrayType, PointerType, StructType
 from dxpass.ir.values import Value
-from dxpass.rewrite.symbols import erase_symbols, is_internal, named_by_metadata
+from dxpass.rewrite.symbols import erase_symbols, named_by_metadata
 
 _Variable = Instruction | GlobalVariable
 
@@ -43,7 +43,7 @@ def _private_statics(module: Module) -> dict[Function, list[GlobalVariable]]:
     statics = [
         variable
         for variable in module.variables.values()
-        if is_internal(variable)
+        if variable.is_internal
         and variable.users
         and not (variable.is_constant or variable.type.addrspace or variable.name.startswith("dx."))
     ]

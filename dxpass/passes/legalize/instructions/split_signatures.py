@@ -15,7 +15,7 @@ from dxpass.ir.metadata import map_values
 from dxpass.ir.module import Function, Module
 from dxpass.ir.types import VOID, PointerType, Type, array_type, function_type
 from dxpass.ir.values import Value
-from dxpass.rewrite.symbols import erase_symbols, is_internal
+from dxpass.rewrite.symbols import erase_symbols
 
 _MEMORY_PROMISES = ("readnone", "readonly", "memory(")
 
@@ -32,7 +32,7 @@ def split_signatures(module: Module, cx: Context) -> None:
     helpers = [
         function
         for function in module.definitions()
-        if (is_internal(function) or not target.is_library)
+        if (function.is_internal or not target.is_library)
         and function not in entries
         and not any(function in user.operands for user in function.users)
     ]

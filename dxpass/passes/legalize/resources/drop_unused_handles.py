@@ -6,7 +6,7 @@ from dxpass.dxil.clang.bindings import FROM_BINDING, FROM_IMPLICIT_BINDING
 from dxpass.dxil.model.entry_points import entry_functions
 from dxpass.dxil.operations.effects import erase_if_dead
 from dxpass.ir.module import Global, Module
-from dxpass.rewrite.symbols import erase_orphans, is_internal
+from dxpass.rewrite.symbols import erase_orphans
 
 
 @module_pass("drop-unused-handles")
@@ -19,7 +19,7 @@ def drop_unused_handles(module: Module, cx: Context) -> None:
     """
     entries = set(entry_functions(module))
     exports = {
-        each for each in module.definitions() if each not in entries and not is_internal(each)
+        each for each in module.definitions() if each not in entries and not each.is_internal
     }
     once_used: dict[Global, None] = {}
     # A resource's index may be the last use of another resource.
