@@ -55,7 +55,9 @@ _COUNTS = {
 def summary(module: Module, warn: Callable[[Diagnostic], object]) -> Data:
     """Everything that `docs/reflection.md` lists. clang's IR is legalized in place."""
     cx = PassManager("when<modern>(legalize)").run(module)
-    resources, constant_buffers, structured_buffers = cx.get(reflection, module)
+    reflected = cx.get(reflection, module)
+    resources, constant_buffers = reflected
+    structured_buffers = reflected.structured_buffers
     places = {resource: at for at, resource in enumerate(resources)}
     counts = instruction_counts(module)
     described = {
