@@ -79,6 +79,14 @@ def test_marking_repairs_dxil():
     assert str(module).count("i1 true)") == 1
 
 
+@pytest.mark.parametrize("sampler_heap", ["false", "true"])
+def test_an_index_into_either_heap_needs_the_mark(sampler_heap):
+    module = dxpass.parse(shader_text(f"%h = CreateHandleFromHeap(%t, {sampler_heap}, false)"))
+    assert [each.code for each in run("lint", module)] == ["Lint.NonUniformIndex"]
+    assert run("mark-non-uniform,lint", module) == []
+    assert f"%t, i1 {sampler_heap}, i1 true)" in str(module)
+
+
 def test_sarif_for_a_folder(tmp_path):
     (tmp_path / "in").mkdir()
     (tmp_path / "in/good.ll").write_text(TEXT)

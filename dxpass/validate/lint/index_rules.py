@@ -16,6 +16,7 @@ from dxpass.dxil.operations.intrinsics import operation_behind
 from dxpass.ir.constants import TRUE
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Block, Function, Module
+from dxpass.ir.types import I1
 from dxpass.validate.lint.findings import Finding, live_operations
 
 _INDEXING = (Op.CreateHandle, Op.CreateHandleFromBinding, Op.CreateHandleFromHeap)
@@ -30,7 +31,7 @@ def non_uniform_indices(module: Module, cx: Context) -> Iterator[Finding]:
         taker = _index_taker(call, op)
         if taker is None or facts.is_uniform(taker, Scope.WAVE):
             continue
-        if TRUE in taker.args or "dx.nonuniform" in taker.metadata or marked & {*taker.args}:
+        if _has_mark(taker) or marked & {*taker.args}:
             continue
         resource = cx.get(resource_map, module).resource_of(call)
         if call.function not in lone:
@@ -43,6 +44,12 @@ def non_uniform_indices(module: Module, cx: Context) -> Iterator[Finding]:
             "wrap it in NonUniformResourceIndex"
         )
         yield Finding(call, message, taker)
+
+
+def _has_mark(taker: Instruction) -> bool:
+    """The mark is the last i1 operand. An earlier one chooses the heap of samplers."""
+    flags = [arg for arg in taker.args if arg.type is I1]
+    return flags[-1:] == [TRUE] or "dx.nonuniform" in taker.metadata
 
 
 def _index_taker(call: Instruction, op: OpInfo) -> Instruction | None:
