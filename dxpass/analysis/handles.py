@@ -17,7 +17,7 @@ from dxpass.dxil.clang.bindings import (
     find_overlaps,
 )
 from dxpass.dxil.clang.handle_types import describe_handle_in, is_handle_type
-from dxpass.dxil.enums import ResourceClass
+from dxpass.dxil.enums import COMPARISON_SAMPLER, ResourceClass
 from dxpass.dxil.model.entry_points import has_native_16bit
 from dxpass.dxil.model.resources import Resource, constant_words, read_properties, read_resources
 from dxpass.dxil.operations.calls import Op, calls, op_of
@@ -29,7 +29,6 @@ from dxpass.ir.types import I64
 from dxpass.ir.values import Argument, Value
 
 POINTER_INTRINSICS = ("llvm.dx.resource.getpointer", "llvm.dx.resource.getbasepointer")
-COMPARISON_SAMPLER = 1
 _COMPARING_INTRINSICS = ("llvm.dx.resource.samplecmp", "llvm.dx.resource.gather.cmp")
 _ATOMIC_INTRINSICS = ("llvm.dx.resource.atomic", "llvm.dx.interlocked")
 _MAKING_OPS = (Op.CreateHandle, Op.CreateHandleFromBinding, Op.CreateHandleForLib)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from dxpass.analysis.handles import HandleTracer
-from dxpass.dxil.enums import Stage
+from dxpass.dxil.enums import COMPARISON_SAMPLER, Stage
 from dxpass.dxil.model.resources import read_properties
 from dxpass.dxil.model.target import OLDEST_MODEL, Version
 from dxpass.dxil.operations.barriers import (
@@ -25,7 +25,6 @@ Need = tuple[str, Version, Version | None]
 
 CLASSIFYING_OPS = (Op.IsNaN, Op.IsInf, Op.IsFinite, Op.IsNormal)
 _FORCE_OMM_2_STATE = 0x400
-_COMPARISON_SAMPLER = 1
 _IMMEDIATE_OFFSETS = range(-8, 8)
 _FLOORS = {
     **dict.fromkeys((Op.AnnotateHandle, Op.CreateHandleFromBinding), OLDEST_MODEL),
@@ -63,7 +62,7 @@ def needs_of_call(
             yield "a reordercoherent handle", (6, 9), None
     elif op is Op.CalculateLOD:
         sampler = handles().properties_of(op.arg(call, "sampler"))
-        if sampler is not None and sampler.sampler_kind == _COMPARISON_SAMPLER:
+        if sampler is not None and sampler.sampler_kind == COMPARISON_SAMPLER:
             yield f"{op} with a comparison sampler", (6, 8), None
 
 

@@ -10,6 +10,7 @@ from dxpass.behavior.results import EntryComparison, RunComparison, RunDifferenc
 from dxpass.behavior.subject import Labels, Subject
 from dxpass.behavior.trials import Settings, Trials
 from dxpass.core.context import Context
+from dxpass.dxil.constructors import constructors_of
 from dxpass.dxil.enums import Stage
 from dxpass.dxil.mangling import unmangled
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points, exported_functions
@@ -19,7 +20,6 @@ from dxpass.dxil.model.target import target_of
 from dxpass.execute.options import Options
 from dxpass.execute.stages.base import PATCH, PRIMITIVE
 from dxpass.execute.stages.registers import keyed_rows, semantic_key
-from dxpass.execute.stages.runner import constructors
 from dxpass.ir.diagnostics import DxpassError, error_at, suggestion
 from dxpass.ir.module import Module
 
@@ -141,7 +141,7 @@ def _paired_entries(
 def _runs(point: EntryPoint, name: str) -> bool:
     """Whether the function of this name may run as part of the entry point."""
     module = point.functions[0].module
-    roots = [*point.functions, *constructors(module)]
+    roots = [*point.functions, *constructors_of(module)]
     return any(each.name == name for each in reached_from(roots, Context(module)))
 
 

@@ -14,6 +14,7 @@ from dxpass.behavior.trial import Run
 from dxpass.dxil.operations.calls import Op, op_of
 from dxpass.dxil.operations.families import DERIVATIVES
 from dxpass.dxil.operations.precision import is_precise, is_relaxed
+from dxpass.dxil.sizes import QUAD
 from dxpass.execute.engine.denormals import flushed
 from dxpass.execute.engine.lanes import Array, padded
 from dxpass.execute.engine.threads import Handler, Threads
@@ -32,7 +33,6 @@ _ROUNDING_OPS = (
 # These are exact, but may give either zero and need not flush a denormal.
 _CHOOSING_OPS = (Op.FMin, Op.FMax, Op.Saturate)
 _LANE_READS = (Op.WaveReadLaneAt, Op.QuadReadLaneAt, Op.QuadOp)
-_QUAD = 4
 _STEPS = np.array([*range(-ULPS, 0), *range(1, ULPS + 1)], np.float32)
 
 
@@ -42,7 +42,7 @@ def is_arithmetic(inst: Instruction) -> bool:
     return is_listed and isinstance(inst.type.scalar, FloatType)
 
 
-def is_fast(inst: Instruction) -> bool:
+def is_fast_math(inst: Instruction) -> bool:
     return not is_precise(inst) if inst.callee else is_relaxed(inst)
 
 
@@ -59,7 +59,7 @@ def with_rounding(inst: Instruction, handler: Handler) -> Handler:
     def either_zero(threads: Threads, *operands: Array) -> Array:
         return _with_either_zero(threads.state(Run), handler(threads, *operands))
 
-    if is_arithmetic(inst) and is_fast(inst):
+    if is_arithmetic(inst) and is_fast_math(inst):
         return round_otherwise
     return either_zero if op_of(inst) in _CHOOSING_OPS else handler
 
@@ -99,7 +99,7 @@ def with_undefined_results(inst: Instruction, handler: Handler) -> Handler:
         return threads.state(Run).undefined_where(special, result) if special.any() else result
 
     def in_whole_quads(threads: Threads, *operands: Array) -> Any:
-        is_broken = np.repeat(~threads.mask.reshape(-1, _QUAD).all(axis=1), _QUAD)
+        is_broken = np.repeat(~threads.mask.reshape(-1, QUAD).all(axis=1), QUAD)
         return threads.state(Run).undefined_where(is_broken, handler(threads, *operands))
 
     def from_running_lanes(threads: Threads, value: Array, *rest: Array) -> Any:
@@ -116,10 +116,10 @@ def with_undefined_results(inst: Instruction, handler: Handler) -> Handler:
         at
         for at, each in enumerate(inst.operands[op is not None :])
         if isinstance(each.type.scalar, FloatType)
-        and not (isinstance(each, Instruction) and is_arithmetic(each) and is_fast(each))
+        and not (isinstance(each, Instruction) and is_arithmetic(each) and is_fast_math(each))
     ]
     is_float_operation = is_arithmetic(inst) or inst.opcode == "fcmp"
-    return without_special_values if is_float_operation and is_fast(inst) else handler
+    return without_special_values if is_float_operation and is_fast_math(inst) else handler
 
 
 def _is_special(value: Array) -> Array:

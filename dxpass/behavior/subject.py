@@ -147,7 +147,9 @@ class Subject:
     @cached_property
     def rounding(self) -> Counter[bool]:
         """How many operations on floats are fast (True), and how many precise (False)."""
-        return Counter(freedoms.is_fast(x) for x in self.instructions if freedoms.is_arithmetic(x))
+        return Counter(
+            freedoms.is_fast_math(x) for x in self.instructions if freedoms.is_arithmetic(x)
+        )
 
     def has_written(self, seen: Observation) -> bool:
         is_stored = any(each.writes.written.any() for each in seen.written.values())

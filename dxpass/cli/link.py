@@ -21,7 +21,7 @@ from dxpass.formats.codec import (
     filetype_in,
     filetype_of,
 )
-from dxpass.formats.files import PdbFile
+from dxpass.formats.files import PdbFile, make_folder
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, error_in_file, raise_warnings
 from dxpass.ir.module import Module
 from dxpass.link.inputs import Warn
@@ -76,7 +76,7 @@ def main(inputs: tuple[str, ...], check: bool, trim: bool, werror: bool, **optio
         raise_warnings(warnings)
     report(warnings)
     if trim:
-        _make_folder(options["output_dir"])
+        make_folder(options["output_dir"])
     for path, (data, pdb) in outputs.items():
         if pdb:
             from dxpass.formats.pdb.files import store_pdb
@@ -158,10 +158,3 @@ def _trimmed_paths(inputs: tuple[str, ...], folder: str, filetype: str | None) -
             raise error_in_file(path, f"its result and that of {other} would both be named {name}")
         paths.append(os.path.join(folder, name))
     return paths
-
-
-def _make_folder(path: str) -> None:
-    try:
-        os.makedirs(path, exist_ok=True)
-    except OSError as cause:
-        raise error_in_file(path, f"cannot make the folder: {cause.strerror}") from cause

@@ -11,6 +11,7 @@ from dxpass.dxil.model.entry_points import entry_points, has_entry_records
 from dxpass.dxil.model.resources import read_resources
 from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.operations.calls import Op, op_of
+from dxpass.dxil.operations.signature_access import SIGNATURE_OF
 from dxpass.ir.constants import int_value
 from dxpass.ir.dominance import postorder, reverse_postorder
 from dxpass.ir.instructions import Instruction
@@ -23,14 +24,6 @@ from dxpass.ir.text.spelling import to_bytes
 from dxpass.ir.values import Value
 
 _LONGEST_NODE = 1000
-# The signature that each operation's first parameter is an element of.
-_SIGNATURES = {
-    **dict.fromkeys([Op.LoadInput, Op.AttributeAtVertex], "inputs"),
-    **dict.fromkeys([Op.EvalSnapped, Op.EvalSampleIndex, Op.EvalCentroid], "inputs"),
-    **dict.fromkeys([Op.StoreOutput, Op.StoreVertexOutput, Op.LoadOutputControlPoint], "outputs"),
-    **dict.fromkeys([Op.LoadPatchConstant, Op.StorePatchConstant], "patch_constants"),
-    Op.StorePrimitiveOutput: "patch_constants",
-}
 
 
 def blocks_in_order(function: Function) -> list[Block]:
@@ -103,9 +96,9 @@ def name_table_ids(module: Module, operands: Operands) -> None:
         return
     registers = _unambiguous(((x.resource_class, x.id), x.register) for x in read_resources(module))
     semantics = {
-        (function, name): _unambiguous((x.id, semantic_label(x)) for x in elements)
+        (function, signature): _unambiguous((x.id, semantic_label(x)) for x in elements)
         for entry in entry_points(module)
-        for name, elements in entry.signatures._asdict().items()
+        for signature, elements in enumerate(entry.signatures)
         for function in entry.functions
     }
 
@@ -120,8 +113,8 @@ def name_table_ids(module: Module, operands: Operands) -> None:
             op = op_of(inst)
             if op is Op.CreateHandle:
                 relabel(inst, 2, registers.get(handle_key(inst)))
-            elif op in _SIGNATURES:
-                labels = semantics.get((function, _SIGNATURES[op]), {})
+            elif op in SIGNATURE_OF:
+                labels = semantics.get((function, SIGNATURE_OF[op]), {})
                 relabel(inst, 1, labels.get(int_value(inst.operands[1])))
 
 

@@ -170,3 +170,5 @@ ATOMIC_BINOPS = ("add", "and", "or", "xor", "min", "max", "umin", "umax", "xchg"
 CBUFFER_ADDRSPACE = 2
 GROUPSHARED_ADDRSPACE = 3
 MAX_NATIVE_LANES = 1024
+# The `sampler_kind` of a SamplerComparisonState.
+COMPARISON_SAMPLER = 1

@@ -74,6 +74,13 @@ def write_file(path: str, data: bytes) -> None:
         raise error_in_file(path, f"cannot write the file: {cause.strerror}") from cause
 
 
+def make_folder(path: str) -> None:
+    try:
+        os.makedirs(path, exist_ok=True)
+    except OSError as cause:
+        raise error_in_file(path, f"cannot make the folder: {cause.strerror}") from cause
+
+
 def is_replaceable(path: str) -> bool:
     """Whether it names a regular file or a new one, and not a device, pipe or open descriptor."""
     return (os.path.isfile(path) or not os.path.exists(path)) and _named_descriptor(path) is None

@@ -1,7 +1,7 @@
 """Resources, and the layouts of constant and structured buffers."""
 
 from dxpass.analysis.shader_reflection import ConstantBuffer, StructuredBuffer
-from dxpass.dxil.enums import ResourceKind
+from dxpass.dxil.enums import COMPARISON_SAMPLER, ResourceKind
 from dxpass.dxil.layout.cbuffer import Member, struct_name
 from dxpass.dxil.model.resources import UNBOUNDED, Resource, declared_type
 from dxpass.info.plain import Data
@@ -29,7 +29,7 @@ def resource_data(resource: Resource) -> Data:
         "stride": resource.stride if kind is ResourceKind.StructuredBuffer else None,
         "sample_count": resource.sample_count if kind.is_multisampled else None,
         "feedback": _FEEDBACK_TYPES.get(resource.feedback_type) if kind.is_feedback else None,
-        "comparison": resource.sampler_kind == 1,
+        "comparison": resource.sampler_kind == COMPARISON_SAMPLER,
         **{flag: getattr(resource, flag) for flag in _UAV_FLAGS},
     }
 

@@ -4,6 +4,7 @@ INTEGER_BINARY = frozenset(
     {"add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor"}
 )
 SHIFTS = ("shl", "lshr", "ashr")
+DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 FLOAT_BINARY = frozenset({"fadd", "fsub", "fmul", "fdiv", "frem"})
 BINARY = INTEGER_BINARY | FLOAT_BINARY
 NUMERIC_CASTS = frozenset(

@@ -1,23 +1,19 @@
 """Reductions that delete functions, variables and resources."""
 
-from collections import Counter
 from collections.abc import Sequence
 
-from dxpass.analysis.handles import handle_key
 from dxpass.analysis.resource_map import resource_map
 from dxpass.core.context import Context
-from dxpass.dxil.enums import ResourceClass
 from dxpass.dxil.model.entry_points import entry_points
 from dxpass.dxil.model.named_metadata import remove_entry_points
-from dxpass.dxil.model.resource_writer import write_resources
 from dxpass.dxil.model.resources import Resource, read_resources
 from dxpass.dxil.model.target import target_of
-from dxpass.dxil.operations.calls import Op, calls
-from dxpass.ir.constants import i32, is_zero, zero
+from dxpass.ir.constants import is_zero, zero
 from dxpass.ir.module import Function, Global, GlobalVariable, Module
 from dxpass.reduce.instructions import placeholder
 from dxpass.reduce.reduction import Reduction
 from dxpass.rewrite.symbols import erase_symbols, named_by_metadata, unreachable_symbols
+from dxpass.rewrite.unused_resources import keep_resources
 
 
 def _library_entries(module: Module) -> list[Function]:
@@ -74,21 +70,9 @@ def _unused_resources(module: Module) -> list[Resource]:
 
 
 def _delete_resources(module: Module, chosen: Sequence[Resource]) -> None:
-    """Ids must stay dense, so the others move up, in the table and in `createHandle`."""
     doomed = {(each.resource_class, each.id) for each in chosen}
-    counts: Counter[ResourceClass] = Counter()
-    kept, new_ids = [], dict[object, int]()
-    for resource in read_resources(module):
-        kind = resource.resource_class
-        if (kind, resource.id) not in doomed:
-            kept.append(resource._replace(id=counts[kind]))
-            new_ids[kind, resource.id] = counts[kind]
-            counts[kind] += 1
-    write_resources(module, kept)
-    for call in calls(module, Op.CreateHandle):
-        new_id = new_ids.get(handle_key(call))
-        if new_id is not None:
-            call.set_operand(2, i32(new_id))
+    table = read_resources(module)
+    keep_resources(module, [x for x in table if (x.resource_class, x.id) not in doomed])
     _delete_globals(module, [each.variable for each in chosen if each.variable])
 
 

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from dxpass.dxil.operations.effects import is_pure
 from dxpass.ir.instructions import Instruction
+from dxpass.ir.opcodes import DIVISIONS
 from dxpass.ir.types import scalar_bits
-
-_DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 
 
 def move_before(inst: Instruction, place: Instruction) -> None:
@@ -17,7 +16,7 @@ def move_before(inst: Instruction, place: Instruction) -> None:
 
 def may_speculate(inst: Instruction) -> bool:
     """Whether it may run where it would not have. A branch may guard an index or a divisor."""
-    if inst.opcode in _DIVISIONS or not is_pure(inst):
+    if inst.opcode in DIVISIONS or not is_pure(inst):
         return False
     # An `i8` names a column of an input, whose row is an index.
     widths = [scalar_bits(value.type) for value in (inst, *inst.operands)]

@@ -29,18 +29,24 @@ def drop_unused_resources(module: Module) -> int:
     kept = [each for position, each in enumerate(table) if position in used or _is_read(each)]
     if len(kept) == len(table):
         return 0
+    for position, resource in enumerate(table):
+        if position not in used and not _is_read(resource):
+            erase_if_dead(*_derived_from(resource))
+    keep_resources(module, kept)
+    return len(table) - len(kept)
+
+
+def keep_resources(module: Module, kept: list[Resource]) -> None:
+    """Make these the whole table. Ids must be dense, so they move up, in `createHandle` too."""
     counts: Counter[int] = Counter()
     ids: dict[object, int] = {}
     for resource in kept:
         ids[resource.resource_class, resource.id] = counts[resource.resource_class]
         counts[resource.resource_class] += 1
     for call in calls(module, Op.CreateHandle):
-        call.set_operand(Op.CreateHandle.positions["rangeId"], i32(ids[handle_key(call)]))
-    for resource in table:
-        if (resource.resource_class, resource.id) not in ids:
-            erase_if_dead(*_derived_from(resource))
+        if (new_id := ids.get(handle_key(call))) is not None:
+            call.set_operand(Op.CreateHandle.positions["rangeId"], i32(new_id))
     write_resources(module, [each._replace(id=ids[each.resource_class, each.id]) for each in kept])
-    return len(table) - len(kept)
 
 
 def _is_read(resource: Resource) -> bool:

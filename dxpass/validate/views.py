@@ -6,7 +6,7 @@ It is stricter than the resource map: it does not look through a phi, a select o
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dxpass.dxil.enums import ComponentType, ResourceClass, ResourceKind
+from dxpass.dxil.enums import COMPARISON_SAMPLER, ComponentType, ResourceClass, ResourceKind
 from dxpass.dxil.model.records import enum_member
 from dxpass.dxil.model.resources import (
     UNBOUNDED,
@@ -55,7 +55,7 @@ def annotated_view(properties: Value) -> View:
         enum_member(ComponentType, words[1] & 0xFF if typed else 0, ComponentType.Invalid),
         said.byte_size,
         said.has_counter,
-        said.sampler_kind == 1,
+        said.sampler_kind == COMPARISON_SAMPLER,
         said.reorder_coherent,
     )
 

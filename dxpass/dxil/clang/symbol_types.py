@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from dxpass.dxil.clang.buffer_layout import is_padding
-from dxpass.dxil.enums import ComponentType, ResourceKind
+from dxpass.dxil.enums import COMPARISON_SAMPLER, ComponentType, ResourceKind
 from dxpass.dxil.model.resources import UNBOUNDED, Resource
 from dxpass.ir.types import (
     I1,
@@ -42,7 +42,11 @@ def _single_type(resource: Resource) -> Type:
     kind, element = resource.kind, resource.element_type
     name = _CLASS_NAMES.get(kind, kind.name)
     if kind is ResourceKind.Sampler:
-        name = "SamplerComparisonState" if resource.sampler_kind == 1 else "SamplerState"
+        name = (
+            "SamplerComparisonState"
+            if resource.sampler_kind == COMPARISON_SAMPLER
+            else "SamplerState"
+        )
     elif resource.is_uav and not kind.is_feedback:
         name = ("RasterizerOrdered" if resource.rasterizer_ordered else "RW") + name
     if element is None or kind is ResourceKind.RawBuffer:

@@ -13,6 +13,7 @@ from dxpass.ir.module import Function, Module
 
 E = TypeVar("E", bound=IntEnum)
 ENTRY_POINTS, RESOURCE_TABLE = "dx.entryPoints", "dx.resources"
+ROOT_SIGNATURE = "dx.rootSignature"
 # An entry point's record has five fields. In the first record, one of them is the resource table.
 ENTRY_FIELDS, TABLE_FIELD = 5, 3
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from dxpass.dxil.enums import ComponentType, ResourceClass, ResourceKind
+from dxpass.dxil.enums import COMPARISON_SAMPLER, ComponentType, ResourceClass, ResourceKind
 from dxpass.dxil.model.records import (
     ENTRY_POINTS,
     RESOURCE_TABLE,
@@ -176,7 +176,8 @@ def properties_constant(resource: Resource) -> Constant:
         | _UAV * resource.is_uav
         | _ROV * resource.rasterizer_ordered
         | _COHERENT * resource.globally_coherent
-        | _COUNTER_OR_COMPARISON * (resource.has_counter or resource.sampler_kind == 1)
+        | _COUNTER_OR_COMPARISON
+        * (resource.has_counter or resource.sampler_kind == COMPARISON_SAMPLER)
         | _REORDER * resource.reorder_coherent
     )
     typed = resource.component | resource.component_count << 8 | resource.sample_count << 16

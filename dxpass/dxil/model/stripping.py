@@ -117,10 +117,10 @@ def _structs_laid_out_at_link(module: Module) -> set[Type]:
             if type is not None and type not in inside:
                 inside.add(type)
                 pending += type.parts
-        if any(_is_matrix(type) or 0 < scalar_bits(type) < 32 for type in inside):
+        if any(_is_hlsl_matrix(type) or 0 < scalar_bits(type) < 32 for type in inside):
             needed |= inside
     return needed
 
 
-def _is_matrix(type: Type) -> bool:
+def _is_hlsl_matrix(type: Type) -> bool:
     return isinstance(type, StructType) and type.name.startswith("class.matrix.")

@@ -9,12 +9,12 @@ import numpy as np
 from dxpass.analysis.derivatives import needs_whole_quad
 from dxpass.dxil.operations.calls import Op, op_of
 from dxpass.dxil.operations.traits import Trait
+from dxpass.dxil.sizes import QUAD
 from dxpass.execute.engine.lanes import Array
 from dxpass.execute.engine.threads import Handler, Threads
 from dxpass.execute.engine.warning_log import Hazard
 from dxpass.ir.instructions import Instruction
 
-_QUAD = 4
 _PASSING_HANDLES_ON = (Op.AnnotateHandle, Op.BarrierByMemoryHandle)
 
 
@@ -60,13 +60,13 @@ def _check_indices(threads: Threads, handles: Array) -> None:
 
 
 def _check_quads(threads: Threads, operation: str, *, is_sample: bool) -> None:
-    if threads.mask is threads.exists or threads.count % _QUAD:
+    if threads.mask is threads.exists or threads.count % QUAD:
         return
     absent = threads.exists & ~threads.mask
     # The four flags of a quad are one word.
     is_broken = (absent.view(np.uint32) != 0) & (threads.real.view(np.uint32) != 0)
     if is_broken.any():
-        quad = slice(start := _QUAD * int(is_broken.argmax()), start + _QUAD)
+        quad = slice(start := QUAD * int(is_broken.argmax()), start + QUAD)
         what = f"the derivatives that {operation} takes are" if is_sample else "this derivative is"
         message = (
             f"{what} undefined, as {threads.name(start + int(absent[quad].argmax()))} of the same "

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dxpass.dxil.enums import Stage
+from dxpass.dxil.sizes import MAX_CONTROL_POINTS
 from dxpass.execute.engine.lanes import DType
 from dxpass.execute.harness.buffers import FORMATS, Buffer
 from dxpass.execute.harness.shaders import Kind, ListedShader
@@ -14,7 +15,6 @@ from dxpass.execute.harness.yaml_nodes import Node, listed
 
 MAX_VERTICES = 1 << 24
 MAX_TARGET_SIDE = 16384
-_MAX_CONTROL_POINTS = 32
 # The vertices of a primitive. A patch's are given by PatchControlPoints.
 _TOPOLOGIES = {"PointList": 1, "LineList": 2, "TriangleList": 3, "PatchList": 0}
 
@@ -108,4 +108,4 @@ def _topology(node: Node, fields: dict[str, Node], is_tessellated: bool) -> int:
         raise fields["Topology"].error("PatchList and a Hull shader need each other")
     if is_tessellated != ("PatchControlPoints" in fields):
         raise node.error("'PatchControlPoints' and a Hull shader need each other")
-    return _TOPOLOGIES[topology] or fields["PatchControlPoints"].integer(1, _MAX_CONTROL_POINTS)
+    return _TOPOLOGIES[topology] or fields["PatchControlPoints"].integer(1, MAX_CONTROL_POINTS)

@@ -8,11 +8,12 @@ import numpy as np
 
 from dxpass.dxil.enums import Semantic
 from dxpass.dxil.model.signatures import SignatureElement
+from dxpass.dxil.sizes import QUAD
 from dxpass.execute.engine.lanes import Array, uniform
 from dxpass.execute.raster.coverage import CENTRE, QUAD_X, QUAD_Y, SUBPIXELS, Quads, Setup
 from dxpass.execute.raster.primitives import Primitives
 from dxpass.execute.stages.base import TRUE, system_key
-from dxpass.execute.stages.pixel import QUAD, Offset
+from dxpass.execute.stages.pixel import Offset
 from dxpass.execute.stages.registers import as_type, element_dtype
 
 POSITION = system_key(Semantic.Position)

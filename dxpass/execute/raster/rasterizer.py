@@ -10,6 +10,7 @@ import numpy as np
 from dxpass.dxil.enums import Semantic
 from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.operations.calls import Op
+from dxpass.dxil.sizes import QUAD
 from dxpass.execute.engine.lanes import Array, unsigned
 from dxpass.execute.engine.memory import Memory
 from dxpass.execute.engine.threads import Roster
@@ -19,7 +20,7 @@ from dxpass.execute.raster.interpolation import POSITION, Fragments
 from dxpass.execute.raster.primitives import Primitives
 from dxpass.execute.resources.formats import encode
 from dxpass.execute.stages.base import system_key
-from dxpass.execute.stages.pixel import QUAD, PixelStage
+from dxpass.execute.stages.pixel import PixelStage
 from dxpass.execute.stages.registers import Values, keyed_rows
 
 _TARGET, _COVERAGE = system_key(Semantic.Target), system_key(Semantic.Coverage)

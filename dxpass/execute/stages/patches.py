@@ -8,6 +8,7 @@ import numpy as np
 
 from dxpass.dxil.enums import Semantic
 from dxpass.dxil.operations.calls import Op, OpInfo
+from dxpass.dxil.sizes import MAX_CONTROL_POINTS
 from dxpass.execute.engine.lanes import Array
 from dxpass.execute.engine.threads import Handler, Roster, Threads
 from dxpass.execute.stages.base import (
@@ -26,7 +27,6 @@ from dxpass.execute.stages.registers import Registers, Values, signature_bytes, 
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Function
 
-MAX_CONTROL_POINTS = 32
 LOCATION = system_key(Semantic.DomainLocation)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from dxpass.dxil.enums import Semantic
 from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.operations.calls import Op
+from dxpass.dxil.sizes import QUAD
 from dxpass.execute.engine.lanes import Array, choose, dtype_of, signed, uniform
 from dxpass.execute.engine.threads import Roster, Threads
 from dxpass.execute.stages.base import (
@@ -32,7 +33,6 @@ from dxpass.execute.stages.registers import (
 )
 from dxpass.ir.constants import int_value
 
-QUAD = 4
 _TRIANGLE_VERTICES = 3
 _COVERAGE = system_key(Semantic.Coverage)
 # An x and a y for each pixel, or for all, measured from its centre.

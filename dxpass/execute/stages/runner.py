@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dxpass.core.context import Context
+from dxpass.dxil.constructors import constructors_of
 from dxpass.dxil.linalg.ops import matrix_op_functions
 from dxpass.dxil.mangling import unmangled
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points, has_native_16bit
@@ -32,7 +33,6 @@ from dxpass.execute.ops.table import COMMON_HANDLERS
 from dxpass.execute.options import Options
 from dxpass.execute.resources.static_samplers import static_samplers
 from dxpass.execute.resources.views import Bindings, Descriptors
-from dxpass.ir.constants import constant_members
 from dxpass.ir.diagnostics import Diagnostic, error_at
 from dxpass.ir.module import Block, Function, Module
 
@@ -83,7 +83,8 @@ class Runner:
         self.blank = 0
         checks = [with_divergence_checks, *[with_nan_trap] * options.trap_nan]
         self.program = Program(module, {**COMMON_HANDLERS, **handlers}, checks, stand_in)
-        self._constructors = constructors(module)
+        # A library leaves the initializers of its statics for the linker to call.
+        self._constructors = constructors_of(module)
         for function in (*self._constructors, self.function, *others):
             self.program.compile(function)
         self._tally = Tally()
@@ -226,14 +227,6 @@ def _check_matrices(module: Module) -> None:
         from dxpass.validate.linalg.meaning import checked_calls
 
         checked_calls(module, Context(module))
-
-
-def constructors(module: Module) -> list[Function]:
-    """A library leaves its statics' initializers for the linker to call."""
-    table = module.variables.get("llvm.global_ctors")
-    rows = constant_members(table.initializer) if table and table.initializer else []
-    fields = [field for row in rows for field in constant_members(row)]
-    return [field for field in fields if isinstance(field, Function) and field.blocks]
 
 
 def _wave_size(point: EntryPoint, asked: int | None) -> int:

@@ -4,6 +4,7 @@ from copy import copy
 from typing import NamedTuple
 
 from dxpass.dxil.model.container_state import container_of, is_code_as_read
+from dxpass.dxil.model.records import ROOT_SIGNATURE
 from dxpass.dxil.model.reflection import ships_reflection
 from dxpass.dxil.model.resources import read_resources
 from dxpass.dxil.model.stripping import has_debug_info, strip_debug_info, strip_reflection
@@ -15,7 +16,6 @@ from dxpass.formats.container.identity import shader_digest
 from dxpass.ir.metadata import MDNode
 from dxpass.ir.module import Module
 
-ROOT_SIGNATURE = "dx.rootSignature"
 # Text and bitcode may keep these in metadata. A container keeps them in RTS0 and RDAT.
 MOVED_TO_PARTS = (ROOT_SIGNATURE, SUBOBJECTS)
 

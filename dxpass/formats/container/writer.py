@@ -11,11 +11,12 @@ from dxpass.dxil.model.container_state import (
     is_code_as_read,
     is_root_signature_only,
 )
+from dxpass.dxil.model.records import ROOT_SIGNATURE
 from dxpass.dxil.model.reflection import has_reflection
 from dxpass.dxil.model.stripping import has_debug_info
 from dxpass.dxil.model.target import NEWEST_RELEASED_MODEL, target_of
 from dxpass.formats.bitcode.writer import write_bitcode
-from dxpass.formats.container.code import ROOT_SIGNATURE, code_of, outdated_parts
+from dxpass.formats.container.code import code_of, outdated_parts
 from dxpass.formats.container.digest import md5_digest
 from dxpass.formats.container.envelope import pack_container, pack_program
 from dxpass.formats.container.identity import (

@@ -7,7 +7,7 @@ import re
 
 from dxpass.formats.container.envelope import unpack_container
 from dxpass.formats.container.identity import hashed_name, pdb_name_in, shader_digest
-from dxpass.formats.files import PdbFile, read_file, write_file
+from dxpass.formats.files import PdbFile, make_folder, read_file, write_file
 from dxpass.ir.diagnostics import DxpassError, error_in_file
 
 
@@ -45,10 +45,7 @@ def store_pdb(place: str, pdb: PdbFile, container_path: str) -> None:
     """
     assert pdb.data is not None
     if not stated_name(place):
-        try:
-            os.makedirs(place, exist_ok=True)
-        except OSError as cause:
-            raise error_in_file(place, f"cannot make the folder: {cause.strerror}") from cause
+        make_folder(place)
         place = os.path.join(place, pdb.path)
     if os.path.realpath(place) == os.path.realpath(container_path):
         raise error_in_file(place, "the PDB and the container need different files")

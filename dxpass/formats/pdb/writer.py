@@ -7,11 +7,11 @@ from copy import copy
 
 from dxpass.dxil.binary import Part
 from dxpass.dxil.model.container_state import container_of
+from dxpass.dxil.model.records import ROOT_SIGNATURE
 from dxpass.dxil.model.stripping import has_debug_info
 from dxpass.dxil.model.subobjects import SUBOBJECTS, bytes_node, subobject_records
 from dxpass.dxil.model.target import target_of
 from dxpass.formats.bitcode.writer import write_bitcode
-from dxpass.formats.container.code import ROOT_SIGNATURE
 from dxpass.formats.container.envelope import pack_program
 from dxpass.formats.container.identity import shader_digest
 from dxpass.formats.container.parts.statistics import statistics_module

@@ -20,6 +20,7 @@ from dxpass.dxil.model.resources import declared_type, read_resources
 from dxpass.dxil.model.target_types import add_target_type, drop_target_types, target_types
 from dxpass.dxil.operations.calls import Op, op_of
 from dxpass.dxil.operations.types import HANDLE
+from dxpass.dxil.sizes import ROW_BYTES
 from dxpass.ir.constants import ConstantExpr, const_expr, int_value
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import Module
@@ -40,7 +41,6 @@ from dxpass.ir.types import (
 )
 
 _CONSTANT_KINDS = (ResourceKind.CBuffer, ResourceKind.TBuffer)
-_ROW_BYTES = 16
 
 
 def use_host_layouts(module: Module) -> None:
@@ -121,8 +121,8 @@ def _bytes_read(load: Instruction) -> list[int | None]:
     if not is_by_row or any(user.opcode != "extractvalue" for user in load.users):
         return [-1]
     row = int_value(load.operands[2])
-    width = _ROW_BYTES // (member_count(load.type) & ~1)
-    return [None if row is None else row * _ROW_BYTES + x.indices[0] * width for x in load.users]
+    width = ROW_BYTES // (member_count(load.type) & ~1)
+    return [None if row is None else row * ROW_BYTES + x.indices[0] * width for x in load.users]
 
 
 def drop_unused_types(module: Module) -> None:

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, NamedTuple
 
-from dxpass.formats.files import write_file
+from dxpass.formats.files import make_folder, write_file
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, raise_warnings
 from dxpass.pipeline.batch.plan import Task, plan_batch
 from dxpass.pipeline.batch.shared_signatures import SharedSignatures
-from dxpass.pipeline.batch.worker import Order, Product, failure, order_for, process
+from dxpass.pipeline.batch.worker import Order, Product, order_for, process
 from dxpass.pipeline.job import Job
 
 if TYPE_CHECKING:
@@ -115,16 +115,13 @@ def _deliver(task: Task, product: Product, job: Job) -> Outcome:
     diagnostics, written = product.diagnostics, None
     if task.output is not None and product.data is not None:
         try:
-            os.makedirs(os.path.dirname(task.output) or os.curdir, exist_ok=True)
+            make_folder(os.path.dirname(task.output) or os.curdir)
             if product.pdb:
                 from dxpass.formats.pdb.files import store_pdb
 
                 store_pdb(job.write_pdb, product.pdb, task.output)
             write_file(task.output, product.data)
             written = task.output
-        except OSError as cause:
-            message = f"cannot make the folder for this file: {cause.strerror}"
-            diagnostics += failure(task.output, message).diagnostics
         except DxpassError as error:
             diagnostics += tuple(error.diagnostics)
     return Outcome(task.input, written, diagnostics, product.printed)

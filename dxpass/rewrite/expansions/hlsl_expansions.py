@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable
 
+from dxpass.dxil.clang.producer import clang_version
 from dxpass.dxil.model.entry_points import has_native_16bit
 from dxpass.dxil.operations.calls import Op, OpInfo
 from dxpass.ir.constants import const_number
 from dxpass.ir.diagnostics import error_at
-from dxpass.ir.module import Module
 from dxpass.ir.types import (
     FLOAT,
     HALF,
@@ -97,22 +96,13 @@ def first_bit_high(op: OpInfo) -> Callable[..., Value]:
 
     def lower(e: Emitter, x: Value) -> Value:
         found = e.op(op, x)
-        version = _clang_version(e.module)
+        version = clang_version(e.module)
         if version is None or version > _LAST_CLANG_WITHOUT_BIT_INVERSION:
             return found
         turned = e.math("sub", scalar_bits(x.type) - 1, found)
         return e.select(e.compare("eq", found, -1), found, turned)
 
     return lower
-
-
-def _clang_version(module: Module) -> int | None:
-    idents = [
-        item for node in module.named_metadata.get("llvm.ident", ()) for item in node.operands
-    ]
-    text = " ".join([ident for ident in idents if isinstance(ident, str)])
-    found = re.search(r"clang version (\d{1,4})\.", text)
-    return int(found[1]) if found else None
 
 
 def make_double(e: Emitter, low: Value, high: Value) -> Value:

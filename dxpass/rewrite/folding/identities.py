@@ -22,7 +22,7 @@ from dxpass.ir.constants import (
     zero,
 )
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.opcodes import FCMP_PREDICATES, INTEGER_BINARY, SHIFTS
+from dxpass.ir.opcodes import DIVISIONS, FCMP_PREDICATES, INTEGER_BINARY, SHIFTS
 from dxpass.ir.types import I1, IntType, scalar_bits
 from dxpass.ir.values import Value
 from dxpass.rewrite.folding.arithmetic import compare_integers, fold_integers
@@ -30,7 +30,6 @@ from dxpass.rewrite.folding.arithmetic import compare_integers, fold_integers
 Rule = Callable[[Instruction], Value | None]
 
 _ASSOCIATIVE = ("add", "mul", "and", "or", "xor")
-_DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 # By the constant on the right: the one that changes nothing, and the one that decides the result.
 _NEUTRAL = {"mul": 1, "udiv": 1, "sdiv": 1, "and": -1, "urem": None, "srem": None}
 _ABSORBING = {"mul": 0, "and": 0, "or": -1}
@@ -103,7 +102,7 @@ def _with_constant(inst: Instruction, number: ConstantInt) -> Value | None:
         return left
     if _ABSORBING.get(opcode) in (number.value, number.signed):
         return inst.operands[1]
-    if opcode in _DIVISIONS:
+    if opcode in DIVISIONS:
         if number.value <= 1:
             # The validator rejects a division by a constant zero.
             return const_number(type, number.value - 1)

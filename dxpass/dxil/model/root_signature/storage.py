@@ -20,7 +20,7 @@ from dxpass.dxil.enums import Stage
 from dxpass.dxil.model.container_state import container_of, set_part
 from dxpass.dxil.model.entry_points import EntryPoint, entry_points, set_property
 from dxpass.dxil.model.properties import Tag, property_node
-from dxpass.dxil.model.records import Record
+from dxpass.dxil.model.records import ROOT_SIGNATURE, Record
 from dxpass.dxil.model.root_signature.description import RootSignature
 from dxpass.dxil.model.root_signature.serialized import pack_root_signature, unpack_root_signature
 from dxpass.dxil.model.subobjects import (
@@ -34,7 +34,6 @@ from dxpass.dxil.model.target import target_of
 from dxpass.ir.diagnostics import error_at, suggestion
 from dxpass.ir.module import Function, Module
 
-ROOT_SIGNATURE = "dx.rootSignature"
 # Older validators do not know the entry property.
 _FIRST_LIBRARY_VALIDATOR = (1, 7)
 RAY_STAGES = (

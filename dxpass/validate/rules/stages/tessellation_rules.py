@@ -7,11 +7,11 @@ from dxpass.dxil.model.entry_points import EntryPoint
 from dxpass.dxil.model.signatures import scalar_count
 from dxpass.dxil.model.stage_state import Domain, StreamTopology, TessellatorOutput
 from dxpass.dxil.operations.table import Op
+from dxpass.dxil.sizes import MAX_CONTROL_POINTS
 from dxpass.validate.op_calls import Call
 from dxpass.validate.rule import Faults, at_most, on_call, on_entry, within
 from dxpass.validate.shader import Shader
 
-_MAX_CONTROL_POINTS = 32
 _MAX_PASS_THROUGH_SCALARS = 3968
 _MAX_GEOMETRY_SCALARS = 1024
 _FACTORS = {
@@ -55,12 +55,12 @@ def domain_has_its_factors(entry: EntryPoint, shader: Shader) -> Faults:
 def domain_control_points_fit(entry: EntryPoint, shader: Shader) -> Faults:
     points = entry.patch.input_points
     what = "the number of input control points"
-    yield from at_most("Sm.DSInputControlPointCountRange", what, points, _MAX_CONTROL_POINTS)
+    yield from at_most("Sm.DSInputControlPointCountRange", what, points, MAX_CONTROL_POINTS)
 
 
 @on_entry(Stage.hull)
 def hull_control_points_fit(entry: EntryPoint, shader: Shader) -> Faults:
-    state, most = entry.hull, _MAX_CONTROL_POINTS
+    state, most = entry.hull, MAX_CONTROL_POINTS
     inputs, outputs = "the number of input control points", "the number of output control points"
     yield from at_most("Sm.HSInputControlPointCountRange", inputs, state.input_points, most)
     yield from within("Sm.OutputControlPointCountRange", outputs, state.output_points, 1, most)

@@ -1,7 +1,7 @@
 """Lowers the intrinsics that sample, gather and load from textures."""
 
-from dxpass.analysis.handles import COMPARISON_SAMPLER, is_comparison
-from dxpass.dxil.enums import ResourceKind, Stage
+from dxpass.analysis.handles import is_comparison
+from dxpass.dxil.enums import COMPARISON_SAMPLER, ResourceKind, Stage
 from dxpass.dxil.model.target import version_text
 from dxpass.dxil.operations.calls import Op, OpInfo, emit
 from dxpass.dxil.operations.families import CUBES
