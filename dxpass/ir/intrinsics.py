@@ -23,6 +23,11 @@ DEBUG_RECORDS = {
     "llvm.dbg.label": 1,
 }
 LIFETIME_MARKERS = ("llvm.lifetime.start", "llvm.lifetime.end")
+# The starts of the names of intrinsics that give no result.
+VOID_INTRINSICS = (
+    *(DEBUG_PREFIX, "llvm.lifetime.", "llvm.assume", "llvm.donothing"),
+    *("llvm.memcpy.", "llvm.memmove.", "llvm.memset."),
+)
 # The start of the names of the intrinsics that give convergence tokens.
 CONVERGENCE_TOKENS = "llvm.experimental.convergence."
 _FIRST_TYPE_SUFFIX = re.compile(r"\.(?:[if]\d+(?:\.|$)|[vap]\d|tdx\.|sl?_|isVoid)").search

@@ -7,11 +7,11 @@ from itertools import islice
 from dxpass.ir.diagnostics import DxpassError, Place, diagnose, suggestion
 from dxpass.ir.dominance import DominatorTree, postorder
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.intrinsics import is_debug_intrinsic
+from dxpass.ir.intrinsics import LIFETIME_MARKERS, VOID_INTRINSICS
 from dxpass.ir.module import Block, Function, Module
 from dxpass.ir.opcodes import CALL_MARKERS, FLAGS, TERMINATORS
 from dxpass.ir.references import globals_in
-from dxpass.ir.types import VOID
+from dxpass.ir.types import VOID, PointerType
 from dxpass.ir.typing_rules import TYPING_RULES
 from dxpass.ir.values import Argument
 
@@ -47,12 +47,21 @@ def _module_faults(module: Module) -> Faults:
             if isinstance(symbol, Function) and symbol.name.startswith("llvm."):
                 yield variable, f"@{symbol.name} is an intrinsic, which has no address"
     for function in module.functions.values():
-        if is_debug_intrinsic(function.name):
-            for call in function.calls():
-                if call.type is not VOID:
-                    yield call, f"a call of @{function.name} must be void"
+        if function.name.startswith(VOID_INTRINSICS):
+            yield from _intrinsic_call_faults(function)
     for function in module.definitions():
         yield from _function_faults(function)
+
+
+def _intrinsic_call_faults(intrinsic: Function) -> Faults:
+    """Passes delete these calls freely, and take a marker's last argument for its variable."""
+    for call in intrinsic.calls():
+        if call.type is not VOID:
+            yield call, f"a call of @{intrinsic.name} must be void"
+        elif intrinsic.intrinsic in LIFETIME_MARKERS and not (
+            len(call.args) in (1, 2) and isinstance(call.args[-1].type, PointerType)
+        ):
+            yield call, f"@{intrinsic.name} takes a pointer, with or without a size before it"
 
 
 def _function_faults(function: Function) -> Faults:
