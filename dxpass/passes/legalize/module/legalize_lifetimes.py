@@ -7,7 +7,6 @@ from dxpass.dxil.operations.effects import erase_if_dead
 from dxpass.ir.attributes import Attributes
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import ConstantExpr, ConstantInt, const_int, is_zero, undef, zero
-from dxpass.ir.diagnostics import error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.intrinsics import LIFETIME_MARKERS
 from dxpass.ir.layout import DataLayout
@@ -43,9 +42,8 @@ def legalize_lifetimes(module: Module, cx: Context, *, stores_only: bool = False
         markers = declaration.calls()
         module.rename(declaration, "")
         for marker in markers:
-            pointer = marker.args[-1] if marker.args else marker
-            if not isinstance(pointer.type, PointerType):
-                raise error_at(marker, "a lifetime marker's last argument must be a pointer")
+            pointer = marker.args[-1]
+            assert isinstance(pointer.type, PointerType)
             base, type = _marked_object(pointer)
             builder = Builder.before(marker)
             size = _marked_size(marker, type, layout)
