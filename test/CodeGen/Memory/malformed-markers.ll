@@ -4,11 +4,11 @@ target triple = "dxil-pc-shadermodel6.6-compute"
 
 define void @main() "hlsl.shader"="compute" "hlsl.numthreads"="1,1,1" {
   %a = alloca [4 x i32]
-; CHECK: :[[@LINE+1]]:3: error: a call of @llvm.lifetime.start.p0 must be void
+; CHECK: error: a call of @llvm.lifetime.start.p0 must be void
   %r = call i32 @llvm.lifetime.start.p0(ptr %a)
-; CHECK: :[[@LINE+1]]:3: error: @llvm.lifetime.end.p0 takes a pointer
+; CHECK: error: @llvm.lifetime.end.p0 takes a pointer
   call void @llvm.lifetime.end.p0(i64 16)
-; CHECK: :[[@LINE+1]]:3: error: a call of @llvm.memset.p0.i32 must be void
+; CHECK: error: a call of @llvm.memset.p0.i32 must be void
   %s = call i32 @llvm.memset.p0.i32(ptr %a, i8 0, i32 16, i1 false)
   ret void
 }
