@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from dxpass.dxil.enums import PROFILE_PREFIXES, Stage
@@ -57,6 +58,7 @@ def version_text(version: Version) -> str:
     return f"{version[0]}.{version[1]}"
 
 
+@lru_cache(maxsize=16)
 def parse_triple(triple: str) -> tuple[Stage, Version] | None:
     """The stage and shader model in `dxil-pc-shadermodel6.6-compute`."""
     found = _TRIPLE.search(triple)

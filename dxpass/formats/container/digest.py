@@ -3,6 +3,7 @@
 import hashlib
 import math
 import struct
+from functools import cache
 
 from dxpass.dxil.binary import pack_words
 
@@ -29,6 +30,7 @@ def md5_digest(data: bytes) -> bytes:
     return hashlib.md5(data, usedforsecurity=False).digest()
 
 
+@cache
 def _round_table(number: int) -> list[tuple[int, ...]]:
     """The word index and the constant of each step, four steps to a row."""
     first, step = _WORD_ORDERS[number]
