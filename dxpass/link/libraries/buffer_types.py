@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Collection
 
 from dxpass.analysis.resource_map import resource_map
@@ -105,11 +106,14 @@ def mark_used_members(module: Module, once_used: Collection[tuple[Type, int]]) -
             continue
         read = {offset for use in uses for offset in _bytes_read(use)}
         starts = [field.offset or 0 for field in structs[type].fields]
+        # A byte belongs to the last member that starts at or before it.
+        ordered = sorted(starts)
+        places = {bisect_right(ordered, offset) for offset in read if offset is not None}
+        touched = {ordered[place - 1] for place in places if place}
         used = {}
         for at, start in enumerate(starts):
-            end = min([each for each in starts if each > start], default=1 << 32)
             is_indexed = None in read and not scalar_bits(type.parts[at])
-            is_read = is_indexed or any(x is not None and start <= x < end for x in read)
+            is_read = is_indexed or start in touched
             used[at] = (type, at) in once_used and (is_read or -1 in read)
         annotations.structs[type] = with_used_members(module, annotations.structs[type], used)
     set_annotations(module, annotations)
