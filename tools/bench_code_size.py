@@ -1,6 +1,6 @@
 """Compares the size of what `legalize` makes from clang's IR with DXC's code for the same source.
 
-Each folder under KERNELS holds a `dxc.ll` and any number of `clang*.ll`.
+Each folder under KERNELS, by default `tools/kernels`, holds a `dxc.dxil` and some `clang*.ll`.
 """
 
 from __future__ import annotations
@@ -24,7 +24,11 @@ def instruction_count(module: dxpass.Module) -> int:
 
 
 @click.command(help=__doc__)
-@click.argument("kernels", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument(
+    "kernels",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    default=Path(__file__).with_name("kernels"),
+)
 @click.option("--limit", default=1.25, show_default=True, help="Fail above this geometric mean.")
 @click.option("--same-model", is_flag=True, help="Legalize for DXC's shader model, not clang's.")
 def main(kernels: Path, limit: float, same_model: bool) -> None:
@@ -33,7 +37,7 @@ def main(kernels: Path, limit: float, same_model: bool) -> None:
     for path in sorted(kernels.glob("*/clang*.ll")):
         name = path.relative_to(kernels).as_posix()
         try:
-            module, reference = dxpass.load(path), dxpass.load(path.with_name("dxc.ll"))
+            module, reference = dxpass.load(path), dxpass.load(path.with_name("dxc.dxil"))
             if same_model:
                 set_shader_model(module, target_of(reference).model)
             legalize.run(module)

@@ -17,7 +17,6 @@ from dxpass.dxil.model.entry_points import (
     entry_points,
     store_flags,
     stored_flags,
-    with_field,
 )
 from dxpass.dxil.model.properties import Tag
 from dxpass.dxil.model.records import ENTRY_POINTS, RESOURCE_TABLE, Record, tagged_list
@@ -82,12 +81,13 @@ def _listed(tag: int, pairs: Iterable[tuple[Value, MDNode]]) -> list[MDNode]:
 def with_used_members(module: Module, annotation: MDNode, used: Mapping[int, bool]) -> MDNode:
     """A struct's annotation, with the members at these positions marked as read or as not."""
     struct = Record(module, annotation, "an annotation")
+    fields = list(annotation.operands)
     for position, is_used in used.items():
         field = struct.child(position + 1)
         tags: dict[int, MDOperand] = {tag: field.field(at) for tag, at in field.tags().items()}
         tags[FieldTag.Used] = TRUE if is_used else None
-        annotation = with_field(annotation, position + 1, tagged_list(tags) or MDNode())
-    return annotation
+        fields[position + 1] = tagged_list(tags) or MDNode()
+    return MDNode(fields)
 
 
 def with_members(annotation: MDNode, count: int, kept: Collection[int]) -> MDNode:

@@ -2,6 +2,7 @@
 
 A row is: opcode, callee (after `dx.op.`), overloads, effect, lowest shader model 6.x, stages,
 result, parameters, how the result varies between threads, traits. `OpInfo` explains the notation.
+The facts are those of shader model 6.10 and validator 1.10.
 """
 
 from dxpass.dxil.operations.info import OpInfo
