@@ -82,6 +82,7 @@ class _Mover:
         if isinstance(parameter, DescriptorTable):
             rows = [new for old in parameter.ranges for new in self._split(old, parameter)]
             return parameter._replace(ranges=tuple(rows))
+        # Each kind has its own call, so that mypy can tell that it gives that kind back.
         if isinstance(parameter, RootConstants):
             return self._single(parameter)
         return self._single(parameter)
