@@ -24,7 +24,8 @@ def install() -> None:
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:
         return
-    venv.create(ENVIRONMENT, with_pip=True)
+    if not (ENVIRONMENT / "pyvenv.cfg").exists():
+        venv.create(ENVIRONMENT, with_pip=True)
     if run("python", "-m", "pip", "install", "--quiet", "--editable", ".[test,lint]"):
         sys.exit("error: could not install the test dependencies")
     stamp.write_text(wanted)
