@@ -71,18 +71,27 @@ def _result_array(type: Type) -> Type:
     return array_type(type.scalar, type.lanes)
 
 
+def _kept_words(attributes: Attributes, index: int) -> tuple[str, ...]:
+    return tuple(word for word in attributes.param(index) if word.startswith("byval"))
+
+
 def _with_lanes(old: Function, target: Target) -> Function:
     """A function with the new type, which takes over the old one's body."""
     result = old.value_type.result
     returns_lanes = _must_split(result, target)
     params: list[Type] = []
-    for type in old.value_type.params:
-        params += [type.scalar] * type.lanes if _must_split(type, target) else [type]
+    # `byval` makes a copy, so a parameter that stays whole must keep it.
+    words: list[tuple[str, ...]] = []
+    for index, type in enumerate(old.value_type.params):
+        is_split = _must_split(type, target)
+        params += [type.scalar] * type.lanes if is_split else [type]
+        words += [()] * type.lanes if is_split else [_kept_words(old.attributes, index)]
     if returns_lanes:
         params.append(old.module.pointer_to(_result_array(result)))
     kept = [each for each in old.attributes.function if not each.startswith(_MEMORY_PROMISES)]
     type = function_type(VOID if returns_lanes else result, params)
-    new = old.module.add_function(old.name, type, Attributes(tuple(kept)))
+    attributes = Attributes(tuple(kept), params=tuple(words) if any(words) else ())
+    new = old.module.add_function(old.name, type, attributes)
     new.update(linkage=old.linkage, metadata=old.metadata, line=old.line)
     new.set_blocks(old.blocks)
     old.set_blocks([])
@@ -107,6 +116,13 @@ def _store_result(ret: Instruction, array: Value) -> None:
     ret.set_operands(())
 
 
+def _call(builder: Builder, callee: Function, args: list[Value]) -> Instruction:
+    call = builder.call(callee, args)
+    if callee.attributes.params:
+        call.update(attributes=Attributes(params=callee.attributes.params))
+    return call
+
+
 def _move_call(call: Instruction, callee: Function, target: Target) -> None:
     builder = Builder.before(call)
     args: list[Value] = []
@@ -114,10 +130,10 @@ def _move_call(call: Instruction, callee: Function, target: Target) -> None:
         lanes = range(arg.type.lanes) if _must_split(arg.type, target) else ()
         args += [builder.extract_element(arg, lane) for lane in lanes] or [arg]
     if not _must_split(call.type, target):
-        call.replace_with(builder.call(callee, args))
+        call.replace_with(_call(builder, callee, args))
         return
     type = _result_array(call.type)
     array = builder.alloca(type)
-    builder.call(callee, [*args, array])
+    _call(builder, callee, [*args, array])
     slots = [builder.gep(type, array, (0, lane), ("inbounds",)) for lane in range(call.type.lanes)]
     call.replace_with(builder.vector([builder.load(call.type.scalar, slot) for slot in slots]))

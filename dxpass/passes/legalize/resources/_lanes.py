@@ -23,8 +23,7 @@ def lanes_of(builder: Builder, value: Value) -> list[Value]:
         value = value.operands[0]
     for lane in range(value.type.lanes):
         if lane not in known:
-            literal = isinstance(value, Constant) and not isinstance(value, ConstantExpr)
-            if isinstance(value, Constant) and literal:
+            if isinstance(value, Constant) and not isinstance(value, ConstantExpr):
                 known[lane] = constant_member(value, lane)
             else:
                 known[lane] = builder.extract_element(value, lane)

@@ -187,13 +187,18 @@ class Transfers:
         if not isinstance(load.type, IntType) or load.type.bits <= 32:
             return
         gaps = not pieces.covers(0, load.type)
-        if all(start + _extent(value.type) <= width_of(load.type) for start, value in loaded):
+        overhangs = any(at + _extent(value.type) > width_of(load.type) for at, value in loaded)
+        if not overhangs:
             self._sources[load] = loaded if gaps or len(loaded) > 1 else [(0, load)]
         shifts = [(u, int_value(u.operands[1])) for u in load.users if u.opcode == "lshr"]
         for source, shift in [(load, 0), *shifts]:
-            for user in list(source.users) if shift is not None and shift % 8 == 0 else ():
+            if shift is None or shift % 8:
+                continue
+            for user in list(source.users):
                 takes = user.opcode == "trunc" or (user.opcode == "bitcast" and source is load)
-                if takes and shift is not None and scalar_bits(user.type) % 8 == 0:
+                # A cell may go on past the load's end, where a shift brings in zeros.
+                is_inside = not overhangs or shift + scalar_bits(user.type) <= load.type.bits
+                if takes and is_inside and scalar_bits(user.type) % 8 == 0:
                     self._results.append((user, pieces.take(shift // 8, user.type)))
 
     def _store(self, store: Instruction, storage: Storage, offset: Offset) -> None:

@@ -20,6 +20,7 @@ from dxpass.ir.constants import (
     i32,
 )
 from dxpass.ir.diagnostics import error_at
+from dxpass.ir.dominance import postorder
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.intrinsics import is_bookkeeping
 from dxpass.ir.layout import DataLayout
@@ -203,11 +204,18 @@ def _shared_bindings(holder: GlobalVariable, entries: set[Function]) -> dict[int
     """The handle at each offset of a variable that outlives a function. It may be set only once."""
     addresses = Addresses(holder.module)
     bindings: dict[int, Instruction] = {}
+    reads: list[Instruction] = []
+    entry_writes: list[Instruction] = []
     for end in Uses(holder).ends:
-        reads = end.opcode == "load" or (
+        if end.opcode == "load" or (
             end.intrinsic == "llvm.memcpy" and addresses.trace(end.operands[0])[0] is not holder
-        )
-        if reads or end.function in entries or isinstance(end.operands[0], Undef | Zero):
+        ):
+            reads += [] if end.function in entries else [end]
+            continue
+        if _only_blanks(end):
+            continue
+        if end.function in entries:
+            entry_writes.append(end)
             continue
         binding, pointer = _fixed_binding(end.operands[0]), accessed_pointer(end)
         offset = addresses.trace(pointer)[1] if pointer else None
@@ -222,7 +230,54 @@ def _shared_bindings(holder: GlobalVariable, entries: set[Function]) -> dict[int
                 f"this may change the resource in @{holder.name} outside an entry point; "
                 "DXIL cannot keep a handle in a global variable",
             )
+    for write in entry_writes:
+        if not _repeats_binding(write, bindings, addresses):
+            _refuse_if_read(holder, write, reads, addresses)
     return bindings
+
+
+def _only_blanks(write: Instruction) -> bool:
+    """Whether it marks handles as unassigned, or is a constructor's clearing of the variable."""
+    value = write.operands[0]
+    if not isinstance(value, Zero):
+        return isinstance(value, Undef)
+    return not (write.function.calls() and any(map(scalar_bits, leaf_types(value.type))))
+
+
+def _repeats_binding(
+    write: Instruction, bindings: dict[int, Instruction], addresses: Addresses
+) -> bool:
+    binding, span = _fixed_binding(write.operands[0]), _bytes_of(write, addresses)
+    shared = bindings.get(span.start) if span else None
+    return binding is not None and shared is not None and shared.args == binding.args
+
+
+def _bytes_of(access: Instruction, addresses: Addresses) -> range | None:
+    """What a load or store at a constant offset covers."""
+    if access.opcode not in ("load", "store"):
+        return None
+    offset = addresses.trace(access.operands[-1])[1]
+    type = access.type if access.opcode == "load" else access.operands[0].type
+    end = offset.constant + addresses.layout.size_of(type)
+    return None if offset.terms else range(offset.constant, end)
+
+
+def _refuse_if_read(
+    holder: GlobalVariable, write: Instruction, reads: list[Instruction], addresses: Addresses
+) -> None:
+    """Each function gets a copy of its own, so a callee would not see an entry point's write."""
+    written = _bytes_of(write, addresses)
+    for read in reads:
+        seen = _bytes_of(read, addresses)
+        if written and seen and (written.stop <= seen.start or seen.stop <= written.start):
+            continue
+        callers = postorder([read.function], lambda each: [call.function for call in each.calls()])
+        if write.function in callers:
+            raise error_at(
+                write,
+                f"this changes @{holder.name}, which @{read.function.name} reads; DXIL cannot "
+                "keep a handle in a global variable, so that function must be inlined",
+            )
 
 
 def _filter_list(module: Module, name: str, keep: Callable[[Constant], bool]) -> None:

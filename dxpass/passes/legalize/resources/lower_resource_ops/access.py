@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from dxpass.dxil.enums import ResourceKind
 from dxpass.dxil.model.target import Target
 from dxpass.dxil.operations.effects import erase_if_dead
 from dxpass.ir.builder import Builder
@@ -56,10 +55,6 @@ class Access:
             raise self.error(f"takes up to {slots} of {element} where it is given {value.type}")
         lanes = lanes_of(self.builder, value)
         return [*lanes, *[None] * (slots - len(lanes))]
-
-    def element_offset(self, offset: Value) -> Value | None:
-        """Only a structured buffer has one."""
-        return self.word(offset) if self.resource.kind is ResourceKind.StructuredBuffer else None
 
     def loaded_type(self) -> Type:
         """The T of a result `{ T, i1 }`."""

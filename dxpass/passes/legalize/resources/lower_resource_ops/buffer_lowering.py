@@ -26,12 +26,17 @@ def _raw_address(access: Access, type: Type, *, writes: bool) -> tuple[Value, Va
     access.require(access.resource.kind.is_raw_or_structured, writes=writes)
     if scalar_bits(type) not in (16, 32, 64):
         raise access.error(f"moves 16-, 32- and 64-bit numbers, not {type}")
-    index, offset = access.word(access.args[0]), access.args[1]
-    if access.resource.kind is ResourceKind.StructuredBuffer:
-        return index, access.word(offset), scalar_bits(type) // 8
-    if not isinstance(offset, Undef):
+    return *_buffer_place(access, access.args[0], access.args[1]), scalar_bits(type) // 8
+
+
+def _buffer_place(access: Access, index: Value, offset: Value) -> tuple[Value, Value | None]:
+    """Only a structured buffer keeps its offset apart. A byte-address buffer's joins the index."""
+    index, kind = access.word(index), access.resource.kind
+    if kind is ResourceKind.StructuredBuffer:
+        return index, access.word(offset)
+    if kind.is_raw_or_structured and not isinstance(offset, Undef):
         index = access.builder.offset(index, access.word(offset))
-    return index, None, scalar_bits(type) // 8
+    return index, None
 
 
 def _load_raw(access: Access) -> None:
@@ -139,7 +144,7 @@ def _atomic_address(access: Access, given: list[Value]) -> list[Value | None]:
     if len(given) not in (2, 3):
         raise access.error("takes an index and an offset, or three coordinates")
     if not kind.is_texture:
-        return [access.word(given[0]), access.element_offset(given[1]), None]
+        return [*_buffer_place(access, given[0], given[1]), None]
     if len(given) == 2:
         return access.spread(given[0], 3)
     return [None if isinstance(value, Undef) else access.word(value) for value in given]

@@ -42,7 +42,7 @@ def lower_texture_access(access: Access) -> None:
     if "gradient" in op.traits:
         _check_derivatives(access, op)
     names = listed.split()
-    if resource.kind in CUBES and len(access.args) < len(names):
+    if resource.kind in CUBES and "offset" in names and len(access.args) < len(names):
         names.remove("offset")
     given: dict[str, Value | int | None] = {"clamped": access.name == "calculate.lod"}
     for name, value in zip(names, access.take(len(names))):

@@ -1,0 +1,114 @@
+"""Accesses whose bytes, offsets or copies a lowering can lose sight of."""
+
+import numpy as np
+import pytest
+
+import dxpass
+from dxpass.pipeline.running import run
+
+WORDS = 'target("dx.RawBuffer", i32, 1, 0)'
+BYTES = 'target("dx.RawBuffer", i8, 1, 0)'
+TEXELS = 'target("dx.TypedBuffer", <4 x i32>, 1, 0, 0)'
+CUBE = 'target("dx.Texture", <4 x float>, 0, 0, 0, 5)'
+POINTER = "@llvm.dx.resource.getpointer"
+NUMBER = "ptr getelementptr (i8, ptr @held, i32 4)"
+HELD = f"@held = internal global {{ {WORDS}, i32 }} zeroinitializer\n"
+
+
+def bind(handle, register=0):
+    arguments = f"i32 0, i32 {register}, i32 1, i32 0, ptr null"
+    return f"call {handle} @llvm.dx.resource.handlefrombinding({arguments})"
+
+
+def transformed(handle, body, outside="", passes="legalize"):
+    module = dxpass.parse(f"""
+target triple = "dxil-pc-shadermodel6.6-compute"
+{outside}
+define void @main() "hlsl.numthreads"="1,1,1" "hlsl.shader"="compute" {{
+  %u0 = {bind(handle)}
+  {body}
+  ret void
+}}
+""")
+    dxpass.PassManager(f"{passes},verify").run(module)
+    return module
+
+
+def result(module, words):
+    return run(module, {"u0": np.array(words, np.uint32)})["u0"].ravel().tolist()
+
+
+@pytest.mark.parametrize(("shift", "expected"), [(32, 0x55667788), (48, 0x5566), (56, 0x55)])
+def test_a_shift_of_a_wide_load_brings_in_zeros_and_not_the_next_lane(shift, expected):
+    body = f"""%p = call ptr {POINTER}({TEXELS} %u0, i32 0)
+      %wide = load i64, ptr %p
+      %high = lshr i64 %wide, {shift}
+      %word = trunc i64 %high to i32
+      store i32 %word, ptr %p"""
+    words = [0x11223344, 0x55667788, 0x99AABBCC, 7]
+    assert result(transformed(TEXELS, body), [words]) == [expected, *words[1:]]
+
+
+def test_an_atomic_on_bytes_adds_its_offset_to_its_index():
+    body = f"call i32 @llvm.dx.resource.atomic.binop({BYTES} %u0, i32 0, i32 4, i32 8, i32 5)"
+    assert result(transformed(BYTES, body), [1, 1, 1, 1]) == [1, 1, 1, 6]
+
+
+def test_a_cube_call_that_lacks_arguments_is_refused():
+    body = f"call float @llvm.dx.resource.calculate.lod({CUBE} %u0)"
+    with pytest.raises(dxpass.DxpassError, match="takes 3 arguments, not 1"):
+        transformed(CUBE, body, passes="lower-resource-ops")
+
+
+def test_split_signatures_keeps_a_parameter_passed_by_value():
+    helper = """define internal void @helper(<2 x float> %v, ptr byval([2 x i32]) %copy) {
+      store i32 7, ptr %copy
+      ret void
+    }"""
+    body = f"""%own = alloca [2 x i32]
+      store i32 5, ptr %own
+      call void @helper(<2 x float> zeroinitializer, ptr byval([2 x i32]) %own)
+      %kept = load i32, ptr %own
+      %p = call ptr {POINTER}({WORDS} %u0, i32 0)
+      store i32 %kept, ptr %p"""
+    assert result(transformed(WORDS, body, helper, "split-signatures,legalize"), [0]) == [5]
+
+
+def helper(body):
+    return f"{HELD}define internal void @helper() noinline {{\n{body}\nret void\n}}\n"
+
+
+CONSTRUCTOR = f"""define void @construct() {{
+  %u1 = {bind(WORDS, 1)}
+  store {WORDS} %u1, ptr @held
+  ret void
+}}"""
+
+
+@pytest.mark.parametrize(
+    ("write", "read"),
+    [
+        (f"store i32 5, {NUMBER}", f"load i32, {NUMBER}"),
+        (f"store {WORDS} %u0, ptr @held", f"load {WORDS}, ptr @held"),
+    ],
+)
+def test_a_callee_may_not_miss_what_the_entry_point_put_beside_or_in_a_handle(write, read):
+    body = f"{write}\ncall void @helper()"
+    with pytest.raises(dxpass.DxpassError, match="changes @held, which @helper reads"):
+        transformed(WORDS, body, helper(read) + CONSTRUCTOR, "forward-handles")
+
+
+@pytest.mark.parametrize(
+    "write", [f"store i32 5, {NUMBER}", f"%u1 = {bind(WORDS, 1)}\nstore {WORDS} %u1, ptr @held"]
+)
+def test_the_entry_point_may_write_what_leaves_a_callees_view_as_it_was(write):
+    outside = helper(f"load {WORDS}, ptr @held") + CONSTRUCTOR
+    module = transformed(WORDS, f"{write}\ncall void @helper()", outside, "forward-handles")
+    assert "held" not in module.variables
+
+
+def test_a_callee_may_not_clear_the_numbers_beside_a_handle():
+    outside = helper(f"store {{ {WORDS}, i32 }} zeroinitializer, ptr @held")
+    body = f"store i32 5, {NUMBER}\ncall void @helper()\nload i32, {NUMBER}"
+    with pytest.raises(dxpass.DxpassError, match="may change the resource in @held"):
+        transformed(WORDS, body, outside, "forward-handles")
