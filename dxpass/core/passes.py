@@ -94,7 +94,6 @@ class Analysis(Generic[U, R]):
     def __init__(self, compute: Callable[[U, Context], R], reads: Reads) -> None:
         self.compute: Callable[[U, Context], R] = compute
         self.reads = reads
-        self.cfg_only = reads == "cfg"
         # Brings a stale result up to date in place, or returns False if it cannot.
         self.update: Callable[[R, Context], bool] | None = None
         self.name = compute.__name__.replace("_", "-")

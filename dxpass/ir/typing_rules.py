@@ -122,10 +122,8 @@ def _shuffle(inst: Instruction) -> str | None:
     left, right, mask = inst.operands
     if not left.type.lanes or left.type is not right.type:
         return f"it takes two vectors of one type, not {left.type} and {right.type}"
-    constant = isinstance(mask, Constant) and not isinstance(mask, ConstantExpr)
-    if not (
-        isinstance(mask, Constant) and constant and mask.type.lanes and mask.type.scalar is I32
-    ):
+    has_mask_type = mask.type.lanes and mask.type.scalar is I32
+    if not has_mask_type or not isinstance(mask, Constant) or isinstance(mask, ConstantExpr):
         return "the mask must be a constant vector of i32"
     for lane in constant_members(mask):
         inside = isinstance(lane, ConstantInt) and lane.value < 2 * left.type.lanes

@@ -196,7 +196,7 @@ def set_property(module: Module, entry: int, tag: int, value: MDOperand) -> None
     nodes = list(module.named_metadata[ENTRY_POINTS])
     old = Record(module, nodes[entry], "an entry point", 5).child(4)
     values = {key: old.field(index) for key, index in old.tags().items()}
-    # DXC puts the flags first, except after a library entry's kind.
+    # DXC puts the flags first.
     values = {tag: None, **values} if tag == Tag.ShaderFlags else values
     values[tag] = value
     nodes[entry] = with_field(nodes[entry], 4, tagged_list(values))

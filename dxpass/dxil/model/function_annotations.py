@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from dxpass.dxil.model.annotations import ANNOTATIONS
+from dxpass.dxil.model.annotations import ANNOTATIONS, OF_FUNCTIONS
 from dxpass.ir.constants import int_value
 from dxpass.ir.metadata import MDNode, md_tuple
 from dxpass.ir.module import Function, Module
 from dxpass.ir.types import PointerType, Type
 
-_OF_FUNCTIONS = 1
 _IN, _OUT, _INOUT = range(3)
 
 
 def annotate_functions(module: Module) -> int:
     """Give each defined function that has no record one without semantics. Returns how many."""
     nodes = list(module.named_metadata.get(ANNOTATIONS, ()))
-    lists = [n for n in nodes if n.operands and int_value(n.operands[0]) == _OF_FUNCTIONS]
+    lists = [n for n in nodes if n.operands and int_value(n.operands[0]) == OF_FUNCTIONS]
     pairs = [item for node in lists for item in node.operands[1:]]
     annotated = {item for item in pairs if isinstance(item, Function)}
     missing = [function for function in module.definitions() if function not in annotated]
@@ -24,7 +23,7 @@ def annotate_functions(module: Module) -> int:
         pairs += [function, md_tuple(_parameter(_OUT), *parameters)]
     if missing:
         others = [node for node in nodes if node not in lists]
-        module.set_metadata(ANNOTATIONS, [*others, md_tuple(_OF_FUNCTIONS, *pairs)])
+        module.set_metadata(ANNOTATIONS, [*others, md_tuple(OF_FUNCTIONS, *pairs)])
     return len(missing)
 
 

@@ -45,7 +45,8 @@ class Annotations(NamedTuple):
 def annotations_of(module: Module, *, with_reflection: bool = False) -> Annotations:
     """The module's own, and on request the fuller ones that its container keeps beside it."""
     found = Annotations({}, {}, {})
-    for node in (*annotation_lists(module), *(type_annotations(module) * with_reflection)):
+    reflected = type_annotations(module) if with_reflection else ()
+    for node in (*annotation_lists(module), *reflected):
         for subject, annotation in _pairs(module, node):
             if not isinstance(subject, Function):
                 found.structs[subject.type] = annotation

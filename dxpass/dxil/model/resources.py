@@ -27,7 +27,7 @@ from dxpass.ir.constants import (
 )
 from dxpass.ir.metadata import MDNode, MDOperand, md_tuple
 from dxpass.ir.module import GlobalVariable, Module
-from dxpass.ir.types import I8, ArrayType, PointerType, StructType, Type, member_count, member_type
+from dxpass.ir.types import I8, PointerType, StructType, Type, innermost, member_count, member_type
 from dxpass.ir.values import Value
 
 UNBOUNDED = 0xFFFFFFFF
@@ -235,9 +235,7 @@ def declared_type(symbol: Constant | None) -> Type | None:
     if symbol is None or not isinstance(symbol.type, PointerType):
         return None
     type = symbol.value_type if isinstance(symbol, GlobalVariable) else symbol.type.pointee
-    while isinstance(type, ArrayType):
-        type = type.element
-    return type
+    return None if type is None else innermost(type)
 
 
 def _read(record: Record, resource_class: ResourceClass) -> Resource:
