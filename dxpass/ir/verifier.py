@@ -65,6 +65,8 @@ def _intrinsic_call_faults(intrinsic: Function) -> Faults:
 
 
 def _function_faults(function: Function) -> Faults:
+    if not function.blocks:
+        return
     broken = list(_block_faults(function))
     if broken:
         yield from broken

@@ -85,6 +85,8 @@ def set_wave_size(
     model = target_of(module).model
     if maximum not in (0, minimum) and model < _FIRST_WAVE_RANGE:
         raise ValueError("a range of wave sizes needs shader model 6.8")
+    if preferred not in (0, minimum) and model < _FIRST_WAVE_RANGE:
+        raise ValueError("a preferred wave size needs shader model 6.8")
     index, _ = _find(module, entry)
     _set_properties(module, index, _wave_properties((minimum, maximum, preferred), model))
 

@@ -7,11 +7,13 @@ from dxpass.dxil.clang.handle_types import describe_handle
 from dxpass.dxil.clang.symbol_types import symbol_type
 from dxpass.dxil.enums import ResourceClass, ResourceKind
 from dxpass.dxil.handle_builder import library_symbol
+from dxpass.dxil.model.entry_points import has_native_16bit
 from dxpass.dxil.model.registers import parse_register
 from dxpass.dxil.model.resource_writer import write_resources
 from dxpass.dxil.model.resources import UNBOUNDED, Resource, read_resources
 from dxpass.dxil.model.root_signature.extension import bind_in_root_signatures
 from dxpass.dxil.model.target import target_of
+from dxpass.dxil.operations.families import CUBES
 from dxpass.ir.constants import undef
 from dxpass.ir.diagnostics import error_at
 from dxpass.ir.module import Module
@@ -42,6 +44,8 @@ def add_resource(
     resource, binding = _described(hlsl_type), parse_register(register)
     if resource is None:
         raise error_at(module, f"'{hlsl_type}' is not a resource type that can be added")
+    if _packs_16_bits(resource) and not has_native_16bit(module):
+        raise error_at(module, f"a {hlsl_type} needs a shader with native 16-bit types")
     letter = resource.resource_class.letter
     if binding is None or binding[0] is not resource.resource_class or count < 1:
         raise error_at(module, f"a {hlsl_type} takes a register like {letter}0 or {letter}0:space1")
@@ -67,11 +71,21 @@ def add_resource(
     return resource
 
 
+def _packs_16_bits(resource: Resource) -> bool:
+    """Whether its size counts two bytes for a scalar. With minimum precision, each takes four."""
+    element = resource.element_type
+    if element is None or resource.kind.is_typed:
+        return False
+    return any(type.scalar in (HALF, I16) for type in (element, *element.parts))
+
+
 def _described(hlsl_type: str) -> Resource | None:
     found = re.fullmatch(_DECLARATION, hlsl_type)
     if found is None or (found[3] and found[3] not in _SCALARS):
         return None
     writeable, kind = int(bool(found[1])), found[2]
+    if found[3] and kind in ("SamplerState", "ByteAddressBuffer"):
+        return None
     scalar, signed = _SCALARS[found[3] or "float"]
     lanes = int(found[4] or 1) if found[3] else 4
     element = vector_type(scalar, lanes) if lanes > 1 else scalar
@@ -83,7 +97,7 @@ def _described(hlsl_type: str) -> Resource | None:
         "Buffer": target_type("dx.TypedBuffer", [element], [writeable, 0, int(signed)]),
         "ConstantBuffer": target_type("dx.CBuffer", [struct_type([element])]),
     }.get(kind)
-    if handle is None and dimension.is_texture:
+    if handle is None and dimension.is_texture and not (writeable and dimension in CUBES):
         handle = target_type("dx.Texture", [element], [writeable, 0, int(signed), int(dimension)])
     resource = describe_handle(handle) if handle else None
     fits = resource and (resource.resource_class is ResourceClass.UAV) == writeable

@@ -90,6 +90,9 @@ def set_shader_model(module: Module, model: Version, stage: Stage | None = None)
     if not module.typed_pointers:
         dxil, model_text = version_text(wanted.dxil_version), version_text(model)
         module.update(triple=f"dxilv{dxil}-unknown-shadermodel{model_text}-{wanted.stage.name}")
+    elif parse_triple(module.triple):
+        # A triple that names a shader model would overrule the metadata.
+        module.update(triple=DXIL_TRIPLE)
     if module.typed_pointers or states_shader_model(module):
         write_versions(module, wanted)
 

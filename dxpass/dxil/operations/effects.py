@@ -5,6 +5,7 @@ from dxpass.dxil.operations.calls import op_of
 from dxpass.dxil.operations.traits import Trait
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.opcodes import PURE
+from dxpass.ir.types import VOID
 
 # The one operand that the validator lets be undefined. In a phi or a call, any may be.
 MAY_BE_UNDEFINED = {"insertelement": 0, "shufflevector": 1, "store": 0}
@@ -19,6 +20,9 @@ def has_side_effects(inst: Instruction) -> bool:
     if op := op_of(inst):
         return op.effect not in ("rn", "ro") and Trait.wave not in op.traits
     name = inst.intrinsic
+    if inst.type is VOID:
+        # An intrinsic without a result is there for its effect, even one that dxpass does not know.
+        return name != "llvm.donothing"
     return not name or intrinsic_facts(name).effect is Effect.ACTS
 
 
