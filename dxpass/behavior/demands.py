@@ -125,7 +125,8 @@ class Demands:
             return [self.of(inst)._replace(as_float=True)]
         if op not in _ROW_LOADS or any(user.opcode != "extractvalue" for user in inst.users):
             return [self.of(inst)]
-        parts: list[Demand | None] = [None] * (len(inst.type.parts) - (op is not _ROW_LOADS[0]))
+        has_status = op is not Op.CBufferLoadLegacy
+        parts: list[Demand | None] = [None] * (len(inst.type.parts) - has_status)
         for user in inst.users:
             if (index := user.indices[0]) < len(parts):
                 parts[index] = self.of(user) | (parts[index] or ANY)
@@ -232,12 +233,22 @@ def _undone(inst: Instruction, demand: Demand) -> Demand:
         return Demand(constants=constants)
     if opcode in ("add", "sub"):
         offset = number if opcode == "sub" else -number
-        return demand._replace(constants=tuple(each + offset for each in constants))
+        return demand._replace(constants=_possible(each + offset for each in constants))
     if opcode in ("shl", "lshr", "ashr"):
         number = 2.0 ** (number % 64)
     if opcode in ("div", "udiv", "sdiv", "lshr", "ashr"):
-        return demand._replace(constants=tuple(each * number for each in constants), step=1)
+        return demand._replace(constants=_possible(each * number for each in constants), step=1)
     if opcode in ("mul", "shl"):
-        limit = demand.limit and min(demand.limit, max(2, math.ceil(demand.limit / abs(number))))
-        return Demand(limit, 1, demand.ends_loop, False, tuple(each / number for each in constants))
+        limit = math.ceil(min(demand.limit, max(2, demand.limit / abs(number))))
+        scaled = _possible(each / number for each in constants)
+        return Demand(limit, 1, demand.ends_loop, False, scaled)
     return demand
+
+
+def _possible(constants: Iterable[float]) -> tuple[float, ...]:
+    """Those that an input can hold. Undoing the arithmetic of a loop makes ever larger ones."""
+    return tuple(
+        each
+        for each in constants
+        if (abs(each) < 1 << 64 if isinstance(each, int) else math.isfinite(each))
+    )

@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from dxpass.behavior.demands import Demand, Demands
 from dxpass.behavior.numbers import STYLES, draw, generator
-from dxpass.execute.engine.lanes import Array, DType
+from dxpass.execute.engine.lanes import Array, DType, padded
 from dxpass.execute.engine.threads import Threads
 
 T = TypeVar("T")
@@ -119,6 +119,6 @@ class Run:
             return tuple(self.undefined_where(condition, member) for member in value)
         if not self.choices.undefined or not self.threads.active(condition).any():
             return value
-        condition = condition.reshape(condition.shape + (1,) * (value.ndim - condition.ndim))
+        condition = padded(condition, value.ndim)
         shape = np.broadcast_shapes(condition.shape, value.shape)
         return np.where(condition, self.undefined(value.dtype, shape), value)

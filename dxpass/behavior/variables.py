@@ -74,6 +74,7 @@ class OpenVariables(Variables):
         if variable.can_race:
             self._is_shared = True
             active = threads.spread(offsets)[threads.mask]
+            # The length of `what` tells loads, stores and atomic operations apart.
             run.note_access(active, run.numbers[threads.mask], np.array([len(what)]))
         inside = (offsets >= 0) & (offsets <= variable.size - size)
         if not inside.all() and (outside := padded(threads.mask, inside.ndim) & ~inside).any():

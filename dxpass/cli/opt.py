@@ -148,17 +148,18 @@ def main(inputs: tuple[str, ...], output: str, **options: Any) -> None:
 
 
 def _run_single(job: Job, path: str, output: str, options: dict[str, Any]) -> None:
-    if options["sarif"] == output and job.filetype is not None:
+    sarif = options["sarif"]
+    if sarif is not None and job.filetype is not None and _is_among(sarif, (output,)):
         raise click.UsageError("--sarif and the output need different files")
     try:
         warnings = run_one(job, path, output, _observers(options))
     except DxpassError as error:
         try:
-            _write_sarif(options["sarif"], error.diagnostics)
+            _write_sarif(sarif, error.diagnostics)
         except DxpassError as unwritten:
             error.diagnostics += unwritten.diagnostics
         raise
-    _write_sarif(options["sarif"], warnings)
+    _write_sarif(sarif, warnings)
 
 
 def _is_among(path: str, paths: tuple[str, ...]) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 import click
 
@@ -14,7 +15,7 @@ from dxpass.execute.debug.trace import Trace, parse_trace, trace_warnings
 from dxpass.execute.options import Options
 from dxpass.formats.codec import EXTENSIONS, decode, pdb_for
 from dxpass.formats.files import decode_text
-from dxpass.ir.diagnostics import raise_warnings
+from dxpass.ir.diagnostics import Diagnostic, raise_warnings
 from dxpass.ir.module import Module
 from dxpass.pipeline.manager import PassManager
 
@@ -26,11 +27,11 @@ def _trace(context: click.Context, option: click.Parameter, text: str | None) ->
         raise click.BadParameter(str(error)) from None
 
 
-def _load(path: str, pdb: str) -> Module:
+def _load(path: str, pdb: str, warn: Callable[[Diagnostic], None]) -> Module:
     """A PDB gives a stripped shader its lines and variables back."""
     data, origin = read_input(path)
     found = pdb_for(path, data, pdb, nearby=path != "-")
-    return decode(data, origin, lambda warning: report([warning]), found)
+    return decode(data, origin, warn, found)
 
 
 @click.command(
@@ -104,10 +105,16 @@ def main(
     file = parse_pipeline_file(decode_text(data, origin), origin)
     if picture is not None:
         find_picture(file.buffers, picture)
-    modules = [_load(path, pdb or "") for path in shaders]
+
+    def warn(*found: Diagnostic) -> None:
+        if warnings_are_errors:
+            raise_warnings(list(found))
+        report(found)
+
+    modules = [_load(path, pdb or "", warn) for path in shaders]
     for module in modules:
         if not module.typed_pointers:
-            report(PassManager("legalize").run(module).diagnostics)
+            warn(*PassManager("legalize").run(module).diagnostics)
     options = Options(wave_size, step_limit, not allow_races, trap_nan, trace)
     try:
         outcome = run_file(modules, file, options)
@@ -117,9 +124,7 @@ def main(
             write_stderr(f"{text}\n")
     outcome.warnings.extend(trace_warnings(trace))
     outcome.check()
-    if warnings_are_errors:
-        raise_warnings(outcome.warnings)
-    report(outcome.warnings)
+    warn(*outcome.warnings)
     if picture is not None and output:
         write_output(output, png(outcome.buffers[picture]))
     elif output or not (quiet or file.results):

@@ -12,7 +12,7 @@ from dxpass.dxil.model.target import (
     set_validator_version,
     version_text,
 )
-from dxpass.formats.codec import decode, encode_with_pdb, pdb_for
+from dxpass.formats.codec import FILETYPES, decode, encode_with_pdb, pdb_for
 from dxpass.formats.files import PdbFile
 from dxpass.ir.diagnostics import Diagnostic, DxpassError, raise_warnings
 from dxpass.ir.module import Module
@@ -39,6 +39,10 @@ class Job(NamedTuple):
     write_pdb: str = ""
 
     def manager(self) -> PassManager:
+        if self.filetype is not None and self.filetype not in FILETYPES:
+            raise ValueError(f"the filetype {self.filetype!r} is not one of {', '.join(FILETYPES)}")
+        if self.triple and parse_triple(self.triple) is None:
+            raise ValueError(f"{self.triple!r} is not like dxil-pc-shadermodel6.6-compute")
         return PassManager(self.pipeline, plugins=self.plugins)
 
     def apply(

@@ -52,7 +52,7 @@ def run(
     A constant buffer also takes a dict of its members.
     The options are `wave_size`, `step_limit`, `check_races`, `trap_nan` and `trace`.
     """
-    counts = [groups] if isinstance(groups, int) else groups
+    counts = groups if isinstance(groups, Collection) else [groups]
     settings = Options(**options)
     outputs, found = run_arrays(as_dxil(module), inputs, counts, settings, entry)
     _warn(found, settings)

@@ -74,8 +74,8 @@ def pipeline_text(steps: Iterable[Step]) -> str:
             parts.append(step.text)
         elif isinstance(step, FunctionSteps):
             parts.append(f"function({pipeline_text(step.steps)})")
-        else:
-            inner = pipeline_text(step.steps)
+        elif inner := pipeline_text(step.steps):
+            # Some of LLVM's names stand for no pass, and the grammar has no empty list.
             parts.append(f"when<{step.condition}>({inner})" if step.condition else inner)
     return ",".join(parts)
 

@@ -334,3 +334,22 @@ def test_resources_pair_up_after_moving_or_losing_a_dead_one(named):
 def test_an_ignored_resource_is_not_compared():
     assert verdict("emit 1", "emit 2", {"ignore": ["u0"]}) != "differ"
     assert verdict("emit 1", "emit 2", {"ignore": ["In"]}) == "differ"
+
+
+def test_a_value_that_is_divided_again_and_again_gets_inputs():
+    steps = [f"%v{n + 1} = udiv i64 %v{n}, 1000000000000000003" for n in range(20)]
+    lines = ["%x = input", "%wide = zext i32 %x to i64", "%v0 = shl i64 %wide, 1", *steps]
+    lines += ["%is = icmp ugt i64 %v20, 5", "%y = select i1 %is, i32 0, i32 %x", "emit %y"]
+    body = "\n  ".join(lines)
+    assert verdict(body, body) == "agree"
+
+
+def test_an_index_that_is_scaled_by_a_denormal_gets_inputs():
+    body = """%x = input
+  %wide = uitofp i32 %x to double
+  %tiny = fmul double %wide, 0x0000000000000001
+  %index = fptoui double %tiny to i32
+  %row = BufferLoad.i32(%in, %index)
+  %y = extractvalue %dx.types.ResRet.i32 %row, 0
+  emit %y"""
+    assert verdict(body, body) == "agree"

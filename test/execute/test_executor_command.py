@@ -7,6 +7,7 @@ import dxpass
 from dxpass.cli.run import main
 from dxpass.execute.harness.pipeline_file import parse_pipeline_file
 from dxpass.execute.harness.results import Rule
+from dxpass.formats.codec import encode
 from dxpass.ir.constants import i32
 from dxpass.pipeline.behavior import VerifyBehavior
 from dxpass.pipeline.running import run_pipeline
@@ -229,3 +230,20 @@ def test_verify_behavior_names_the_first_pass_that_changes_a_result(tmp_path):
         dxpass.DxpassError, match=r"(?s)'quadruple' changed.*Out\[0\]: expected 3 .*got 4"
     ):
         verify("simplify,quadruple,simplify")
+
+
+def test_a_sampler_is_defined_once():
+    samplers = "Samplers:\n  - { Name: S, Address: Clamp }\n  - { Name: S, Address: Repeat }\n"
+    with pytest.raises(dxpass.DxpassError, match="Name: 'S' is defined twice"):
+        parse_pipeline_file(PIPELINE + samplers, "p.yaml")
+
+
+def test_werror_covers_the_warnings_of_reading_a_shader(tmp_path):
+    data = bytearray(encode(shader(TRIPLE), "obj"))
+    data[4] ^= 1
+    (tmp_path / "p.yaml").write_text(PIPELINE + RESULTS)
+    (tmp_path / "s.dxil").write_bytes(data)
+    words = [str(tmp_path / "p.yaml"), str(tmp_path / "s.dxil")]
+    lenient, strict = (CliRunner().invoke(main, [*more, *words]) for more in ([], ["-Werror"]))
+    assert (lenient.exit_code, strict.exit_code) == (0, 1)
+    assert strict.stderr == lenient.stderr.replace("warning:", "error:") != ""

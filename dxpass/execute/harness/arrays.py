@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
@@ -52,6 +53,7 @@ def bind_arrays(
     table = _Table(module)
     bindings: Bindings = {}
     outputs: dict[str | int, Any] = {}
+    owners: dict[Slot, str | int] = {}
     for key, given in inputs.items():
         members = [
             table.constants(key, member) if isinstance(member, Mapping) else _copy(member)
@@ -60,6 +62,8 @@ def bind_arrays(
         outputs[key] = members if isinstance(given, list) else members[0]
         for offset, member in enumerate(members):
             slot = table.slot(key, is_sampler=isinstance(member, Sampler)).after(offset)
+            if (owner := owners.setdefault(slot, key)) != key:
+                raise ValueError(f"{slot} is bound twice, by '{owner}' and by '{key}'")
             if isinstance(member, np.ndarray):
                 member = _view(str(key), member, table.resource_at(slot))
             bindings[slot] = member
@@ -76,8 +80,8 @@ class _Table:
         self._starts = sorted(self._by_start)
 
     def slot(self, key: str | int, *, is_sampler: bool = False) -> Slot:
-        if isinstance(key, int):
-            return Slot.in_heap(key, sampler=is_sampler)
+        if not isinstance(key, str):
+            return Slot.in_heap(operator.index(key), sampler=is_sampler)
         if key in self._by_name:
             return Slot.first_of(self._by_name[key])
         if register := parse_register(key):

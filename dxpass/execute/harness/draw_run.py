@@ -14,7 +14,7 @@ from dxpass.execute.harness.buffers import Buffer
 from dxpass.execute.harness.drawing import Attribute, Drawing
 from dxpass.execute.raster.draw import Draw
 from dxpass.execute.raster.rasterizer import RasterState, Target
-from dxpass.execute.resources.formats import decode
+from dxpass.execute.resources.formats import MISSING_COMPONENTS, decode
 from dxpass.execute.stages.base import Input, ShaderStage
 from dxpass.execute.stages.registers import Values, semantic_key
 
@@ -67,7 +67,7 @@ def _fetch(
         starts = np.arange(span.start, span.stop)[:, None] * stride + attribute.offset
         offsets = starts + np.arange(attribute.channels) * attribute.dtype.itemsize
         stored = memory.load(offsets, attribute.dtype, memory.holds(starts, attribute.size))
-        filled: Array = np.tile(np.array([0, 0, 0, 1], wanted.dtype), (len(span), 1))
+        filled: Array = np.tile(np.array(MISSING_COMPONENTS, wanted.dtype), (len(span), 1))
         filled[:, : attribute.channels] = decode(stored, wanted.dtype)
         values[wanted.key] = filled
     return values

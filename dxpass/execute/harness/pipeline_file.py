@@ -10,7 +10,7 @@ from dxpass.execute.harness.descriptors import Binding, read_root_parameters, re
 from dxpass.execute.harness.drawing import Drawing, read_drawing
 from dxpass.execute.harness.ray_tracing import RAY_PIPELINE_SECTIONS, RayTracing, read_ray_tracing
 from dxpass.execute.harness.results import Result, read_result
-from dxpass.execute.harness.samplers import read_sampler
+from dxpass.execute.harness.samplers import read_samplers
 from dxpass.execute.harness.shaders import Kind, ListedShader, read_shaders
 from dxpass.execute.harness.yaml_nodes import Node, listed, read_yaml
 from dxpass.execute.resources.views import Sampler
@@ -50,7 +50,7 @@ def parse_pipeline_file(text: str, origin: str) -> PipelineFile:
         if key in fields and kind is not Kind.rays:
             raise fields[key].error("only a pipeline with a RayGeneration shader has this")
     buffers = read_buffers(listed(fields, "Buffers"))
-    samplers = dict(map(read_sampler, listed(fields, "Samplers")))
+    samplers = read_samplers(listed(fields, "Samplers"))
     structures = read_structures(fields.get("AccelerationStructures"), buffers)
     sets = [
         read_set(node, buffers, samplers, structures) for node in listed(fields, "DescriptorSets")

@@ -16,7 +16,14 @@ _SAMPLER_WORDS = {
 _SAMPLER_NUMBERS = {"MinLOD": "min_lod", "MaxLOD": "max_lod", "MipLODBias": "lod_bias"}
 
 
-def read_sampler(node: Node) -> tuple[str, Sampler]:
+def read_samplers(nodes: list[Node]) -> dict[str, Sampler]:
+    samplers: dict[str, Sampler] = {}
+    for name, sampler in map(_sampler, nodes):
+        samplers[name.new_name(samplers)] = sampler
+    return samplers
+
+
+def _sampler(node: Node) -> tuple[Node, Sampler]:
     fields = node.fields("Name", " ".join(["Kind", *_SAMPLER_WORDS, *_SAMPLER_NUMBERS]))
     settings: dict[str, Any] = {}
     for key, value in fields.items():
@@ -30,4 +37,4 @@ def read_sampler(node: Node) -> tuple[str, Sampler]:
     )
     if compares != (sampler.comparison != "Never"):
         raise node.error("a ComparisonOp and 'Kind: SamplerComparison' need each other")
-    return fields["Name"].text(), sampler
+    return fields["Name"], sampler

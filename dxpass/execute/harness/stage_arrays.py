@@ -16,6 +16,7 @@ from dxpass.execute.harness.constant_buffers import exact_numbers
 from dxpass.execute.options import Options
 from dxpass.execute.raster.coverage import QUAD_X, QUAD_Y
 from dxpass.execute.raster.interpolation import POSITION
+from dxpass.execute.resources.formats import MISSING_COMPONENTS
 from dxpass.execute.stages.alone import prepare_stage
 from dxpass.execute.stages.base import Input, ShaderStage, concatenated
 from dxpass.execute.stages.pixel import PixelStage
@@ -25,7 +26,6 @@ from dxpass.ir.diagnostics import Diagnostic, suggestion
 from dxpass.ir.module import Module
 
 _MAX_INVOCATIONS = 1 << 25
-_ASSEMBLER_DEFAULTS = (0, 0, 0, 1)
 
 
 class StageOutputs(dict[str, Array]):
@@ -115,7 +115,7 @@ def _shaped(stage: ShaderStage, wanted: Input, given: Array, size: tuple[int, in
             f"{wanted.key} takes the shape {(*size[::-1], *wanted.shape)}, not {given.shape}"
         )
     if value.ndim == 2 and stage.entry.stage is Stage.vertex and value.shape[1] < columns:
-        missing = np.array(_ASSEMBLER_DEFAULTS[value.shape[1] : columns], value.dtype)
+        missing = np.array(MISSING_COMPONENTS[value.shape[1] : columns], value.dtype)
         value = np.column_stack([value, np.tile(missing, (len(value), 1))])
     if (
         value.ndim != len(inner) + 2

@@ -11,8 +11,9 @@ from dxpass.dxil.enums import Semantic
 from dxpass.dxil.model.signatures import SignatureElement
 from dxpass.dxil.operations.calls import Op
 from dxpass.dxil.sizes import QUAD
-from dxpass.execute.engine.lanes import Array, choose, dtype_of, signed, uniform
+from dxpass.execute.engine.lanes import Array, choose, dtype_of, uniform
 from dxpass.execute.engine.threads import Roster, Threads
+from dxpass.execute.resources.texels import texel_offset
 from dxpass.execute.stages.base import (
     SIGNATURE_HANDLERS,
     Input,
@@ -83,7 +84,7 @@ def _at_centre(threads: Threads, id: Array, row: Array, column: Array, *_: Array
 def _snapped(threads: Threads, id: Array, row: Array, column: Array, x: Array, y: Array) -> Array:
     """An offset is a signed 4-bit number of sixteenths."""
     count = threads.state(_Pixels).pixel_count
-    across, down = ((signed(axis) << 28 >> 28)[:count] / 16 for axis in (x, y))
+    across, down = (texel_offset(axis)[:count] / 16 for axis in (x, y))
     return _read(
         threads, id, row, column, lambda source, *place: source.value(*place, (across, down))
     )

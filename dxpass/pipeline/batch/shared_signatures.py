@@ -43,14 +43,15 @@ class SharedSignatures:
 
     def splits(self, path: str, changes: tuple[Change, ...]) -> list[Diagnostic]:
         """A warning if this shader is the first with a new version of a shared signature."""
+        rivals = []
         for old, new in changes:
             versions = self._first_to_give.setdefault(old, {})
             other = next(iter(versions.values()), None)
             is_new = new not in versions
             versions.setdefault(new, path)
             if is_new and other is not None:
-                return [Diagnostic("warning", _message(other), Location(path))]
-        return []
+                rivals.append(other)
+        return [Diagnostic("warning", _message(rivals[0]), Location(path))] if rivals else []
 
 
 def _message(other: str) -> str:
