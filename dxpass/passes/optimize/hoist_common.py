@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from dxpass.analysis.control_flow import block_order
 from dxpass.analysis.memory_effects import Purity, PurityCache, effects_of
+from dxpass.analysis.pointers import base_of
 from dxpass.core.context import Context
 from dxpass.core.passes import function_pass
+from dxpass.dxil.clang.bindings import FROM_HEAP
 from dxpass.dxil.operations.calls import op_of
 from dxpass.ir.constants import Constant
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.module import Function
+from dxpass.ir.module import Function, GlobalVariable
 from dxpass.rewrite.motion import move_before
 from dxpass.rewrite.simplification import simplify_function
 
@@ -42,12 +44,21 @@ def _key(inst: Instruction) -> tuple[object, ...]:
 
 
 def _is_movable(inst: Instruction, purity: PurityCache) -> bool:
-    op = op_of(inst)
-    if op is None:
-        return purity.of(inst) is Purity.PURE
     # A resource's index may be uniform within each arm, and not across both.
-    if op.function.startswith(("createHandle", "indexNodeHandle")):
-        return all(isinstance(operand, Constant) for operand in inst.operands)
+    if _picks_a_resource(inst) and not all(isinstance(x, Constant) for x in inst.operands):
+        return False
+    if op_of(inst) is None:
+        return purity.of(inst) is Purity.PURE
     # A sample may go too: before the branch, more lanes supply its derivatives.
     effects = effects_of(inst)
     return not (effects.reads or effects.writes)
+
+
+def _picks_a_resource(inst: Instruction) -> bool:
+    if op := op_of(inst):
+        return op.function.startswith(("createHandle", "indexNodeHandle"))
+    if inst.opcode != "getelementptr" or not inst.function.module.typed_pointers:
+        return inst.intrinsic == FROM_HEAP
+    # A library's resources are the variables that are only declared, groupshared ones apart.
+    base = base_of(inst)
+    return isinstance(base, GlobalVariable) and base.initializer is None and not base.type.addrspace
