@@ -34,7 +34,11 @@ _QUAD_DIRECTIONS = range(3)
 
 
 def replace_with_older(call: Instruction, target: Target) -> bool:
-    """Rewrite a call that is too new for the target, if this module knows how."""
+    """Rewrite a call that is too new for the target, if this module knows how.
+
+    The caller asks `floor_of` first. That refuses the calls whose operands or stage no
+    replacement can honour, such as a sample at a level other than 0.
+    """
     op, callee = op_of(call), call.callee
     if op is None or callee is None or op not in _REPLACEMENTS:
         return False

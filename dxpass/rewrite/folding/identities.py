@@ -22,7 +22,14 @@ from dxpass.ir.constants import (
     zero,
 )
 from dxpass.ir.instructions import Instruction
-from dxpass.ir.opcodes import DIVISIONS, FCMP_PREDICATES, INTEGER_BINARY, SHIFTS
+from dxpass.ir.opcodes import (
+    DIVISIONS,
+    FCMP_PREDICATES,
+    INTEGER_BINARY,
+    INVERSE_PREDICATES,
+    SHIFTS,
+    SWAPPED_PREDICATES,
+)
 from dxpass.ir.types import I1, IntType, scalar_bits
 from dxpass.ir.values import Value
 from dxpass.rewrite.folding.arithmetic import compare_integers, fold_integers
@@ -33,8 +40,6 @@ _ASSOCIATIVE = ("add", "mul", "and", "or", "xor")
 # By the constant on the right: the one that changes nothing, and the one that decides the result.
 _NEUTRAL = {"mul": 1, "udiv": 1, "sdiv": 1, "and": -1, "urem": None, "srem": None}
 _ABSORBING = {"mul": 0, "and": 0, "or": -1}
-_SWAPPED = {"gt": "lt", "ge": "le", "lt": "gt", "le": "ge"}
-_OPPOSITE = {"eq": "ne", "ne": "eq", "gt": "le", "le": "gt", "lt": "ge", "ge": "lt"}
 _SEARCH_DEPTH = 4
 
 
@@ -153,7 +158,7 @@ def _inverted(compare: Instruction) -> Value | None:
     if compare.opcode == "fcmp":
         compare.update(predicate=FCMP_PREDICATES[~FCMP_PREDICATES.index(predicate)])
     elif compare.opcode == "icmp":
-        compare.update(predicate=predicate[:-2] + _OPPOSITE[predicate[-2:]])
+        compare.update(predicate=INVERSE_PREDICATES[predicate])
     else:
         return None
     return compare
@@ -183,7 +188,7 @@ def _compare(inst: Instruction) -> Value | None:
     if left is right:
         return const_number(inst.type, predicate[-2:] in ("eq", "ge", "le"))
     if isinstance(left, Constant) and not isinstance(right, Constant):
-        inst.update(predicate=predicate[:-2] + _SWAPPED.get(predicate[-2:], predicate[-2:]))
+        inst.update(predicate=SWAPPED_PREDICATES[predicate])
         inst.set_operands((right, left))
         return inst
     number = splat(right)

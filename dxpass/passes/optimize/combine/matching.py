@@ -30,14 +30,9 @@ def real(value: Value) -> float | None:
 
 
 def negated(value: Value) -> Value | None:
-    """The `x` of `-x`, for an integer or a relaxed floating-point number."""
-    inst = made_by(value, "sub", "fsub")
-    if inst is None:
-        return None
-    if inst.opcode == "fsub":
-        return inst.operands[1] if real(inst.operands[0]) == 0 and is_relaxed(inst) else None
-    left = integer(inst.operands[0])
-    return inst.operands[1] if left and left.value == 0 else None
+    """The `x` of a relaxed floating-point `-x`."""
+    inst = made_by(value, "fsub")
+    return inst.operands[1] if inst and real(inst.operands[0]) == 0 and is_relaxed(inst) else None
 
 
 def inverted(value: Value) -> Value | None:

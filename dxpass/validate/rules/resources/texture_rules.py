@@ -53,7 +53,6 @@ _SAMPLES = (
     *(Op.SampleCmpLevelZero, Op.SampleCmpLevel, Op.SampleCmpBias, Op.SampleCmpGrad),
 )
 _GATHERS = (Op.TextureGather, Op.TextureGatherCmp)
-# 15.99 as a float rounds down, so comparing with the double is the same.
 
 
 def _compares(call: Call) -> bool:
