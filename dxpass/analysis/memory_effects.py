@@ -14,7 +14,7 @@ from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.module import Function, GlobalVariable
 from dxpass.ir.opcodes import PURE, TERMINATORS
 from dxpass.ir.types import PointerType
-from dxpass.ir.values import Value
+from dxpass.ir.values import Argument, Value
 
 
 class Memory(enum.Flag):
@@ -83,16 +83,33 @@ def effects_of(inst: Instruction) -> Effects:
 def memory_behind(pointer: Value, base: Value | None = None) -> Memory:
     """The kind of memory that a pointer leads into. Give its `base` if that is at hand."""
     assert isinstance(pointer.type, PointerType)
-    base, addrspace = base or base_of(pointer), pointer.type.addrspace
+    base = base or base_of(pointer)
+    addrspace = pointer.type.addrspace
+    if not addrspace and isinstance(base.type, PointerType):
+        # A cast to the default address space leaves the memory where it is.
+        addrspace = base.type.addrspace
     if addrspace == CBUFFER_ADDRSPACE or (isinstance(base, GlobalVariable) and base.is_constant):
         return Memory.Nothing
     if addrspace:
         return Memory.GroupShared if addrspace == GROUPSHARED_ADDRSPACE else Memory.Resources
     is_alloca = isinstance(base, Instruction) and base.opcode == "alloca"
-    # In clang's IR, a pointer into a buffer is in the default address space too.
-    if is_alloca or isinstance(base, GlobalVariable) or pointer.type.pointee is not None:
+    if is_alloca or isinstance(base, GlobalVariable):
         return Memory.Private
-    return Memory.Private | Memory.Resources
+    if _may_hide_cast(base):
+        return Memory.Private | Memory.GroupShared | Memory.Resources
+    # In clang's IR, a pointer into a buffer is in the default address space too.
+    return Memory.Private | Memory.Resources if pointer.type.pointee is None else Memory.Private
+
+
+def _may_hide_cast(base: Value) -> bool:
+    """Whether it passes on a pointer that may have been cast from another address space."""
+    if isinstance(base, Argument):
+        marks = base.function.attributes.params[base.index : base.index + 1]
+        if any("noalias" in words for words in marks):
+            return False
+        variables = base.function.module.variables.values()
+        return any(each.type.addrspace == GROUPSHARED_ADDRSPACE for each in variables)
+    return isinstance(base, Instruction) and not (base.intrinsic or op_of(base))
 
 
 def _memory_of_operation(op: OpInfo, call: Instruction, writes: bool) -> Memory:
