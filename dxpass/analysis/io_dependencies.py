@@ -12,6 +12,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from dxpass.analysis.calls import reached_from
 from dxpass.analysis.control_flow import control_dependence, dominators
+from dxpass.analysis.pointers import ADDRESSING
 from dxpass.core.context import Context
 from dxpass.core.passes import analysis_pass
 from dxpass.dxil.enums import Stage
@@ -35,7 +36,6 @@ from dxpass.ir.values import Value
 _SCALARS = REGISTER_COUNT * COLUMN_COUNT
 _FIRST_INPUT, _FIRST_PATCH_CONSTANT, _VIEW_ID = 0, _SCALARS, 2 * _SCALARS
 _ATOMICS = ("atomicrmw", "cmpxchg")
-_POINTER_STEPS = ("getelementptr", "bitcast", "addrspacecast")
 
 
 @analysis_pass
@@ -75,7 +75,8 @@ def io_dependencies(module: Module, cx: Context) -> Dependencies | None:
 
 class _Slice:
     """The dependence graph. Its nodes are instructions, blocks, the contents of a variable as
-    `("memory", variable)`, and output scalars as `(signature, stream, scalar)`.
+    `("memory", variable)`, and output scalars as `(signature, stream, scalar)`. A function stands
+    for all the calls that lead to it.
     """
 
     def __init__(self, entry: EntryPoint, cx: Context) -> None:
@@ -85,6 +86,8 @@ class _Slice:
         self._sources: dict[Hashable, int] = defaultdict(int)
         self._outputs: dict[Hashable, None] = {}
         for function in reached_from(entry.functions, cx):
+            for call in function.calls():
+                self._edges[function] += [call, call.function]
             deciders = cx.get(control_dependence, function) if function.blocks else {}
             for block, branches in deciders.items():
                 self._edges[block] = [branch.terminator for branch in branches]
@@ -115,7 +118,7 @@ class _Slice:
             needs += [("memory", variable) for variable in _variables(inst.operands[0])]
         if inst.opcode == "store" or inst.opcode in _ATOMICS:
             for variable in _variables(inst.operands[1 if inst.opcode == "store" else 0]):
-                self._edges["memory", variable] += [inst, *inst.function.calls()]
+                self._edges["memory", variable] += [inst, inst.function]
         if inst.callee is None:
             return
         needs += [block.terminator for block in inst.callee.blocks if not block.successors]
@@ -177,7 +180,7 @@ def _variables(pointer: Value) -> list[Value]:
 def _pointers_behind(pointer: Value) -> Sequence[Value]:
     if not isinstance(pointer, Instruction | ConstantExpr):
         return ()
-    if pointer.opcode in _POINTER_STEPS:
+    if pointer.opcode in ADDRESSING:
         return pointer.operands[:1]
     if pointer.opcode == "select":
         return pointer.operands[1:]
