@@ -119,6 +119,9 @@ class ConstantParser(TypeParser):
             number = int(token[1:], 16) if token[:3] in ("u0x", "s0x") else int(token)
         except ValueError:
             raise self.expected(f"a value of type {type}") from None
+        if token.startswith("s0x") and number:
+            # To LLVM the highest set bit is the sign, whatever the type: `s0x01` is -1.
+            number -= 1 << number.bit_length()
         # DXC's reader wraps a number that is too large, and the validator judges what is left.
         if not self.typed_pointers and not -(type.mask + 1) <= number <= type.mask:
             raise self.error(f"{token[:40]} does not fit in {type}")
@@ -140,11 +143,13 @@ class ConstantParser(TypeParser):
                 return self._narrowed_double(type, int(token, 16))
             if token[0].isalpha():
                 raise ValueError(token)
-            return constants.const_float(
-                type, float.fromhex(token) if "x" in token else float(token)
-            )
+            number = float.fromhex(token) if "x" in token else float(token)
         except (ValueError, OverflowError):
             raise self.expected(f"a value of type {type}", start) from None
+        constant = constants.const_float(type, number)
+        if math.isinf(constant.value) and math.isfinite(number):
+            raise self.error(f"{token[:40]} does not fit in {type}", start)
+        return constant
 
     def _nan(self, type: FloatType, token: str) -> Constant:
         quiet_bit = 1 << type.fraction_bits - 1
