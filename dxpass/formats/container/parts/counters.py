@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from dxpass.analysis.pointers import Bases
 from dxpass.dxil.enums import GROUPSHARED_ADDRSPACE
 from dxpass.dxil.model.records import Record
 from dxpass.dxil.operations.calls import Op, op_of
 from dxpass.dxil.operations.families import NEWER_BARRIERS
 from dxpass.dxil.operations.info import OpInfo
-from dxpass.ir.constants import ConstantExpr
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.intrinsics import is_debug_intrinsic
 from dxpass.ir.layout import DataLayout
@@ -65,7 +65,6 @@ _COUNTED: dict[str, tuple[str | OpInfo, ...]] = {
         *(Op.Dot4AddU8Packed, Op.VectorReduceAnd, Op.VectorReduceOr),
     ),
 }
-_DERIVES_POINTER = ("getelementptr", "bitcast", "addrspacecast")
 
 
 def instruction_counters(module: Module) -> MDNode:
@@ -88,13 +87,14 @@ def instruction_counts(module: Module) -> Counter[str]:
     counts["insts"] = len(code)
     counts["branches"] = sum(inst.opcode == "br" and len(inst.targets) > 1 for inst in code)
     layout = DataLayout.of(module)
-    places: dict[Value, str | None] = {}
+    places: dict[Value, str] = {}
     for place, array in _arrays(module, code):
         if isinstance(array.value_type, ArrayType):
             counts[f"array_{place}_bytes"] += layout.size_of(array.value_type)
             places[array] = place
+    bases = Bases()
     for inst in code:
-        if inst.opcode in ("load", "store") and (where := _place(inst.operands[-1], places)):
+        if inst.opcode in ("load", "store") and (where := places.get(bases.of(inst.operands[-1]))):
             counts[f"array_{where}_ldst"] += 1
     return counts
 
@@ -108,16 +108,3 @@ def _arrays(
         elif variable.linkage == "internal" and not variable.is_constant:
             yield "static", variable
     yield from (("local", inst) for inst in code if inst.opcode == "alloca")
-
-
-def _place(pointer: Value, places: dict[Value, str | None]) -> str | None:
-    """Where the array is that the pointer leads into. `places` remembers each step."""
-    steps = []
-    while pointer not in places and isinstance(pointer, Instruction | ConstantExpr):
-        if pointer.opcode not in _DERIVES_POINTER:
-            break
-        steps.append(pointer)
-        places[pointer] = None
-        pointer = pointer.operands[0]
-    places.update(dict.fromkeys(steps, places.get(pointer)))
-    return places.get(pointer)
