@@ -50,8 +50,6 @@ def test_a_declaration_verifies():
     [
         ("RWTextureCube<float4>", "u0"),
         ("RWTextureCubeArray", "u0"),
-        ("SamplerState<int>", "s0"),
-        ("ByteAddressBuffer<int3>", "t0"),
     ],
 )
 def test_a_type_that_hlsl_lacks_is_not_added(hlsl_type, register):

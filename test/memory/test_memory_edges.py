@@ -112,3 +112,26 @@ def test_a_callee_may_not_clear_the_numbers_beside_a_handle():
     body = f"store i32 5, {NUMBER}\ncall void @helper()\nload i32, {NUMBER}"
     with pytest.raises(dxpass.DxpassError, match="may change the resource in @held"):
         transformed(WORDS, body, outside, "forward-handles")
+
+
+def test_the_bytes_of_an_address_are_refused_and_not_read_as_zero():
+    body = f"""%a = alloca [4 x i16]
+      store i32 ptrtoint (ptr addrspace(3) @g to i32), ptr %a
+      %t = call i32 @llvm.dx.thread.id(i32 0)
+      %p = getelementptr i16, ptr %a, i32 %t
+      %v = load i16, ptr %p
+      %r = zext i16 %v to i32
+      call void @llvm.dx.resource.store.rawbuffer({BYTES} %u0, i32 0, i32 undef, i32 %r)"""
+    with pytest.raises(dxpass.DxpassError, match="constant ptrtoint expression"):
+        transformed(BYTES, body, "@g = internal addrspace(3) global i32 undef")
+
+
+def test_a_move_between_parameters_that_may_overlap_is_refused():
+    text = """target triple = "dxil-pc-shadermodel6.6-library"
+define void @shift(ptr %to, ptr %from, i32 %words) "hlsl.export" {
+  %bytes = shl i32 %words, 2
+  call void @llvm.memmove.p0.p0.i32(ptr %to, ptr %from, i32 %bytes, i1 false)
+  ret void
+}"""
+    with pytest.raises(dxpass.DxpassError, match="which way to move"):
+        dxpass.PassManager("legalize").run(dxpass.parse(text))

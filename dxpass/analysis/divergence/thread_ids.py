@@ -29,7 +29,7 @@ def scope_from_group_shape(inst: Instruction, threads: Threads, forest: LoopFore
     # The result can change only where the operand reaches a multiple of this.
     step = {
         "udiv": number,
-        "lshr": 1 << min(number, 32),
+        "lshr": 1 << number % 32,
         "and": number & -number,
         **dict.fromkeys(("ult", "uge", "slt", "sge"), number),
         **dict.fromkeys(("ule", "ugt", "sle", "sgt"), number + 1),

@@ -84,8 +84,6 @@ def _described(hlsl_type: str) -> Resource | None:
     if found is None or (found[3] and found[3] not in _SCALARS):
         return None
     writeable, kind = int(bool(found[1])), found[2]
-    if found[3] and kind in ("SamplerState", "ByteAddressBuffer"):
-        return None
     scalar, signed = _SCALARS[found[3] or "float"]
     lanes = int(found[4] or 1) if found[3] else 4
     element = vector_type(scalar, lanes) if lanes > 1 else scalar

@@ -48,7 +48,10 @@ def run_draw(
 
 
 def _layout(vertex: ShaderStage, drawing: Drawing) -> list[tuple[Input, Attribute]]:
-    attributes = {semantic_key(attribute.name): attribute for attribute in drawing.attributes}
+    attributes: dict[str, Attribute] = {}
+    for attribute in drawing.attributes:
+        if attributes.setdefault(semantic_key(attribute.name), attribute) is not attribute:
+            raise drawing.node.error(f"two vertex attributes give {attribute.name}")
     wanted = [each for each in vertex.inputs if each.system_value is Semantic.Arbitrary]
     for each in wanted:
         if each.is_read and each.key not in attributes:

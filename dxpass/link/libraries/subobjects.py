@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 
 from dxpass.dxil.mangling import unmangled
-from dxpass.dxil.model.root_signature.storage import RAY_STAGES
 from dxpass.dxil.model.subobjects import Subobject, SubobjectKind, subobjects_of
+from dxpass.dxil.operations.families import RAY_STAGES
 from dxpass.ir.diagnostics import Diagnostic, diagnose
 from dxpass.ir.module import Global
 from dxpass.link.inputs import Warn, settle

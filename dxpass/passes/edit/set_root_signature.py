@@ -10,6 +10,7 @@ from dxpass.dxil.model.root_signature import storage
 from dxpass.dxil.model.root_signature.description import MAX_WORDS, RootFlag, RootSignature
 from dxpass.dxil.model.root_signature.serialized import VERSIONS
 from dxpass.dxil.model.target import target_of, version_text
+from dxpass.dxil.operations.families import RAY_STAGES
 from dxpass.formats.container.root_signature_file import read_root_signature
 from dxpass.formats.files import read_file
 from dxpass.ir.diagnostics import error_at, error_in_file
@@ -58,7 +59,7 @@ def _owners(module: Module, name: str) -> list[EntryPoint]:
     entries = [entry for entry in entry_points(module) if entry.function]
     if name:
         return [entry_points(module)[storage.entry_index(module, name)]]
-    if owners := [entry for entry in entries if entry.stage not in storage.RAY_STAGES]:
+    if owners := [entry for entry in entries if entry.stage not in RAY_STAGES]:
         return owners
     raise error_at(
         module,

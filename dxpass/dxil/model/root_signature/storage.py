@@ -31,15 +31,12 @@ from dxpass.dxil.model.subobjects import (
     subobjects_of,
 )
 from dxpass.dxil.model.target import target_of
+from dxpass.dxil.operations.families import RAY_STAGES
 from dxpass.ir.diagnostics import error_at, suggestion
 from dxpass.ir.module import Function, Module
 
 # Older validators do not know the entry property.
 _FIRST_LIBRARY_VALIDATOR = (1, 7)
-RAY_STAGES = (
-    *(Stage.raygeneration, Stage.intersection, Stage.anyhit),
-    *(Stage.closesthit, Stage.miss, Stage.callable),
-)
 
 
 class StoredSignature(NamedTuple):

@@ -47,7 +47,10 @@ def _rewrite(call: Instruction, op: OpInfo, type: Type, model: Version) -> None:
     access = RawAccess(builder, model, handle, index, structured_offset, alignment)
     count = type.lanes or 1
     if op not in _VECTOR_OPS:
-        count = (int_value(op.arg(call, "mask")) or 15).bit_length()
+        mask = int_value(op.arg(call, "mask"))
+        if op not in RAW_LOADS and mask not in (1, 3, 7, 15):
+            raise error_at(call, "a store's mask must be the constant 1, 3, 7 or 15")
+        count = (mask or 15).bit_length()
     operands = call.operands
     if op in RAW_LOADS:
         _replace_load(builder, call, access, type, min(count, type.lanes or 4))

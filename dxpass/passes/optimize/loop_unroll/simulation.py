@@ -9,7 +9,6 @@ from dxpass import Block, Instruction
 from dxpass.analysis import Loop, LoopForest
 from dxpass.ir import I1, Constant, ConstantInt, Value, const_number, undef
 from dxpass.rewrite import fold_constants
-from dxpass.rewrite.branch_folding import target_for
 
 _Edge = tuple[Block, Block]
 # Many loops may share an array, and each would look at all of its uses.
@@ -147,4 +146,6 @@ class _Iteration:
         if not isinstance(condition, ConstantInt):
             return end.targets
         self.has_decided = True
-        return (target_for(end, condition),)
+        if end.opcode == "br":
+            return (end.targets[0 if condition.value else 1],)
+        return (dict(zip(end.operands[1:], end.targets[1:])).get(condition, end.targets[0]),)

@@ -22,7 +22,7 @@ from dxpass.ir.types import (
     scalar_bits,
     vector_type,
 )
-from dxpass.ir.values import Value
+from dxpass.ir.values import Argument, Value
 from dxpass.passes.legalize.memory._storage.addresses import Addresses, byte_step
 from dxpass.passes.legalize.memory._storage.pieces import from_bits, reinterpret
 from dxpass.passes.legalize.memory._storage.shapes import Shape, width_of
@@ -173,8 +173,20 @@ def _expand_as_loop(call: Instruction, addresses: Addresses) -> None:
         (root, target), (other, source) = map(addresses.trace, call.operands[:2])
         if root is other:
             backwards = site.compare("sgt", target.value(site), source.value(site))
+        elif _may_overlap(root, other):
+            raise error_at(call, "cannot tell which way to move bytes through a pointer parameter")
     with site.loop(count) as number:
         if backwards is not None:
             from_end = site.binary("sub", site.offset(count, -1), number)
             number = site.select(backwards, from_end, number)
         _move(site, call, [(site.binary("mul", number, step, ("nsw",)), int_type(8 * step))])
+
+
+def _may_overlap(*roots: Value) -> bool:
+    """A parameter may point into a global or into another parameter, but not into a local."""
+    if any(isinstance(root, Instruction) and root.opcode == "alloca" for root in roots):
+        return False
+    parameters = [root for root in roots if isinstance(root, Argument)]
+    return bool(parameters) and not any(
+        "noalias" in each.function.attributes.param(each.index) for each in parameters
+    )

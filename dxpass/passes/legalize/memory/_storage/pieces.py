@@ -9,6 +9,7 @@ from operator import itemgetter
 from dxpass.ir.builder import Builder
 from dxpass.ir.constants import (
     Constant,
+    ConstantExpr,
     ConstantFloat,
     ConstantInt,
     Undef,
@@ -17,8 +18,10 @@ from dxpass.ir.constants import (
     float_from_bits,
     undef,
 )
+from dxpass.ir.diagnostics import DxpassError, error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.layout import DataLayout
+from dxpass.ir.references import globals_in
 from dxpass.ir.types import FloatType, Type, int_type
 from dxpass.ir.values import Value
 from dxpass.passes.legalize.memory._storage.shapes import width_of
@@ -33,6 +36,10 @@ def lane_starts(start: int, type: Type, layout: DataLayout) -> range:
 
 
 def bits_of(constant: Value) -> int:
+    if isinstance(constant, ConstantExpr):
+        message = f"the bits of a constant {constant.opcode} expression are not known in DXIL"
+        symbol = next(iter(globals_in([constant])), None)
+        raise error_at(symbol, message) if symbol else DxpassError(message)
     if isinstance(constant, ConstantFloat):
         return constant.bits
     return constant.value if isinstance(constant, ConstantInt) else 0
