@@ -104,11 +104,7 @@ def memory_behind(pointer: Value, base: Value | None = None) -> Memory:
 def _may_hide_cast(base: Value) -> bool:
     """Whether it passes on a pointer that may have been cast from another address space."""
     if isinstance(base, Argument):
-        marks = base.function.attributes.params[base.index : base.index + 1]
-        if any("noalias" in words for words in marks):
-            return False
-        variables = base.function.module.variables.values()
-        return any(each.type.addrspace == GROUPSHARED_ADDRSPACE for each in variables)
+        return "noalias" not in base.function.attributes.param(base.index)
     return isinstance(base, Instruction) and not (base.intrinsic or op_of(base))
 
 

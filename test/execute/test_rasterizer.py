@@ -10,6 +10,7 @@ from PIL import Image
 
 import dxpass
 from dxpass.cli.run import main
+from dxpass.execute.harness.pipeline_file import parse_pipeline_file
 
 COVER = [(0, 0), (8, 0), (0, 8)]
 PLACE = """
@@ -226,6 +227,14 @@ def test_an_attribute_can_be_evaluated_off_centre():
     points = at_pixels((0, 0, 0), (8, 0, 16), (0, 8, 0))
     image, _ = draw([passing(), stage("ps", body, "VALUE:1", "SV_Target:2")], points)
     assert picture(image)[0] == "0246"
+
+
+def test_two_attributes_may_not_give_one_semantic():
+    text = (
+        pipeline_text(["vs", "ps"], [0] * 15).replace('"B"', '"a0"').replace("Name: B", "Name: a0")
+    )
+    with pytest.raises(dxpass.DxpassError, match="two vertex attributes give a0"):
+        dxpass.run_pipeline([passing(), showing()], parse_pipeline_file(text, "draw.yaml"))
 
 
 def test_a_missing_link_is_named_before_anything_runs():

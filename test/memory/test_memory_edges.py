@@ -135,3 +135,11 @@ define void @shift(ptr %to, ptr %from, i32 %words) "hlsl.export" {
 }"""
     with pytest.raises(dxpass.DxpassError, match="which way to move"):
         dxpass.PassManager("legalize").run(dxpass.parse(text))
+
+
+def test_a_store_with_a_gap_in_its_mask_is_not_widened():
+    stored = f"call void @llvm.dx.resource.store.rawbuffer({BYTES} %u0, i32 0, i32 undef, <3 x i32> splat (i32 7))"
+    module = dxpass.parse(str(transformed(BYTES, stored)).replace("i8 7,", "i8 5,"))
+    dxpass.dxil.set_shader_model(module, (6, 0))
+    with pytest.raises(dxpass.DxpassError, match="mask must be the constant"):
+        dxpass.PassManager("legalize").run(module)
