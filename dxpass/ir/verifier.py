@@ -11,7 +11,7 @@ from dxpass.ir.intrinsics import LIFETIME_MARKERS, VOID_INTRINSICS
 from dxpass.ir.module import Block, Function, Module
 from dxpass.ir.opcodes import CALL_MARKERS, FLAGS, TERMINATORS
 from dxpass.ir.references import globals_in
-from dxpass.ir.types import VOID, PointerType
+from dxpass.ir.types import VOID, IntType, PointerType
 from dxpass.ir.typing_rules import TYPING_RULES
 from dxpass.ir.values import Argument
 
@@ -19,6 +19,11 @@ Faults = Iterator[tuple[Place, str]]
 _MOST_REPORTED = 20
 _KNOWN_FLAGS = FLAGS | CALL_MARKERS
 _DXC_RULE = "Bitcode.Valid"
+_MEMORY_ARGUMENTS: dict[str, list[type]] = {
+    "llvm.memcpy": [PointerType, PointerType, IntType],
+    "llvm.memmove": [PointerType, PointerType, IntType],
+    "llvm.memset": [PointerType, IntType, IntType],
+}
 
 
 def verify(unit: Module | Function, *, edited: bool = False) -> None:
@@ -62,6 +67,11 @@ def _intrinsic_call_faults(intrinsic: Function) -> Faults:
             len(call.args) in (1, 2) and isinstance(call.args[-1].type, PointerType)
         ):
             yield call, f"@{intrinsic.name} takes a pointer, with or without a size before it"
+        elif kinds := _MEMORY_ARGUMENTS.get(intrinsic.intrinsic):
+            given = [type(arg.type) for arg in call.args[: len(kinds)]]
+            if given != kinds:
+                second = "a pointer" if kinds[1] is PointerType else "a byte"
+                yield call, f"@{intrinsic.name} takes a pointer, {second} and a length"
 
 
 def _function_faults(function: Function) -> Faults:

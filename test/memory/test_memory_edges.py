@@ -143,3 +143,12 @@ def test_a_store_with_a_gap_in_its_mask_is_not_widened():
     dxpass.dxil.set_shader_model(module, (6, 0))
     with pytest.raises(dxpass.DxpassError, match="mask must be the constant"):
         dxpass.PassManager("legalize").run(module)
+
+
+def test_a_resources_name_stays_while_an_initializer_refers_to_it():
+    outside = """@name = private constant [2 x i8] c"B\\00"
+@llvm.used = appending global [1 x ptr] [ptr @name]"""
+    body = f"""%named = {bind(BYTES, 1).replace("ptr null", "ptr @name")}
+      call void @llvm.dx.resource.store.rawbuffer({BYTES} %named, i32 0, i32 undef, i32 7)"""
+    module = transformed(BYTES, body, outside, passes="lower-resource-ops,drop-unused")
+    assert "@name" in str(dxpass.parse(str(module)))

@@ -10,5 +10,7 @@ define void @main() "hlsl.shader"="compute" "hlsl.numthreads"="1,1,1" {
   call void @llvm.lifetime.end.p0(i64 16)
 ; CHECK: error: a call of @llvm.memset.p0.i32 must be void
   %s = call i32 @llvm.memset.p0.i32(ptr %a, i8 0, i32 16, i1 false)
+; CHECK: error: @llvm.memcpy.p0.p0.i32 takes a pointer, a pointer and a length
+  call void @llvm.memcpy.p0.p0.i32(ptr %a, i8 0, i32 16, i1 false)
   ret void
 }

@@ -11,6 +11,7 @@ from dxpass.dxil.model.target import target_of
 from dxpass.ir.diagnostics import DxpassError, error_at
 from dxpass.ir.instructions import Instruction
 from dxpass.ir.module import GlobalVariable, Module
+from dxpass.ir.references import globals_in
 from dxpass.passes.legalize.resources.lower_resource_ops.access import PREFIX, Access
 from dxpass.passes.legalize.resources.lower_resource_ops.buffer_lowering import BUFFER_LOWERINGS
 from dxpass.passes.legalize.resources.lower_resource_ops.handle_lowering import (
@@ -48,8 +49,9 @@ def lower_resource_ops(module: Module, cx: Context) -> None:
         if [arg.type for arg in call.args] != [call.type]:
             raise error_at(call, f"{NON_UNIFORM_INDEX} takes the index and gives it back")
         call.replace_with(call.args[0])
+    in_initializers = set(globals_in(each.initializer for each in module.variables.values()))
     for unused in dict.fromkeys([*callees, *variables]):
-        if not unused.users:
+        if not unused.users and unused not in in_initializers:
             module.erase(unused)
 
 
